@@ -1,0 +1,1 @@
+"""Fused convolutions that make a PyTorch model faster with one line."""

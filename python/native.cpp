@@ -1,0 +1,122 @@
+// convfuse._native: the C++ API as it is, with pointers and streams passed as integers.
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <array>
+#include <cstdint>
+#include <stdexcept>
+
+#include "convfuse/convfuse.h"
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+namespace convfuse {
+namespace {
+
+using Address = std::uintptr_t;
+
+template <typename T>
+T* pointer(Address address) {
+  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+// Each operand is a float (a scalar, or a placeholder) or an int (a tensor's address).
+void run(const Plan& plan, Address input, Address weight, Address bias, const nb::list& operands, Address output,
+         Address workspace, Address packed, Address stream) {
+  std::array<Operand, kMaxSteps> values;
+  const std::size_t count = operands.size();
+  if (count > values.size()) throw std::invalid_argument("operands must have one entry for each step");
+  for (std::size_t i = 0; i < count; ++i) {
+    if (nb::isinstance<nb::float_>(operands[i])) {
+      values[i].scalar = static_cast<float>(nb::cast<double>(operands[i]));
+    } else {
+      values[i].data = pointer<float>(nb::cast<Address>(operands[i]));
+    }
+  }
+  const nb::gil_scoped_release unlocked;
+  plan.run({.input = pointer<float>(input),
+            .weight = pointer<float>(weight),
+            .bias = pointer<float>(bias),
+            .operands = {values.data(), count},
+            .output = pointer<float>(output),
+            .workspace = pointer<void>(workspace),
+            .packed = pointer<void>(packed)},
+           {.stream = pointer<void>(stream)});
+}
+
+void pack(const Plan& plan, Address weight, Address packed, Address stream) {
+  plan.pack(pointer<float>(weight), pointer<void>(packed), {.stream = pointer<void>(stream)});
+}
+
+void bind_problem(nb::module_& module) {
+  nb::enum_<Op>(module, "Op")
+      .value("add", Op::kAdd)
+      .value("subtract", Op::kSubtract)
+      .value("multiply", Op::kMultiply)
+      .value("divide", Op::kDivide)
+      .value("minimum", Op::kMinimum)
+      .value("maximum", Op::kMaximum)
+      .value("leaky_relu", Op::kLeakyRelu)
+      .value("elu", Op::kElu)
+      .value("divide_by_deviation", Op::kDivideByDeviation)
+      .value("relu", Op::kRelu)
+      .value("gelu", Op::kGelu)
+      .value("gelu_tanh", Op::kGeluTanh)
+      .value("silu", Op::kSilu)
+      .value("sigmoid", Op::kSigmoid)
+      .value("tanh", Op::kTanh)
+      .value("mish", Op::kMish)
+      .value("hardswish", Op::kHardswish)
+      .value("hardsigmoid", Op::kHardsigmoid)
+      .value("normalize", Op::kNormalize);
+  nb::enum_<Layout>(module, "Layout")
+      .value("channels_first", Layout::kChannelsFirst)
+      .value("channels_last", Layout::kChannelsLast);
+  nb::class_<Step>(module, "Step")
+      .def(nb::init<Op, Dims, std::int64_t, double>(), "op"_a, "strides"_a = Dims(), "groups"_a = 1, "epsilon"_a = 0.0);
+  nb::class_<Reduction>(module, "Reduction").def(nb::init<bool, bool>(), "mean"_a, "over_channels"_a);
+  nb::class_<Problem>(module, "Problem")
+      .def(nb::init<Dims, Dims, bool, Dims, Dims, Dims, Dims, Dims, std::int64_t, bool, std::vector<Step>,
+                    std::optional<Reduction>, Dims, Dims, Layout>(),
+           "input_shape"_a, "weight_shape"_a, "transposed"_a = false, "stride"_a = Dims(), "padding"_a = Dims(),
+           "padding_after"_a = Dims(), "dilation"_a = Dims(), "output_padding"_a = Dims(), "groups"_a = 1,
+           "bias"_a = false, "epilogue"_a = nb::list(), "reduction"_a = nb::none(), "input_strides"_a = Dims(),
+           "weight_strides"_a = Dims(), "output_layout"_a = Layout::kChannelsFirst);
+  module.def("output_shape", &output_shape);
+  module.attr("MAX_STEPS") = kMaxSteps;
+}
+
+void bind_plan(nb::module_& module) {
+  using Unlocked = nb::call_guard<nb::gil_scoped_release>;
+  nb::enum_<Device>(module, "Device").value("cpu", Device::kCpu).value("cuda", Device::kCuda);
+  nb::class_<Options>(module, "Options")
+      .def(nb::init<Device, int, int, bool, bool, bool, std::string, std::string>(), "device"_a = Device::kCpu,
+           "device_index"_a = 0, "threads"_a = 0, "allow_tf32"_a = false, "direct_only"_a = false,
+           "prepacked"_a = false, "algorithm"_a = "", "instruction_set"_a = "");
+  nb::class_<Candidate>(module, "Candidate")
+      .def_ro("name", &Candidate::name)
+      .def_ro("refusal", &Candidate::refusal)
+      .def_ro("seconds", &Candidate::seconds);
+  nb::class_<Plan>(module, "Plan")
+      .def(nb::init<const Problem&, const Options&>(), Unlocked())
+      .def_prop_ro("output_shape", &Plan::output_shape)
+      .def_prop_ro("algorithm", &Plan::algorithm)
+      .def_prop_ro("workspace_bytes", &Plan::workspace_bytes)
+      .def_prop_ro("packed_bytes", &Plan::packed_bytes)
+      .def_prop_ro("packed_format", &Plan::packed_format)
+      .def("pack", &pack, Unlocked())
+      .def("run", &run);
+  module.def("candidates", &candidates, Unlocked());
+  module.def("instruction_sets", &instruction_sets);
+}
+
+}  // namespace
+}  // namespace convfuse
+
+NB_MODULE(_native, module) {
+  convfuse::bind_problem(module);
+  convfuse::bind_plan(module);
+}

@@ -1,0 +1,53 @@
+// All that the planner knows of a back end: a list of offers, each of which can build a kernel.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "convfuse/plan.h"
+#include "core/lowering.h"
+
+namespace convfuse {
+
+inline constexpr std::size_t kWorkspaceAlignment = 256;
+
+// Checked arguments of a run with at least one output.
+struct Call {
+  const float* input = nullptr;
+  const float* weight = nullptr;
+  const std::byte* packed = nullptr;            // null unless Options::prepacked
+  std::array<Operand, kMaxSteps + 1> operands;  // by Pointwise::slot
+  float* output = nullptr;
+  std::byte* workspace = nullptr;  // aligned to kWorkspaceAlignment
+};
+
+// One algorithm, set up for one problem. Without Options::prepacked, `run` does its own packing in the workspace, and
+// the three members about packing are not used.
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+  [[nodiscard]] virtual std::size_t workspace_bytes() const = 0;
+  [[nodiscard]] virtual std::size_t packed_bytes() const = 0;
+  // Everything that the packed bytes depend on, apart from the weights, their shape and the convolution's parameters.
+  [[nodiscard]] virtual std::string packed_format() const = 0;
+  virtual void pack(const float* weight, std::byte* packed, const Context& context) const = 0;
+  virtual void run(const Call& call, const Context& context) const = 0;
+};
+
+struct Offer {
+  Candidate candidate;
+  // Empty if refused. It is called while the problem and options that the offer was made for still live.
+  std::function<std::unique_ptr<Kernel>()> build;
+};
+
+// Lists every algorithm of a back end, in any order, for a problem with at least one sample. At least one applies.
+using Backend = std::vector<Offer> (*)(const Lowered& problem, const Options& options);
+
+// Defined in src/backends.cpp, the only file that names the back ends.
+Backend backend_for(Device device);
+
+}  // namespace convfuse

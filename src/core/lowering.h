@@ -1,0 +1,78 @@
+// The one form in which every algorithm sees a problem: three axes of phases and taps, and an epilogue.
+//
+// Along each axis, position q of a phase is the output
+//     o = q * output_step + phase.residue - crop
+// and its tap t, for t in [0, phase.taps), multiplies the input and the kernel entry
+//     i = q * input_step + phase.first_offset + t * tap_step,     k = phase.first_kernel + t * kernel_step.
+// Inputs outside [0, input_size) are zero, and outputs outside [0, output_size) do not exist. A convolution has one
+// phase. A transposed one has input_step 1 and a residue for each value below its stride, so no inserted zero appears.
+// The phases and taps of the whole problem are the products of those of its axes.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "convfuse/problem.h"
+#include "core/arithmetic.h"
+#include "core/epilogue.h"
+
+namespace convfuse {
+
+struct Phase {
+  Index residue = 0;
+  Index taps = 1;
+  Index first_offset = 0;
+  Index first_kernel = 0;
+};
+
+struct Axis {
+  Index input_size = 1;
+  Index output_size = 1;
+  Index kernel_size = 1;
+  Index input_step = 1;
+  Index output_step = 1;
+  Index crop = 0;
+  Index tap_step = 1;     // positive: taps ascend through the input
+  Index kernel_step = 1;  // negative if transposed
+  // By ascending residue. Residues without a tap are left out; their outputs still get the epilogue of zero.
+  std::vector<Phase> phases = {Phase{}};
+
+  // The positions that have an output in some residue.
+  [[nodiscard]] Index first_position() const { return crop / output_step; }
+  [[nodiscard]] Index positions() const { return (output_size - 1 + crop) / output_step + 1 - first_position(); }
+  // The range of tap offsets over all phases, both ends included.
+  [[nodiscard]] Index min_offset() const;
+  [[nodiscard]] Index max_offset() const;
+  [[nodiscard]] Index max_taps() const;
+};
+
+// weight[g * group + o * out_channel + i * in_channel + sum(k * kernel)], with o and i counted within group g.
+struct WeightStrides {
+  Index group = 0;
+  Index out_channel = 0;
+  Index in_channel = 0;
+  std::array<Index, 3> kernel = {};
+};
+
+struct Lowered {
+  int rank = 0;  // axes missing from a 1D or 2D problem come first and have size 1
+  Index batch = 0;
+  Index groups = 1;
+  Index in_channels = 0;     // in each group
+  Index out_channels = 0;    // in each group
+  std::array<Axis, 3> axes;  // depth, height, width
+  Strides input;
+  Strides output;  // of the convolution's output, even where a reduction means that it is never stored
+  WeightStrides weight;
+  Epilogue epilogue;
+
+  [[nodiscard]] Index all_out_channels() const { return groups * out_channels; }
+  [[nodiscard]] Index input_pixels() const { return axes[0].input_size * axes[1].input_size * axes[2].input_size; }
+  [[nodiscard]] Index output_pixels() const { return axes[0].output_size * axes[1].output_size * axes[2].output_size; }
+  [[nodiscard]] Index kernel_volume() const { return axes[0].kernel_size * axes[1].kernel_size * axes[2].kernel_size; }
+};
+
+// Validates the problem first; see `validated`.
+Lowered lower(const Problem& problem);
+
+}  // namespace convfuse

@@ -1,0 +1,1 @@
+target_sources(convfuse PRIVATE backend.cpp)

@@ -1,0 +1,10 @@
+// The CPU back end's list of algorithms.
+#pragma once
+
+#include "core/backend.h"
+
+namespace convfuse::cpu {
+
+std::vector<Offer> offers(const Lowered& problem, const Options& options);
+
+}  // namespace convfuse::cpu

@@ -1,0 +1,3 @@
+if(CONVFUSE_GPUSIM)
+  add_subdirectory(gpusim)
+endif()
