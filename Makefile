@@ -1,6 +1,94 @@
-PYTHON ?= .venv/bin/python
+# Every target sets up what it needs in .venv. With PYTHON=/path/to/python it uses that environment as it is, builds
+# inside the checkout and installs nothing.
+ifdef PYTHON
+  python := $(abspath $(shell command -v $(PYTHON)))
+  ifeq ($(python),)
+    $(error PYTHON is "$(PYTHON)", which is not a program)
+  endif
+  needs =
+else
+  python := $(CURDIR)/.venv/bin/python
+  needs = .venv/.has-$(1)
+endif
+export PATH := $(dir $(python)):$(PATH)
+export PYTHONPATH := $(CURDIR)/python:$(CURDIR)/tests$(if $(PYTHONPATH),:$(PYTHONPATH))
 
-.PHONY: build
-build:
-	cmake -S . -B build/release -G Ninja -DCONVFUSE_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(PYTHON))
+ARCH ?= sm_80
+RESULTS ?= results/gpu-check
+# Further arguments for the command behind `bench`, `sim`, `gpu-check` or `test-python`.
+ARGS ?=
+
+configure = cmake -S . -G Ninja --log-level=WARNING -B build/$(1)
+release = $(call configure,release) -DCONVFUSE_PYTHON=ON -DPython_EXECUTABLE=$(python)
+ctest = cmake --build build/$(1) && ctest --test-dir build/$(1) --output-on-failure --no-tests=error -j 2
+sources = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
+has_gtest = $(shell echo '\#include <gtest/gtest.h>' | $(CXX) -E -x c++ - >/dev/null 2>&1 && echo yes)
+has_neon = $(and $(shell command -v aarch64-linux-gnu-g++),$(shell command -v qemu-aarch64),$(wildcard /usr/src/googletest))
+
+.NOTPARALLEL:
+.PHONY: build simulator bench sim gpu-check test test-python test-cpp test-sanitizers test-neon lint tidy format clean
+
+build: $(call needs,build)
+	$(release)
+	cmake --build build/release --target _native
+
+simulator: $(call needs,build)
+	$(release) -DCONVFUSE_GPUSIM=ON
 	cmake --build build/release
+
+bench: build
+	$(python) -m convfuse bench $(ARGS)
+
+sim: simulator
+	$(python) -m gpusim.run --arch $(ARCH) $(ARGS) $(CASES)
+
+gpu-check: $(call needs,test) simulator
+	$(python) -m gpu_check --results $(RESULTS) $(ARGS)
+
+test: test-cpp test-python test-sanitizers test-neon
+
+test-python: $(call needs,test) simulator
+	$(python) -m pytest $(ARGS)
+
+test-cpp: $(call needs,build)
+	$(if $(has_gtest),$(release) -DCONVFUSE_TESTS=ON && $(call ctest,release),\
+	  @echo "SKIPPED: the C++ tests need GoogleTest (libgtest-dev, libgmock-dev)")
+
+test-sanitizers: $(call needs,build)
+	$(if $(has_gtest),$(call configure,sanitize) -DCONVFUSE_TESTS=ON -DCONVFUSE_SANITIZE=ON && $(call ctest,sanitize),\
+	  @echo "SKIPPED: the sanitizer tests need GoogleTest (libgtest-dev, libgmock-dev)")
+
+test-neon: $(call needs,build)
+	$(if $(has_neon),$(call configure,neon) -DCONVFUSE_TESTS=ON --toolchain cmake/aarch64.cmake && $(call ctest,neon),\
+	  @echo "SKIPPED: the NEON tests need g++-aarch64-linux-gnu, qemu-user and googletest")
+
+lint: $(call needs,lint) tidy
+	@clang-format --dry-run --Werror $(call sources,'*.h' '*.cpp' '*.cuh' '*.cu')
+	ruff check .
+	ruff format --check .
+	mypy
+
+# FILES picks sources by regular expression. This configures a build for its compile commands, and compiles nothing.
+tidy: $(call needs,lint)
+	$(call configure,lint) -DCONVFUSE_PYTHON=ON -DPython_EXECUTABLE=$(python) -DCONVFUSE_TESTS=ON -DCONVFUSE_GPUSIM=ON
+	run-clang-tidy.py -quiet -p build/lint '^$(CURDIR)/(?!build/|\.venv/).*$(FILES)'
+
+format: $(call needs,lint)
+	@clang-format -i $(call sources,'*.h' '*.cpp' '*.cuh' '*.cu')
+	ruff check --fix-only .
+	ruff format .
+
+clean:
+	rm -rf build python/convfuse/*.so
+
+# The package is installed as a link to python/, where `make build` puts the extension, so nothing compiles twice.
+.venv/.has-build: pyproject.toml
+	test -x $(python) || python3 -m venv .venv
+	$(python) -m pip install --quiet 'pip>=25.1'
+	$(python) -m pip install --quiet --group build
+	$(python) -m pip install --no-compile --no-build-isolation -C wheel.cmake=false -C editable.mode=inplace -e .
+	touch $@
+
+.venv/.has-%: .venv/.has-build
+	$(python) -m pip install --quiet --no-compile --group $*
+	touch $@
