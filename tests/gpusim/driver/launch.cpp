@@ -1,0 +1,125 @@
+#include "driver/launch.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <exception>
+#include <numeric>
+#include <optional>
+
+namespace gpusim {
+namespace {
+
+void check_shape(const Function& function, const LaunchShape& shape) {
+  const Kernel& kernel = function.kernel;
+  const auto check = [&](const std::string& what, std::uint64_t value, std::uint64_t least, std::uint64_t most) {
+    if (value < least || value > most)
+      fail(kLaunch, what, " is ", value, ", but must be ", least, " to ", most, "; ", kernel.name);
+  };
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const unsigned required = kernel.bounds.required_threads[axis], most = axis == 2 ? 64 : 1024;
+    check(std::string("gridDim.") + "xyz"[axis], shape.grid[axis], 1, axis == 0 ? (1U << 31) - 1 : 65535);
+    check(std::string("blockDim.") + "xyz"[axis], shape.threads[axis], std::max(required, 1U),
+          required != 0 ? required : most);
+  }
+  const unsigned most_threads = kernel.bounds.max_threads != 0 ? std::min(kernel.bounds.max_threads, 1024U) : 1024;
+  check("the number of threads", volume(shape.threads), 1, most_threads);
+  check("the block's number of registers", round_up(volume(shape.threads), kLanes) * kernel.bounds.max_registers, 0,
+        65536);
+  check("the dynamic shared memory", shape.dynamic_shared_bytes, 0, function.dynamic_shared_limit);
+  if (!kernel.parameters.empty()) {
+    check("the size of the parameters", kernel.parameters.back().offset + kernel.parameters.back().bytes, 0, 32764);
+  }
+}
+
+std::vector<std::uint64_t> blocks_to_run(const Session& session, const Kernel& kernel, std::uint64_t blocks) {
+  std::vector<std::uint64_t> chosen(blocks);
+  const std::int64_t count =
+      session.choose_blocks ? session.choose_blocks(kernel.name.c_str(), blocks, chosen.data()) : -1;
+  if (count < 0) {
+    std::iota(chosen.begin(), chosen.end(), 0);
+  } else {
+    chosen.resize(count);
+  }
+  return chosen;
+}
+
+// Blocks are handed out in order, so the fault reported is that of the lowest block whatever the number of threads.
+std::vector<Counts> run_blocks(const Launch& launch, const std::vector<std::uint64_t>& blocks) {
+  std::vector<Counts> total(launch.kernel.code.size());
+  std::atomic<std::size_t> next = 0;
+  std::size_t first_failed = blocks.size();
+  std::exception_ptr failure;
+#pragma omp parallel if (blocks.size() > 1)
+  {
+    std::size_t index = 0;
+    try {
+      std::optional<Block> block;
+      while ((index = next++) < blocks.size()) {
+        if (!block) block.emplace(launch);
+        block->run(blocks[index]);
+      }
+#pragma omp critical
+      for (std::size_t pc = 0; block && pc < total.size(); ++pc) {
+        for (unsigned counter = 0; counter < kCounters; ++counter) total[pc][counter] += block->counts[pc][counter];
+      }
+    } catch (const std::exception&) {
+      next = blocks.size();
+#pragma omp critical
+      if (index < first_failed) {
+        first_failed = index;
+        failure = std::current_exception();
+      }
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+  return total;
+}
+
+std::string as_json(const Extents& extents) { return text("[", extents[0], ",", extents[1], ",", extents[2], "]"); }
+
+// Lists each instruction that touched memory or the tensor cores. All others only add to the launch's total.
+std::string as_json(const Launch& launch, std::size_t blocks_run, const std::vector<Counts>& counts) {
+  std::string lines;
+  std::uint64_t instructions = 0;
+  for (std::size_t pc = 0; pc < counts.size(); ++pc) {
+    instructions += counts[pc][kInstructions];
+    if (std::ranges::max(std::span(counts[pc]).subspan(kInstructions + 1)) == 0) continue;
+    const Origin& origin = launch.kernel.origins[pc];
+    lines += text(lines.empty() ? "" : ",", R"({"line":)", origin.line, R"(,"opcode":")", origin.opcode,
+                  R"(","loop_depth":)", origin.loop_depth, R"(,"counters":{)");
+    for (unsigned counter = 0; counter < kCounters; ++counter) {
+      lines += text(counter == 0 ? "\"" : ",\"", kCounterNames[counter], "\":", counts[pc][counter]);
+    }
+    lines += "}}";
+  }
+  return text(R"({"name":")", launch.kernel.name, R"(","grid":)", as_json(launch.grid), R"(,"block":)",
+              as_json(launch.threads), R"(,"shared_bytes":)",
+              launch.kernel.static_shared_bytes + launch.dynamic_shared_bytes, R"(,"blocks_run":)", blocks_run,
+              R"(,"instructions":)", instructions, R"(,"lines":[)", lines, "]}\n");
+}
+
+}  // namespace
+
+void launch(const Device& device, Session& session, Function& function, const LaunchShape& shape, void** arguments) {
+  check_shape(function, shape);
+  Kernel& kernel = function.kernel;
+  if (arguments == nullptr && !kernel.parameters.empty()) fail(kLaunch, "the arguments are missing; ", kernel.name);
+  for (const Kernel::Parameter& parameter : kernel.parameters) {
+    std::memcpy(reinterpret_cast<char*>(kernel.parameter_space.data()) + parameter.offset, *arguments++,
+                parameter.bytes);
+  }
+  const GlobalMemory memory(session.allocations, &kernel);
+  const Launch launch{.kernel = kernel,
+                      .memory = memory,
+                      .grid = shape.grid,
+                      .threads = shape.threads,
+                      .dynamic_shared_bytes = shape.dynamic_shared_bytes,
+                      .has_async_proxy = device.capability >= 90,
+                      .seed = session.seed,
+                      .instruction_limit = session.instruction_limit};
+  const std::vector<std::uint64_t> blocks = blocks_to_run(session, kernel, volume(shape.grid));
+  session.report += as_json(launch, blocks.size(), run_blocks(launch, blocks));
+}
+
+}  // namespace gpusim

@@ -1,0 +1,45 @@
+"""Compiles the simulator's own test kernels, which share nothing with the product's."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import sys
+from pathlib import Path
+
+KERNELS = Path(__file__).with_name("kernels")
+
+
+@functools.cache
+def _library() -> ctypes.CDLL:
+    wheels = [path for folder in sys.path for path in sorted(Path(folder).glob("nvidia/*/lib/libnvrtc.so.*"))]
+    for candidate in (*wheels, "libnvrtc.so", "/usr/local/cuda/lib64/libnvrtc.so"):
+        try:
+            for builtins in Path(candidate).parent.glob("libnvrtc-builtins.so.*"):
+                ctypes.CDLL(str(builtins))
+            return ctypes.CDLL(str(candidate))
+        except OSError:
+            continue
+    raise FileNotFoundError("NVRTC is missing; it comes with PyTorch's CUDA wheels and with the CUDA toolkit")
+
+
+def _result(program: ctypes.c_void_p, what: str) -> bytes:
+    size = ctypes.c_size_t()
+    getattr(_library(), f"nvrtcGet{what}Size")(program, ctypes.byref(size))
+    buffer = ctypes.create_string_buffer(size.value)
+    getattr(_library(), f"nvrtcGet{what}")(program, buffer)
+    return buffer.raw
+
+
+@functools.cache
+def compile_kernels(name: str, arch: str, *, cubin: bool = False) -> bytes:
+    """The PTX, or the machine code, of a file in kernels/."""
+    library, program = _library(), ctypes.c_void_p()
+    library.nvrtcCreateProgram(ctypes.byref(program), (KERNELS / name).read_bytes(), name.encode(), 0, None, None)
+    options = ["-std=c++20", f"-I{KERNELS}", f"-arch={arch if cubin else arch.replace('sm_', 'compute_')}"]
+    try:
+        if library.nvrtcCompileProgram(program, 3, (ctypes.c_char_p * 3)(*map(str.encode, options))):
+            raise RuntimeError(_result(program, "ProgramLog").decode())
+        return _result(program, "CUBIN" if cubin else "PTX")
+    finally:
+        library.nvrtcDestroyProgram(ctypes.byref(program))

@@ -1,0 +1,88 @@
+"""Kernels that Triton compiles are known to be right on hardware, so they must be right, and pass, here."""
+
+import ctypes
+
+import pytest
+import torch
+
+from gpusim.launcher import Out, Simulator, Tiled
+
+triton = pytest.importorskip("triton")
+tl = pytest.importorskip("triton.language")
+
+M, N, K = 128, 128, 160
+BLOCK_M = 64
+
+
+@triton.jit
+def product_by_pointers(a, b, c, depth, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    rows, columns = tl.program_id(0) * BM + tl.arange(0, BM), tl.program_id(1) * BN + tl.arange(0, BN)
+    total = tl.zeros((BM, BN), tl.float32)
+    for start in range(0, depth, BK):
+        inner = start + tl.arange(0, BK)
+        left = tl.load(a + rows[:, None] * depth + inner[None, :])
+        right = tl.load(b + columns[None, :] * depth + inner[:, None])
+        total = tl.dot(left, right, total, input_precision="tf32")
+    tl.store(c + rows[:, None] * (BN * tl.num_programs(1)) + columns[None, :], total)
+
+
+@triton.jit
+def product_by_tensor_maps(a, b, c, depth, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr, TWICE: tl.constexpr):
+    row, column = tl.program_id(0) * BM, tl.program_id(1) * BN
+    total = tl.zeros((BM, BN), tl.float32)
+    for start in range(0, depth, BK):
+        left = a.load([row, start])
+        if TWICE:  # arithmetic on A puts it in registers
+            left = left * 2
+        total = tl.dot(left, b.load([column, start]).T, total, input_precision="tf32")
+    c.store([row, column], total)
+
+
+def compile_ahead(kernel, capability, pointers, constants):
+    signature = {**dict(zip("abc", pointers, strict=True)), "depth": "i32", **dict.fromkeys(constants, "constexpr")}
+    aligned = {(i,): [["tt.divisibility", 16]] for i, kind in enumerate(signature.values()) if kind[0] in "*i"}
+    source = triton.compiler.ASTSource(kernel, signature, constants, aligned)
+    target = triton.backends.compiler.GPUTarget("cuda", capability, 32)
+    return triton.compile(source, target=target, options={"num_warps": 4, "num_stages": 3})
+
+
+def operands():
+    """Whole numbers that TF32 holds, so that the product is exact."""
+    return torch.randint(-30, 31, (M, K)).float(), torch.randint(-30, 31, (N, K)).float(), torch.empty(M, N)
+
+
+def launch(arch, compiled, arguments, grid, seed):
+    ptx = compiled.asm["ptx"]
+    scratch = [ctypes.c_void_p()] * 2  # Triton's own last parameters, which these kernels do not use
+    shape = {"threads": 128, "grid": grid, "shared_bytes": compiled.metadata.shared}
+    return Simulator(arch).run(ptx.encode(), compiled.name, *arguments, *scratch, seed=seed, **shape)
+
+
+def test_mma_product_with_cp_async():
+    compiled = compile_ahead(product_by_pointers, 80, ["*fp32"] * 3, {"BM": BLOCK_M, "BN": 64, "BK": 32})
+    for instruction in ("mma.sync.aligned.m16n8k8", "cp.async.cg", "ldmatrix"):
+        assert instruction in compiled.asm["ptx"]
+    for seed in range(3):
+        a, b, c = operands()
+        counters = launch("sm_80", compiled, [a, b, Out(c), K], (2, 2), seed).counters
+        assert torch.equal(c, a @ b.T)
+        assert counters["tensor_flops"] == 2 * M * N * K
+
+
+@pytest.mark.parametrize(("block_k", "block_n", "twice"), [(32, 128, False), (16, 64, True), (8, 32, False)])
+def test_wgmma_product_with_tma(block_k, block_n, twice):
+    """The three depths give swizzles of 128, 64 and 32 bytes."""
+    blocks = [(BLOCK_M, block_k), (block_n, block_k), (BLOCK_M, block_n)]
+    constants = {"BM": BLOCK_M, "BN": block_n, "BK": block_k, "TWICE": twice}
+    compiled = compile_ahead(product_by_tensor_maps, 90, [f"tensordesc<fp32[{m}, {n}]>" for m, n in blocks], constants)
+    for instruction in ("wgmma.mma_async", "cp.async.bulk.tensor.2d", "mbarrier.try_wait"):
+        assert instruction in compiled.asm["ptx"]
+    for seed in range(3):
+        a, b, c = operands()
+        arguments = []
+        for tensor, argument, meta in zip((a, b, c), (a, b, Out(c)), compiled.metadata.tensordesc_meta, strict=True):
+            arguments += [Tiled(argument, meta["block_size"], meta["swizzle"] and 16 << meta["swizzle"])]
+            arguments += [*tensor.shape, *map(ctypes.c_int64, tensor.stride())]
+        counters = launch("sm_90a", compiled, [*arguments, K], (M // BLOCK_M, N // block_n), seed).counters
+        assert torch.equal(c, (1 + twice) * a @ b.T)
+        assert counters["tensor_flops"] == 2 * M * N * K
