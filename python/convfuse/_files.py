@@ -7,17 +7,21 @@ before a parser sees the text. Every refusal is an `InputError` that begins with
 from __future__ import annotations
 
 import codecs
+import contextlib
+import itertools
 import json
 import os
 import re
 import reprlib
 import shutil
 import tempfile
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 MAX_BYTES = 8 << 20
 MAX_DEPTH = 32
+TOO_DEEP = f"the nesting is deeper than the limit of {MAX_DEPTH} levels"
 
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
 _MARKS = (
@@ -36,6 +40,15 @@ class InputError(ValueError):
 def brief(value: object) -> str:
     """A value for an error message: short and printable, whatever a file held."""
     return reprlib.repr(value)
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelled out, so that a file cannot steer a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def first_line(error: BaseException) -> str:
+    return printable(str(error).strip().partition("\n")[0][:300])
 
 
 def read_text(path: str | Path) -> str:
@@ -84,7 +97,7 @@ def parse_json_at(text: str, start: int, source: str | Path) -> tuple[Any, int]:
     for token in _JSON_STRING_OR_BRACKET.finditer(text, start):
         depth += (token[0] in "[{") - (token[0] in "]}")
         if depth > MAX_DEPTH:
-            raise InputError(f"{source}: the nesting is deeper than the limit of {MAX_DEPTH} levels")
+            raise InputError(f"{source}: {TOO_DEEP}")
         if depth <= 0:
             break
     try:
@@ -97,7 +110,10 @@ def parse_json_at(text: str, start: int, source: str | Path) -> tuple[Any, int]:
 
 
 def read_json(path: str | Path) -> Any:
-    text = read_text(path)
+    return parse_json(read_text(path), path)
+
+
+def parse_json(text: str, path: str | Path) -> Any:
     value, end = parse_json_at(text, len(text) - len(text.lstrip()), path)
     if text[end:].strip():
         line = text.count("\n", 0, end) + 1
@@ -124,3 +140,41 @@ def replace(path: str | Path, content: str | bytes) -> None:
             draft.replace(target)
     except OSError as error:
         raise InputError(f"{path}: cannot write the file: {error.strerror}") from None
+
+
+@contextlib.contextmanager
+def replacing_in_stages(path: str | Path) -> Iterator[Callable[[str], None]]:
+    """Gives a function that replaces the file, for a result that grows.
+
+    What the file held before stays beside it as NAME.previous until the block ends without an exception, so that half
+    a new result never costs a whole old one.
+    """
+    spares: list[Path] = []
+    written = False
+
+    def save(content: str) -> None:
+        nonlocal written
+        if not written and os.path.isfile(path) and os.path.getsize(path):
+            names = (Path(f"{path}.previous{number or ''}") for number in itertools.count())
+            spares.append(next(name for name in names if not name.exists()))
+            replace(spares[0], Path(path).read_bytes())
+        written = True
+        replace(path, content)
+
+    yield save
+    for spare in spares:
+        spare.unlink(missing_ok=True)
+
+
+def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:
+    """Refuses, before any work is done, an output that cannot be written or that would replace another file named."""
+    taken = {Path(path).resolve() for path in inputs}
+    for path in filter(None, outputs):
+        target = Path(path).resolve()
+        if target in taken:
+            raise InputError(f"{path}: this output is also an input or another output, which it would replace")
+        if target.is_dir():
+            raise InputError(f"{path}: this is a folder, but must be a file")
+        if not os.path.exists(path) and not (target.parent.is_dir() and os.access(target.parent, os.W_OK)):
+            raise InputError(f"{path}: cannot write the file: {target.parent} is missing or read-only")
+        taken.add(target)

@@ -1,0 +1,1 @@
+"""KernelIndex records: writing them from a benchmark's raw results, and reading anyone's (docs/records.md)."""

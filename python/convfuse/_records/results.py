@@ -1,0 +1,141 @@
+"""A benchmark's raw results: every sample, and all that a record needs to be written on another machine.
+
+These classes are a stored format. A new field needs a default, and any other change a new VERSION.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import statistics
+import types
+import typing
+from typing import Any
+
+from convfuse._records.fields import Field
+
+FORMAT = "convfuse-results"
+VERSION = 1
+OURS = "convfuse"
+PASSED = "passed"
+
+
+@dataclasses.dataclass
+class Revision:
+    """The build of a project that ran."""
+
+    project: str
+    version: str
+    commit: str | None = None
+    tree_digest: str | None = None
+
+
+@dataclasses.dataclass
+class Attempt:
+    """One implementation on one workload. Only one that passed the check has samples."""
+
+    name: str
+    revision: Revision
+    call: str
+    status: str = PASSED  # one of KernelIndex's
+    error: float | None = None  # None if it is not finite, or was not compared
+    note: str = ""
+    samples_ns: list[int] = dataclasses.field(default_factory=list)
+    algorithm: str | None = None  # if one was forced
+    estimate_ns: float | None = None  # the planner's, for that algorithm
+
+    @property
+    def mean_ns(self) -> float:
+        return statistics.fmean(self.samples_ns)
+
+    @property
+    def deviation_ns(self) -> float:
+        return statistics.pstdev(self.samples_ns)
+
+
+@dataclasses.dataclass
+class Array:
+    shape: list[int]
+    dtype: str
+    strides: list[int]
+
+
+@dataclasses.dataclass
+class Outcome:
+    """All attempts at one workload."""
+
+    name: str
+    definition: str  # with the inputs, this is the workload's identity
+    catalogued: str | None  # its workloadDigest in KernelIndex
+    inputs: list[Array]
+    outputs: list[Array]
+    observed_at: str
+    reference: str
+    bound: float
+    attempts: list[Attempt]
+    kernels: list[str]  # one for each convolution
+    fusion: str
+    flops: float  # of a direct method
+    bytes: int  # inputs, parameters and outputs, once each
+    floor_ns: float | None
+
+    @property
+    def ours(self) -> Attempt:
+        return self.attempts[0]
+
+    @property
+    def peers(self) -> list[Attempt]:
+        return [attempt for attempt in self.attempts if attempt.revision.project != OURS]
+
+    @property
+    def forced(self) -> list[Attempt]:
+        return [attempt for attempt in self.attempts if attempt.algorithm]
+
+    @property
+    def speedup(self) -> float | None:
+        """The fastest peer's mean time divided by ours."""
+        times = [peer.mean_ns for peer in self.peers if peer.samples_ns]
+        return min(times) / self.ours.mean_ns if times and self.ours.samples_ns else None
+
+
+@dataclasses.dataclass
+class Results:
+    environment: dict[str, Any]  # an ExecutionEnvironment's spec
+    protocol: dict[str, Any]  # a BenchmarkProtocol's spec
+    flops_per_second: float  # the machine's measured ceilings
+    bytes_per_second: float
+    outcomes: list[Outcome]
+
+    def to_json(self) -> str:
+        return json.dumps({"format": FORMAT, "version": VERSION, **dataclasses.asdict(self)}, allow_nan=False) + "\n"
+
+
+def is_results(document: Field) -> bool:
+    return isinstance(document.value, dict) and document.value.get("format") == FORMAT
+
+
+def parse_results(document: Field) -> Results:
+    document["version"].require(document["version"].value == VERSION, f"{VERSION}; a later release may read it")
+    for key in ("vendor", "product", "architecture"):
+        document["environment"]["hardware"][key].text()
+    results: Results = _parse(Results, document)
+    return results
+
+
+def _parse(kind: Any, field: Field) -> Any:
+    """The field as a value of the annotated type."""
+    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
+    if origin in (types.UnionType, typing.Union):
+        return _parse(arguments[0], field) if field else None
+    if origin is list:
+        field.require(True, "")
+        return [_parse(arguments[0], item) for item in field.entries()]
+    if not dataclasses.is_dataclass(kind):
+        return {str: field.text, int: field.integer, float: field.number, dict: field.mapping}[origin or kind]()
+    hints, given = typing.get_type_hints(kind), field.mapping()
+    needed = [
+        member.name
+        for member in dataclasses.fields(kind)
+        if member.name in given or member.default is member.default_factory is dataclasses.MISSING
+    ]
+    return typing.cast(Any, kind)(**{name: _parse(hints[name], field[name]) for name in needed})
