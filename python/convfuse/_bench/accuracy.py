@@ -17,7 +17,8 @@ TF32_BOUND = 4e-3
 # leave results far smaller than the error that they inherit, so their scale counts as at least this.
 EPILOGUE_FLOOR = 0.02
 
-_CHUNK = 1 << 20  # elements compared at once, so that a check of gigabytes needs only megabytes
+_CHUNK = 1 << 18  # elements compared at once, so that a check of gigabytes stays in the cache
+_GPU_CHUNK = 1 << 24  # each piece costs a GPU a wait for the host
 
 
 def tensors(output: Any) -> list[Tensor]:
@@ -31,14 +32,14 @@ def tensors(output: Any) -> list[Tensor]:
     return [leaf for item in output for leaf in tensors(item)] if isinstance(output, (list, tuple)) else []
 
 
-def _chunks(values: Tensor) -> Iterator[Tensor]:
-    if values.numel() <= _CHUNK:
-        yield values.detach().double()
-    elif len(values) == 1:
-        yield from _chunks(values[0])
-    else:
-        for half in values.chunk(2):
-            yield from _chunks(half)
+def _chunks(first: Tensor, *others: Tensor) -> Iterator[list[Tensor]]:
+    """Matching pieces in float64, cut so that `first` is read in the order of its memory."""
+    if first.numel() <= (_GPU_CHUNK if first.is_cuda else _CHUNK):
+        yield [values.detach().to(first.device, torch.float64) for values in (first, *others)]
+        return
+    axis = max((axis for axis, size in enumerate(first.shape) if size > 1), key=first.stride)
+    for halves in zip(*(values.chunk(2, axis) for values in (first, *others)), strict=True):
+        yield from _chunks(*halves)
 
 
 def error(result: Tensor, exact: Tensor, floor: float = 0.0) -> float:
@@ -47,11 +48,10 @@ def error(result: Tensor, exact: Tensor, floor: float = 0.0) -> float:
         return math.inf
     if exact.numel() == 0:
         return 0.0
-    energy = sum(float(chunk.nan_to_num(0, 0, 0).square_().sum()) for chunk in _chunks(exact))
+    energy = sum(float(chunk.nan_to_num(0, 0, 0).square_().sum()) for (chunk,) in _chunks(exact))
     typical = math.sqrt(energy / exact.numel()) + floor
     worst = 0.0
-    for got, wanted in zip(_chunks(result), _chunks(exact), strict=True):
-        got = got.to(wanted.device)
+    for got, wanted in _chunks(result, exact):
         ratios = (got - wanted).abs_().div_(wanted.abs().add_(typical))
         if not math.isfinite(largest := float(ratios.max())):
             same = (got == wanted) | (got.isnan() & wanted.isnan())

@@ -1,0 +1,168 @@
+"""What a record says of a run's circumstances: the machine, its ceilings, the protocol and this build."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import importlib.metadata
+import json
+import os
+import platform
+import re
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from convfuse import _cuda, _native
+from convfuse._bench import memory, timing
+from convfuse._records.manifests import HARNESS, sha256
+from convfuse._records.results import OURS, Revision
+from convfuse._records.submission import COMPARATOR, SEED
+from convfuse._version import __version__
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+_VENDORS = {"AuthenticAMD": "amd", "GenuineIntel": "intel"}
+
+
+def uses_tf32(device: torch.device) -> bool:
+    return device.type == "cuda" and _cuda.allow_tf32()
+
+
+@contextlib.contextmanager
+def switched(owner: Any, **values: Any) -> Iterator[None]:
+    """Sets some of PyTorch's switches, such as those of torch.backends.cudnn, and leaves the others as they are."""
+    before = {name: getattr(owner, name) for name in values}
+    try:
+        for name, value in values.items():
+            setattr(owner, name, value)
+        yield
+    finally:
+        for name, value in before.items():
+            setattr(owner, name, value)
+
+
+def _output(*command: str) -> str:
+    """What a program prints, or nothing if it is missing or fails."""
+    with contextlib.suppress(OSError, subprocess.SubprocessError):
+        return subprocess.run(command, capture_output=True, text=True, check=True, timeout=20).stdout.strip()
+    return ""
+
+
+def _find(pattern: str, text: str) -> str:
+    found = re.search(pattern, text, re.MULTILINE)
+    return found[1].strip() if found else ""
+
+
+def environment(device: torch.device) -> dict[str, Any]:
+    """An ExecutionEnvironment's spec. It holds nothing that changes from run to run, since its digest groups runs."""
+    software: dict[str, Any] = {
+        "operatingSystem": " ".join([platform.system(), *platform.libc_ver()]).strip(),
+        "kernel": platform.release(),
+        "framework": {"name": "pytorch", "version": str(torch.__version__)},
+        "libraries": {"python": platform.python_version()},
+    }
+    if device.type == "cuda":
+        return _gpu_environment(device, software)
+    if onednn := _find(r"(?:MKL-DNN|oneDNN) v(\S+)", torch.__config__.show()):
+        software["libraries"]["onednn"] = onednn
+    cpuinfo = Path("/proc/cpuinfo").read_text() if Path("/proc/cpuinfo").exists() else ""
+    threads, instruction_set = torch.get_num_threads(), os.environ.get("CONVFUSE_ISA") or _native.instruction_sets()[0]
+    hardware = {
+        "vendor": _VENDORS.get(_find(r"^vendor_id\s*:(.*)", cpuinfo), "unknown"),
+        "product": _find(r"^model name\s*:(.*)", cpuinfo) or _find(r"^Model name:(.*)", _output("lscpu")) or "CPU",
+        "architecture": platform.machine().lower(),
+        "formFactor": f"{threads} thread{'s' * (threads > 1)}, {instruction_set}",
+        "memoryBytes": memory.installed(),
+    }
+    variables = {name: value for name, value in sorted(os.environ.items()) if name.startswith(("OMP_", "GOMP_"))}
+    variables |= {"OMP_NUM_THREADS": str(threads), "CONVFUSE_ISA": instruction_set}  # as they were in effect
+    return {"hardware": hardware, "software": software, "settings": {"environmentVariables": variables}}
+
+
+def _gpu_environment(device: torch.device, software: dict[str, Any]) -> dict[str, Any]:
+    gpu = torch.cuda.get_device_properties(device)
+    software["cudaToolkit"] = str(torch.version.cuda)
+    software["libraries"]["cudnn"] = str(torch.backends.cudnn.version())
+    with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+        software["libraries"]["triton"] = importlib.metadata.version("triton")
+    if driver := _output("nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"):
+        software["driver"] = driver.split()[0]
+    hardware = {"vendor": "nvidia", "product": gpu.name, "architecture": f"sm_{gpu.major}{gpu.minor}"}
+    return {"hardware": {**hardware, "memoryBytes": gpu.total_memory, "count": 1}, "software": software}
+
+
+def protocol(device: torch.device, samples: int | None) -> dict[str, Any]:
+    """A BenchmarkProtocol's spec."""
+    precision = "tf32" if uses_tf32(device) else "fp32"
+    measurement: dict[str, Any] = {"compileIncluded": False, "setupIncluded": False, "primaryStatistic": "mean"}
+    if device.type == "cuda":
+        measurement |= {"timer": "cuda_events", "warmupIterations": timing.GPU_WARM_UPS + 1}
+        samples = samples or timing.GPU_SAMPLES
+        method = (
+            f"fp32 tensors, {precision} convolutions. As in KernelBench, L2 is evicted by a 256 MiB fill before each"
+            " sample, and convfuse runs with gradients enabled and its peers without. Unlike there, cudnn.benchmark is"
+            " on for everyone."
+        )
+    else:
+        measurement |= {"timer": "wall_clock", "warmupIterations": 2}  # the call that is checked is the first
+        method = "fp32, gradients off."
+        if memory.CAN_KEEP_FREED_MEMORY:
+            method += " malloc keeps freed memory in the process, for everyone."
+        if not samples:
+            method += (
+                f" As many samples as fit in {timing.CPU_SECONDS} s, from {timing.CPU_LEAST} to {timing.CPU_MOST}."
+            )
+    if samples:
+        measurement["samples"] = samples
+    notes = (
+        f"All implementations run turn by turn in one process. {method} The data differ from KernelBench's: inputs"
+        " are normal around a mean of their own for each sample, normalisation layers have random parameters instead of"
+        f" ones and zeros, and a case's weights are normal (seed {SEED}). channels_last is not charged for conversions."
+    )
+    reference = (
+        "The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element is"
+        " compared before timing. Each run's description names its reference and bound."
+    )
+    return {
+        "harness": {"name": HARNESS, "version": "1"},  # of the method, so that releases can be ranked together
+        "measurement": measurement,
+        "correctness": {"reference": reference, "comparator": COMPARATOR},
+        "comparability": {"family": f"convfuse_{device.type}_{precision}", "notes": notes},
+    }
+
+
+def ceilings(device: torch.device) -> tuple[float, float]:
+    """The measured FLOP/s and bytes/s: the best of a few runs of a loop or product, and of a fill or a copy."""
+
+    def rate(amount: int, call: Callable[[], Any]) -> float:
+        return 1e9 * amount / min(timing.nanoseconds(timing.Turn("ceiling", call), device) for _ in range(4))
+
+    size = min(2 << 30 if device.type == "cuda" else 512 << 20, memory.available(device) // 4) // 8 * 8
+    buffer = torch.empty(size // 4, device=device)
+    first, second = buffer.chunk(2)
+    bandwidth = max(rate(size, buffer.zero_), rate(size, lambda: first.copy_(second)))
+    if device.type == "cpu":
+        return _native.peak_flops(torch.get_num_threads()), bandwidth
+    matrix = torch.randn(8192, 8192, device=device)
+    with switched(torch.backends.cuda.matmul, allow_tf32=uses_tf32(device)):
+        return rate(2 * len(matrix) ** 3, lambda: matrix @ matrix.T), bandwidth
+
+
+@functools.cache
+def revision() -> Revision:
+    """This build. The digest covers the files that ran; a commit is named only if they are that commit's."""
+    files = sorted(path for path in _PACKAGE.rglob("*") if path.suffix in (".py", ".so"))
+    listing = "".join(f"{path.relative_to(_PACKAGE)} {sha256(path.read_bytes())}\n" for path in files)
+    git, version, commit = ("git", "-C", str(_PACKAGE)), __version__, ""
+    if _output(*git, "ls-files", "--full-name", "__init__.py") == "python/convfuse/__init__.py":
+        commit = _output(*git, "rev-parse", "HEAD")
+        if _output(*git, "status", "--porcelain", "--", ":/python", ":/src", ":/include", ":/CMakeLists.txt"):
+            version, commit = f"{version}+{commit[:7]}.modified", ""
+    else:
+        with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+            origin = json.loads(importlib.metadata.distribution("convfuse").read_text("direct_url.json") or "{}")
+            commit = origin.get("vcs_info", {}).get("commit_id", "")
+    return Revision(OURS, version, commit if len(commit) == 40 else None, sha256(listing.encode()))

@@ -1,0 +1,135 @@
+"""The implementations that convfuse is timed beside. Each is prepared from its own copy of the stock model."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import importlib.metadata
+import io
+import logging
+import os
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from convfuse._bench.layers import CHANNELS_LAST
+from convfuse._files import InputError
+from convfuse._records.results import Revision
+
+Call = Callable[[], Any]
+
+
+def _eager(model: nn.Module, inputs: Sequence[Any]) -> Call:
+    return functools.partial(model, *inputs)
+
+
+def _channels_last(model: nn.Module, inputs: Sequence[Any]) -> Call | None:
+    """Conversions in and out are not charged."""
+    ranks = {weight.dim() for weight in model.parameters()} & CHANNELS_LAST.keys()
+    if not ranks:
+        return None
+
+    def convert(x: Any) -> Any:
+        return x.contiguous(memory_format=CHANNELS_LAST[x.dim()]) if isinstance(x, Tensor) and x.dim() in ranks else x
+
+    for weight in model.parameters():
+        weight.data = convert(weight.data)
+    return _eager(model, [convert(x) for x in inputs])
+
+
+def _compile(model: nn.Module, inputs: Sequence[Any]) -> Call:
+    torch.compiler.reset()
+    return functools.partial(torch.compile(model), *inputs)
+
+
+def _export(model: nn.Module, inputs: Sequence[Any]) -> tuple[bytes, list[Any]]:
+    """The model in ONNX, and its tensor arguments as arrays."""
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()):
+        warnings.simplefilter("ignore")
+        program = torch.onnx.export(model, tuple(inputs), dynamo=True, verbose=False)
+    assert program is not None
+    return program.model_proto.SerializeToString(), [x.contiguous().numpy() for x in inputs if isinstance(x, Tensor)]
+
+
+def _onnxruntime(model: nn.Module, inputs: Sequence[Any]) -> Call:
+    import onnxruntime
+
+    exported, arrays = _export(model, inputs)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = torch.get_num_threads()
+    options.enable_cpu_mem_arena = False  # malloc, like everyone else
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # or its workers spin in the next one's turn
+    session = onnxruntime.InferenceSession(exported, options, providers=["CPUExecutionProvider"])
+    feed = {argument.name: array for argument, array in zip(session.get_inputs(), arrays, strict=True)}
+    return lambda: [torch.from_numpy(array) for array in session.run(None, feed)]
+
+
+def _openvino(model: nn.Module, inputs: Sequence[Any]) -> Call:
+    import openvino
+
+    exported, arrays = _export(model, inputs)
+    settings = {
+        "INFERENCE_PRECISION_HINT": "f32",  # its default is bf16 where the processor has that
+        "INFERENCE_NUM_THREADS": torch.get_num_threads(),
+        "PERFORMANCE_HINT": "LATENCY",
+        "ENABLE_CPU_PINNING": False,  # or it pins the thread that the others run on
+        "ENABLE_HYPER_THREADING": True,  # or it may take fewer threads than the others
+    }
+    core = openvino.Core()
+    compiled = core.compile_model(core.read_model(exported), "CPU", settings)
+    return lambda: [torch.from_numpy(y) for y in compiled(arrays, share_inputs=True, share_outputs=True).to_tuple()]
+
+
+class Peer(NamedTuple):
+    name: str
+    call: str
+    prepare: Callable[[nn.Module, Sequence[Any]], Call | None]  # None if it does not apply
+    package: str | None = None  # if it is not PyTorch
+
+    @property
+    def revision(self) -> Revision:
+        if self.package:
+            return Revision(self.package, importlib.metadata.version(self.package))
+        commit = torch.version.git_version
+        return Revision("pytorch", str(torch.__version__), commit if commit and len(commit) == 40 else None)
+
+
+PEERS = {
+    "eager": Peer("PyTorch eager", "model", _eager),
+    "channels_last": Peer("channels_last", "model.to(memory_format=torch.channels_last)", _channels_last),
+    "compile": Peer("torch.compile", "torch.compile(model)", _compile),
+    "onnxruntime": Peer("ONNX Runtime", "onnxruntime.InferenceSession.run", _onnxruntime, "onnxruntime"),
+    "openvino": Peer("OpenVINO", "openvino.CompiledModel", _openvino, "openvino"),
+}
+
+
+def choose(names: str, device: torch.device) -> list[Peer]:
+    """The peers in a comma-separated list, or none for 'none'."""
+    chosen = []
+    for name in dict.fromkeys(filter(None, names.lower().replace(" ", "").split(","))):
+        if name == "none":
+            continue
+        if name not in PEERS:
+            raise InputError(f"--peers has {name!r}, but must be 'none' or a list of {', '.join(PEERS)}")
+        if package := PEERS[name].package:
+            if device.type != "cpu":
+                raise InputError(f"--peers has {name}, which is timed only with --device cpu")
+            _require_installed(package)
+        chosen.append(PEERS[name])
+    return chosen
+
+
+def _require_installed(package: str) -> None:
+    try:
+        for needed in (package, "onnxscript"):
+            importlib.metadata.version(needed)
+    except importlib.metadata.PackageNotFoundError:
+        raise InputError(f"--peers has {package}, which needs `pip install {package} onnxscript`") from None
+    # Both runtimes report their use over the network when they are imported, unless told otherwise.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]

@@ -1,0 +1,93 @@
+"""The benchmark's results for a terminal."""
+
+from __future__ import annotations
+
+import statistics
+
+from rich.console import Console
+
+from convfuse._records.results import PASSED, Attempt, Outcome, Results
+from convfuse._report.ranking import duration
+from convfuse._terminal import table
+
+
+def heading(results: Results) -> str:
+    hardware, version = results.environment["hardware"], results.environment["software"]["framework"]["version"]
+    return (
+        f"{hardware['product']}, {hardware.get('formFactor', hardware['architecture'])}, PyTorch {version}\n"
+        f"Measured ceilings: {results.flops_per_second / 1e9:,.0f} GFLOP/s, {results.bytes_per_second / 1e9:,.1f} GB/s"
+    )
+
+
+def summary(outcome: Outcome) -> str:
+    """One line on our run, and one for each attempt that has something to add."""
+    ours = outcome.ours
+    lines = [f"{outcome.name}: FAILED, {ours.note}"]
+    if ours.status == PASSED:
+        kernel = f"{outcome.kernels[0]}, " if len(outcome.kernels) == 1 else ""
+        lines = [f"{outcome.name}: {kernel}{outcome.fusion}, error {ours.error:.1e} against {outcome.reference}"]
+    for attempt in outcome.attempts[1:]:
+        if attempt.note:
+            lines.append(f"  {attempt.name}{'' if attempt.status == PASSED else ' failed'}: {attempt.note}")
+    return "\n".join(lines)
+
+
+def print_times(outcomes: list[Outcome], console: Console) -> None:
+    rows = table(("workload", "implementation", "time", "spread", "speed-up", "GFLOP/s", "GB/s"), left=2)
+    for outcome in outcomes:
+        fastest = min((peer.mean_ns for peer in outcome.peers if peer.samples_ns), default=None)
+        rows.add_row(outcome.name, *_figures(outcome.ours, outcome, fastest), style="bold")
+        for peer in outcome.peers:
+            rows.add_row("", *_figures(peer, outcome, fastest))
+    console.print()
+    console.print(rows)
+    console.print("\nTime is the mean, spread its samples' standard deviation; speed-up is over the fastest peer.")
+    if ratios := {outcome.name: outcome.speedup for outcome in outcomes if outcome.speedup}:
+        worst = min(ratios, key=ratios.__getitem__)
+        mean = statistics.geometric_mean(ratios.values())
+        console.print(f"Speed-up: geometric mean {mean:.2f}x, least {ratios[worst]:.2f}x ({worst})", style="bold")
+
+
+def _figures(attempt: Attempt, outcome: Outcome, fastest: float | None) -> list[str]:
+    if not attempt.samples_ns:
+        return [attempt.name, "failed"]
+    time = attempt.mean_ns
+    spread = f"±{attempt.deviation_ns / time:.1%}" if len(attempt.samples_ns) > 1 else ""
+    speedup = f"{fastest / time:.2f}x" if fastest else ""
+    return [
+        attempt.name,
+        duration(time),
+        spread,
+        speedup,
+        f"{outcome.flops / time:,.1f}",
+        f"{outcome.bytes / time:,.1f}",
+    ]
+
+
+def regret(outcome: Outcome) -> float | None:
+    """The least time of the planner's choice, divided by the least of any algorithm; both as forced."""
+    best = {attempt.name: min(attempt.samples_ns) for attempt in outcome.forced if attempt.samples_ns}
+    return best[outcome.kernels[0]] / min(best.values()) if best and outcome.kernels[0] in best else None
+
+
+def print_algorithms(outcomes: list[Outcome], console: Console) -> None:
+    rows = table(("workload", "algorithm (* chosen)", "least time", "estimate", "vs best", "error"), left=2)
+    for outcome in outcomes:
+        timed = sorted((one for one in outcome.forced if one.samples_ns), key=lambda one: min(one.samples_ns))
+        for index, attempt in enumerate(timed):
+            chosen, time = attempt.name == outcome.kernels[0], min(attempt.samples_ns)
+            ratio = time / min(timed[0].samples_ns)
+            cells = duration(time), duration(attempt.estimate_ns or 0), f"{ratio:.2f}x", f"{attempt.error:.1e}"
+            rows.add_row("" if index else outcome.name, attempt.name + " *" * chosen, *cells, style="bold" * chosen)
+        for attempt in outcome.forced:
+            if not attempt.samples_ns:
+                rows.add_row("" if timed else outcome.name, attempt.name, "failed")
+        if len(outcome.kernels) > 1:
+            rows.add_row(outcome.name, "(several convolutions)")
+    console.print()
+    console.print(rows)
+    if ratios := {outcome.name: ratio for outcome in outcomes if (ratio := regret(outcome))}:
+        worst = max(ratios, key=ratios.__getitem__)
+        mean = statistics.geometric_mean(ratios.values())
+        verdict = f"geometric mean {mean:.2f}x, worst {ratios[worst]:.2f}x ({worst})"
+        console.print(f"\nThe planner's choice against the best algorithm: {verdict}", style="bold")

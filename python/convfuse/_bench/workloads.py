@@ -1,0 +1,210 @@
+"""What the benchmark can run: a case, or a problem file in KernelBench's form."""
+
+from __future__ import annotations
+
+import abc
+import contextlib
+import dataclasses
+import json
+import linecache
+import re
+import sys
+import traceback
+import types
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from convfuse import _native
+from convfuse._bench import layers, memory
+from convfuse._bench.accuracy import EPILOGUE_FLOOR, tensors
+from convfuse._bench.cases import Case, headline, read_cases
+from convfuse._files import InputError, brief, first_line, read_text
+from convfuse._records.catalogue import CATALOGUE
+from convfuse._records.manifests import sha256
+from convfuse._records.submission import SEED
+
+
+class Workload(abc.ABC):
+    name: str
+    definition: str  # what is computed, in words that are the same on every machine
+    catalogued: str | None  # KernelIndex's digest, if this is one of its workloads at full size
+    floor = EPILOGUE_FLOOR  # of the error measure
+    whole_model = False
+    random = False  # whether a call draws random numbers; known after `build`
+
+    @abc.abstractmethod
+    def footprint(self) -> memory.Footprint:
+        """Allocates no tensor of the input's size, if the workload allows that."""
+
+    @abc.abstractmethod
+    def build(self, device: torch.device) -> tuple[nn.Module, list[Any]]:
+        """The stock model and its arguments, the same on every call."""
+
+
+class CaseWorkload(Workload):
+    def __init__(self, case: Case) -> None:
+        self.case, self.name = case, case.name
+        self.floor = EPILOGUE_FLOOR if case.then else 0.0
+        fields = {key: value for key, value in dataclasses.asdict(case).items() if key not in ("name", "expect")}
+        text = json.dumps(fields)
+        self.definition = f"The convfuse case {text if len(text) < 1900 else sha256(text.encode())}"
+        twins = {known.name for known in headline() if known == dataclasses.replace(case, name=known.name)}
+        self.catalogued = next((entry.workload for entry in CATALOGUE if entry.name in twins), None)
+
+    def validate(self) -> None:
+        """Raises ValueError with the library's own words for a case that it would refuse."""
+        case = self.case
+        for name, channels in (("in_channels", case.in_channels), ("out_channels", case.out_channels)):
+            if case.groups < 1 or channels % case.groups:
+                raise ValueError(f"groups is {case.groups}, but must be positive and divide {name} ({channels})")
+        for index, step in enumerate(case.then):
+            if case.out_channels % step.groups:
+                raise ValueError(f"then[{index}].groups is {step.groups}, but must divide out_channels")
+        if case.padding == "same" and set(case.stride) != {1}:
+            raise ValueError(f'stride is {list(case.stride)}, but must be 1 if padding is "same"')
+        padding = [0] * case.rank if isinstance(case.padding, str) else case.padding
+        extents = [min(abs(d) * (k - 1), 2**62) for k, d in zip(case.kernel, case.dilation, strict=True)]
+        first, second = (case.in_channels, case.out_channels)[:: 1 if case.transposed else -1]
+        problem = _native.Problem(
+            input_shape=case.x if case.batched else (1, *case.x),
+            weight_shape=(first, second // case.groups, *case.kernel),
+            transposed=case.transposed,
+            stride=case.stride,
+            padding=padding,
+            padding_after=extents if case.padding == "same" else padding,
+            dilation=case.dilation,
+            output_padding=case.output_padding,
+            groups=case.groups,
+        )
+        _native.output_shape(problem)
+
+    def footprint(self) -> memory.Footprint:
+        with torch.device("meta"):
+            return memory.survey(layers.build_layer(self.case), layers.build_inputs(self.case, "meta"))
+
+    def build(self, device: torch.device) -> tuple[nn.Module, list[Any]]:
+        torch.manual_seed(SEED)
+        return layers.build_layer(self.case).to(device), layers.build_inputs(self.case, device)
+
+
+class ProblemWorkload(Workload):
+    """A Python file with `Model`, `get_init_inputs()` and `get_inputs()`. Loading it runs it."""
+
+    whole_model = True
+
+    def __init__(self, path: Path, batch: int | None, evaluate: bool) -> None:
+        self.path, self.batch, self.evaluate = path, batch, evaluate
+        text = read_text(path)
+        source = sha256(text.encode())
+        self.module = self._run_file(text, "convfuse_problem_" + source[-12:])
+        for name in ("Model", "get_init_inputs", "get_inputs"):
+            if not callable(getattr(self.module, name, None)):
+                raise InputError(f"{path}: {name} is missing; a problem file has Model, get_init_inputs and get_inputs")
+        self.definition = f"Model of the problem file with the digest {source}{', in eval mode' * evaluate}"
+        entry = next((entry for entry in CATALOGUE if entry.source == source), None)
+        numbered = re.fullmatch(r"(level\d+/\d+)_.*", f"{path.resolve().parent.name}/{path.stem}")
+        self.name = entry.name if entry else numbered[1] if numbered else path.stem
+        whole = entry and (batch is None or batch >= len(self._sketch(limit=None)[0]))
+        self.catalogued = entry.workload if entry and whole else None
+
+    def _run_file(self, text: str, name: str) -> types.ModuleType:
+        module = sys.modules[name] = types.ModuleType(name)
+        module.__file__ = str(self.path.resolve())
+        linecache.cache[module.__file__] = (len(text), None, text.splitlines(keepends=True), module.__file__)
+        if (folder := str(self.path.resolve().parent)) not in sys.path:
+            sys.path.append(folder)
+        with self._blame():
+            exec(compile(text, module.__file__, "exec", dont_inherit=True), vars(module))
+        return module
+
+    @contextlib.contextmanager
+    def _blame(self) -> Iterator[None]:
+        """Reports an exception in the user's code by its line in the file."""
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            if memory.ran_out(error):
+                raise
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [frame.lineno for frame in frames if frame.filename == str(self.path.resolve())]
+            if isinstance(error, SyntaxError):
+                raise InputError(f"{self.path}: line {error.lineno}: SyntaxError: {error.msg}") from None
+            where = f"line {lines[-1]}: " if lines else ""
+            raise InputError(f"{self.path}: {where}{type(error).__name__}: {first_line(error)}") from None
+
+    def _model(self) -> nn.Module:
+        torch.manual_seed(SEED)
+        with self._blame():
+            model = self.module.Model(*self.module.get_init_inputs())
+        if not isinstance(model, nn.Module):
+            raise InputError(f"{self.path}: Model gives {brief(model)}, but must give an nn.Module")
+        layers.randomize_default_norms(model)
+        return model.eval() if self.evaluate else model
+
+    def _sketch(self, limit: int | None) -> list[Any]:
+        """The arguments, with at most `limit` samples. Floating-point ones are replaced later, so they may be meta."""
+        inputs = None
+        with contextlib.suppress(Exception), torch.device("meta"):
+            inputs = self.module.get_inputs()
+        if not isinstance(inputs, (list, tuple)) or any(tensors(x) and not _is_float(x) for x in inputs):
+            torch.manual_seed(SEED)
+            with self._blame():
+                inputs = self.module.get_inputs()
+        if not isinstance(inputs, (list, tuple)) or not any(isinstance(x, Tensor) for x in inputs):
+            raise InputError(f"{self.path}: get_inputs() must return a list of arguments, one or more of them tensors")
+        batch = next(x.shape[:1] for x in inputs if isinstance(x, Tensor))
+        return [x[:limit] if batch and isinstance(x, Tensor) and x.shape[:1] == batch else x for x in inputs]
+
+    def footprint(self) -> memory.Footprint:
+        return memory.survey(self._model(), self._sketch(self.batch))
+
+    def build(self, device: torch.device) -> tuple[nn.Module, list[Any]]:
+        model, inputs = self._model().to(device), self._sketch(self.batch)
+        torch.manual_seed(SEED)
+        inputs = [layers.fill_signed(torch.empty_like(x, device=device)) if _is_float(x) else x for x in inputs]
+        inputs = torch.utils._pytree.tree_map_only(Tensor, lambda x: x.to(device), inputs)
+        # A first call shows the file's own faults, and leaves lazy and weight-normed modules fit to be copied.
+        versions = [x._version for x in inputs if isinstance(x, Tensor)]
+        generator = torch.cuda.default_generators[device.index] if device.type == "cuda" else torch.default_generator
+        state = generator.get_state()
+        with self._blame(), torch.no_grad():
+            model(*inputs)
+        self.random = not torch.equal(state, generator.get_state())
+        if versions != [x._version for x in inputs if isinstance(x, Tensor)]:
+            raise InputError(f"{self.path}: the model changes its input in place, so no two calls would be alike")
+        return model, inputs
+
+
+def _is_float(value: object) -> bool:
+    return isinstance(value, Tensor) and value.is_floating_point()
+
+
+def resolve(names: Sequence[str], *, batch: int | None = None, evaluate: bool = False) -> list[Workload]:
+    """The workloads that the command line names. Every file is read, and every case validated, before any runs."""
+    known = {case.name: case for case in headline()}
+    workloads: list[Workload] = []
+    for name in names or known:
+        path, spelled = Path(name), re.sub(r"[-_\\]", "/", name.lower())
+        if spelled in known and not path.is_file():
+            workloads.append(CaseWorkload(known[spelled].with_batch(batch)))
+        elif path.suffix.lower() == ".py":
+            workloads.append(ProblemWorkload(path, batch, evaluate))
+        elif path.suffix or path.exists():
+            workloads += [_checked(case.with_batch(batch), name) for case in read_cases(path)]
+        else:
+            raise InputError(f"{brief(name)} is neither a file nor a workload; the workloads are {', '.join(known)}")
+    return workloads
+
+
+def _checked(case: Case, source: str) -> CaseWorkload:
+    workload = CaseWorkload(case)
+    if not case.expect:
+        try:
+            workload.validate()
+        except ValueError as error:
+            raise InputError(f"{source}: case {brief(case.name)}: {error}") from None
+    return workload

@@ -1,0 +1,109 @@
+"""The `convfuse` command: its arguments and its exit status (docs/cli.md)."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Sequence
+
+from convfuse._files import InputError
+from convfuse._version import __version__
+
+
+def _count(text: str) -> int:
+    if not re.fullmatch("[1-9][0-9]{0,8}", text):
+        raise argparse.ArgumentTypeError(f"{text!r} must be a whole number, 1 or more")
+    return int(text)
+
+
+def _threads(text: str) -> int:
+    if (count := _count(text)) > 1024:
+        raise argparse.ArgumentTypeError(f"{count} must be at most 1024")
+    return count
+
+
+def _device(text: str) -> str:
+    if not re.fullmatch("cpu|cuda(:[0-9]{1,3})?", text):
+        raise argparse.ArgumentTypeError(f"{text!r} must be cpu, cuda or cuda:N")
+    return text
+
+
+def parser() -> argparse.ArgumentParser:
+    # Abbreviated flags are off: a later flag would break the scripts that used one.
+    top = argparse.ArgumentParser("convfuse", description="Fused convolutions for PyTorch.", allow_abbrev=False)
+    top.add_argument("--version", action="version", version=f"convfuse {__version__}")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    add = command("bench", "check convfuse's results, then time it beside PyTorch").add_argument
+    add(
+        "workloads",
+        nargs="*",
+        metavar="WORKLOAD",
+        help="a name such as level1/81, a case file (.json) or a problem file (.py); default: the five workloads",
+    )
+    add("--device", type=_device, help="cpu, cuda or cuda:N; default: cuda where there is a GPU")
+    add("--batch", type=_count, metavar="N", help="at most N samples in a batch")
+    add("--only", default="", metavar="TEXT", help="only the workloads with TEXT in their name")
+    add("--threads", type=_threads, metavar="N", help="CPU threads, for everyone; default: PyTorch's")
+    add(
+        "--peers",
+        default="eager,channels_last,compile",
+        metavar="LIST",
+        help="none, or some of eager,channels_last,compile,onnxruntime,openvino; default: the first three",
+    )
+    add("--samples", type=_count, metavar="N", help="timed calls; default: 100, or on a CPU what fits in 5 seconds")
+    add("--algorithms", action="store_true", help="time every algorithm that applies beside the planner's choice")
+    add("--frozen", action="store_true", help="let convfuse pack the weights once")
+    add("--direct-only", action="store_true", help="keep convfuse to direct algorithms")
+    add("--eval", action="store_true", help="put a problem file's model in eval mode")
+    add("--record", metavar="FILE", help="write a KernelIndex submission (YAML)")
+    add("--results", metavar="FILE", help="write the raw samples (JSON)")
+
+    add = command("report", "verify KernelIndex records and rank their runs").add_argument
+    add("files", nargs="+", metavar="RECORD", help="a submission, a published record or its page, or raw results")
+    add("--html", metavar="FILE", help="write a self-contained page with a chart for each workload")
+    add("--chart", metavar="FILE", help="write one chart of the speed-ups (.svg, .png or .pdf)")
+    add("--record", metavar="FILE", help="turn raw results into a KernelIndex submission (YAML)")
+
+    commands.add_parser("selftest", help="test the GPU kernels on this machine", add_help=False)
+    return top
+
+
+def _run(arguments: Sequence[str]) -> int:
+    top = parser()
+    options, rest = top.parse_known_args(arguments)
+    if options.command == "selftest":
+        from convfuse._cuda import selftest
+
+        return selftest.main(rest)
+    if any(argument.startswith("-") for argument in rest):
+        top.error(f"unrecognized arguments: {' '.join(rest)}")
+    if options.command == "report":  # argparse leaves over the files that follow a flag
+        from convfuse._report.command import report
+
+        options.files += rest
+        return report(options)
+    from convfuse._bench.command import bench
+
+    options.workloads += rest
+    return bench(options)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns 0 on success, 1 if a workload or test failed, 2 for unusable input and 130 after an interruption."""
+    try:
+        return _run(sys.argv[1:] if arguments is None else arguments)
+    except InputError as error:
+        print(f"convfuse: error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("convfuse: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
+        return 141
