@@ -1,0 +1,93 @@
+"""Step 2: one kernel family on small cases, against float64, on a stream of its own and replayed from a graph."""
+
+import argparse
+import copy
+import sys
+from pathlib import Path
+
+import convfuse
+import torch
+from convfuse import _settings
+from convfuse._bench import layers, machine
+from convfuse._bench.accuracy import EPILOGUE_FLOOR, Reference
+from convfuse._bench.cases import read_cases
+
+from gpu_check.runner import NOT_APPLICABLE
+
+CASES = Path(__file__).with_name("cases.json")
+
+
+def on_a_stream(fast, inputs):
+    """The input is written late on the stream, so a kernel that went to another stream would read zeros."""
+    late = [x.clone() for x in inputs]
+    for x in inputs:
+        x.zero_()
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        torch.cuda._sleep(50_000_000)
+        for x, values in zip(inputs, late, strict=True):
+            x.copy_(values)
+        result = fast(*inputs)
+    torch.cuda.synchronize()
+    return result
+
+
+def from_a_graph(fast, inputs):
+    """The graph is captured with other values in the input than it is replayed with."""
+    graph = torch.cuda.CUDAGraph()
+    inputs[0].neg_()
+    with torch.cuda.graph(graph):
+        result = fast(*inputs)
+    inputs[0].neg_()
+    graph.replay()
+    torch.cuda.synchronize()
+    return result.clone()
+
+
+def again(fast, inputs):
+    return fast(*inputs)
+
+
+@torch.no_grad()
+def check(case, family, device, repeats):
+    """Whether the case is right, or None if the family does not take it; and a line about it."""
+    torch.manual_seed(0)
+    model, inputs = layers.build_layer(case), layers.build_inputs(case, device)
+    floor = EPILOGUE_FLOOR if case.then else 0
+    reference = Reference.of(model, [x.cpu() for x in inputs], tf32=machine.uses_tf32(device), floor=floor)
+    fast = convfuse.optimize(copy.deepcopy(model).to(device), strict=True)
+    with _settings.forced(algorithm=family):
+        try:
+            result = fast(*inputs)
+        except ValueError as refusal:
+            if not str(refusal).startswith("algorithm"):
+                raise
+            return None, str(refusal)
+        error = reference.error(result.cpu())
+        differing = [repeat.__name__ for repeat in repeats if not torch.equal(repeat(fast, inputs), result)]
+    other_bits = f"; other bits {', '.join(differing)}".replace("_", " ") if differing else ""
+    return error <= reference.bound and not differing, f"error {error:.1e}, bound {reference.bound:.1e}{other_bits}"
+
+
+def main(arguments=None):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("family")
+    parser.add_argument("--device", type=torch.device, default=torch.device("cuda"))
+    parser.add_argument("--once", action="store_true", help="no second call, stream or graph: for compute-sanitizer")
+    options = parser.parse_args(arguments)
+    repeats = [] if options.once else [again, on_a_stream, from_a_graph] if options.device.type == "cuda" else [again]
+    verdicts = []
+    with machine.switched(torch.backends.cudnn, allow_tf32=options.family != "plain"):
+        for case in read_cases(CASES):
+            try:
+                right, remark = check(case, options.family, options.device, repeats)
+            except RuntimeError as error:
+                right, remark = False, str(error)
+            verdicts.append(right)
+            print(f"{case.name}: {'passed' if right else 'not taken' if right is None else 'FAILED'}: {remark}")
+    print(f"{verdicts.count(True)} passed, {verdicts.count(False)} failed, {verdicts.count(None)} not taken")
+    return 1 if False in verdicts else 0 if True in verdicts else NOT_APPLICABLE
+
+
+if __name__ == "__main__":
+    sys.exit(main())
