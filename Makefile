@@ -1,6 +1,11 @@
 # Every target sets up what it needs in .venv. With PYTHON=/path/to/python it uses that environment as it is, builds
 # inside the checkout and installs nothing.
-ifdef PYTHON
+ifeq ($(MAKECMDGOALS)$(wildcard .venv),gpu-check)
+  # A GPU machine is often offline, so its own Python is taken if that has what the check needs.
+  probe := import importlib.util as u; all(map(u.find_spec, "torch nanobind pytest rich yaml".split())) and print("python3")
+  PYTHON ?= $(shell python3 -c '$(probe)')
+endif
+ifneq ($(PYTHON),)
   python := $(abspath $(shell command -v $(PYTHON)))
   ifeq ($(python),)
     $(error PYTHON is "$(PYTHON)", which is not a program)
@@ -12,6 +17,10 @@ else
 endif
 export PATH := $(dir $(python)):$(PATH)
 export PYTHONPATH := $(CURDIR)/python:$(CURDIR)/tests$(if $(PYTHONPATH),:$(PYTHONPATH))
+ifneq ($(shell command -v ccache),)
+  export CMAKE_CXX_COMPILER_LAUNCHER ?= ccache
+  export CCACHE_BASEDIR ?= $(CURDIR)
+endif
 
 ARCH ?= sm_80
 RESULTS ?= results/gpu-check
@@ -26,7 +35,7 @@ has_gtest = $(shell echo '\#include <gtest/gtest.h>' | $(CXX) -E -x c++ - >/dev/
 has_neon = $(and $(shell command -v aarch64-linux-gnu-g++),$(shell command -v qemu-aarch64),$(wildcard /usr/src/googletest))
 
 .NOTPARALLEL:
-.PHONY: build simulator bench sim gpu-check test test-python test-cpp test-sanitizers test-neon lint tidy format clean
+.PHONY: setup build simulator bench sim gpu-check test test-python test-cpp test-sanitizers test-neon lint tidy format clean
 
 build: $(call needs,build)
 	$(release)
@@ -78,6 +87,8 @@ format: $(call needs,lint)
 	ruff check --fix-only .
 	ruff format .
 
+setup: $(call needs,test) $(call needs,lint)
+
 clean:
 	rm -rf build python/convfuse/*.so
 
@@ -89,6 +100,8 @@ clean:
 	$(python) -m pip install --no-compile --no-build-isolation -C wheel.cmake=false -C editable.mode=inplace -e .
 	touch $@
 
+# The simulator's tests read CuTe's headers from nvidia-cutlass, and need none of what that package depends on.
 .venv/.has-%: .venv/.has-build
 	$(python) -m pip install --quiet --no-compile --group $*
+	$(if $(filter test,$*),$(python) -m pip install --quiet --no-compile --no-deps nvidia-cutlass)
 	touch $@

@@ -1,6 +1,7 @@
 """Settings and fixtures for every Python test."""
 
 import os
+import subprocess
 from pathlib import Path
 
 import hypothesis
@@ -35,3 +36,33 @@ def kernelbench():
     if not (folder / "level1").is_dir():
         pytest.skip("set KERNELBENCH to a checkout of KernelBench")
     return folder
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Runs a program that must succeed, and returns what it printed."""
+
+    def run(*command, **options):
+        done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+        assert done.returncode == 0, done.stdout[-4000:] + done.stderr[-4000:]
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def build_against_install(run, tmp_path_factory):
+    """Builds a folder like examples/cpp against an installed copy of `make build`'s library; returns the program."""
+    if not (ROOT / "build/release/libconvfuse.a").exists():
+        pytest.skip("needs `make build`")
+    prefix = tmp_path_factory.mktemp("prefix")
+    run("cmake", "--install", ROOT / "build/release", "--prefix", prefix / "first")
+    (prefix / "first").rename(prefix / "moved")  # an installation must not depend on where it is
+
+    def build(source):
+        folder = tmp_path_factory.mktemp("build")
+        run("cmake", "-S", source, "-B", folder, f"-DCMAKE_PREFIX_PATH={prefix / 'moved'}")
+        run("cmake", "--build", folder)
+        return folder / "example"
+
+    return build
