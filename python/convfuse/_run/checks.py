@@ -1,0 +1,74 @@
+"""Decides whether a call is ours to run, PyTorch's, or an error."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.autograd import forward_ad
+
+from convfuse._errors import ArgumentError, ArgumentTypeError
+from convfuse._run.convolution import Convolution
+from convfuse._run.lowering import is_plain
+
+_NAMES = ("input", "weight", "bias")
+
+
+def context_reason(values: Sequence[Any]) -> str:
+    """Why the state of this thread sends a convolution to PyTorch, or an empty string."""
+    if isinstance(values[0], Tensor):
+        device = values[0].device.type
+        if torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device):
+            return "autocast is on"
+    if torch._C._are_functorch_transforms_active():
+        return "a torch.func transform is active"
+    if torch._C._is_tracing():  # type: ignore[attr-defined]
+        return "torch.jit is tracing"
+    if forward_ad._current_level >= 0:
+        return "forward-mode differentiation is active"
+    return ""
+
+
+def tensor_reason(convolution: Convolution, values: Sequence[Any]) -> str:
+    """Why these tensors send a convolution to PyTorch, or an empty string. Raises if they do not go together."""
+    tensors = {name: value for name, value in zip(_NAMES, values, strict=False) if value is not None or name != "bias"}
+    for name, value in tensors.items():
+        if not isinstance(value, Tensor) and not hasattr(value, "__torch_function__"):
+            raise ArgumentTypeError(f"{name} is a {type(value).__name__}, but must be a tensor")
+    for name, value in tensors.items():
+        if not is_plain(value):
+            return f"{name} is a {type(value).__name__}, not a plain tensor"
+        if value.layout != torch.strided or value.is_nested:
+            return f"{name} is not a dense tensor"
+    input, weight, bias = values[:3]
+    for name, value in tensors.items():
+        if value.device != input.device:
+            raise ArgumentError(f"{name} is on {value.device}, but must be on the input's device ({input.device})")
+        if value.dtype != input.dtype:
+            raise ArgumentError(f"{name} has dtype {value.dtype}, but must have the input's ({input.dtype})")
+    if input.dtype != torch.float32:
+        return f"the dtype is {input.dtype}, not float32"
+    if not input.is_cpu and not (input.is_cuda and torch.version.hip is None):
+        return f"the device is {input.device}, not a CPU or an NVIDIA GPU"
+    _check_shapes(convolution, input, weight, bias)
+    if any(size == 0 for size in input.shape[-convolution.rank - 1 :]):
+        return "the input has no channels or no pixels"
+    return ""
+
+
+def _check_shapes(convolution: Convolution, input: Tensor, weight: Tensor, bias: Tensor | None) -> None:
+    axes = convolution.rank + 2
+    if input.dim() not in (axes - 1, axes):
+        raise ArgumentError(
+            f"input has shape {list(input.shape)}, but must have {axes} axes, or {axes - 1} without a batch"
+        )
+    if weight.dim() != axes:
+        raise ArgumentError(f"weight has shape {list(weight.shape)}, but must have {axes} axes")
+    channels = weight.shape[1] * convolution.groups if convolution.transposed else weight.shape[0]
+    if bias is not None and convolution.groups > 0 and bias.shape != (channels,):
+        raise ArgumentError(f"bias has shape {list(bias.shape)}, but must have shape [{channels}], the output channels")
+    if not isinstance(convolution.padding, str) and min(convolution.padding) < 0:
+        axis = convolution.padding.index(min(convolution.padding))
+        raise ArgumentError(f"padding[{axis}] is {convolution.padding[axis]}, but must be at least 0")

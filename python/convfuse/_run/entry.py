@@ -1,0 +1,114 @@
+"""From a call's own arguments to a site: the way in for `convfuse.functional` and for code that was not traced."""
+
+from __future__ import annotations
+
+import functools
+import numbers
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from convfuse._errors import ArgumentError, ArgumentTypeError
+from convfuse._run import site as sites
+from convfuse._run import steps
+from convfuse._run.convolution import STOCK, integer, parse
+from convfuse._run.steps import Slot, Step
+from convfuse._settings import Settings
+
+_is_compiling = torch.compiler.is_compiling
+_REQUIRED = "required"
+# The arguments of each step of an `epilogue`: name, what it may be, and default.
+_OPERAND = [("other", "a number or a tensor", _REQUIRED)]
+_AFFINE = [("weight", "a tensor or None", None), ("bias", "a tensor or None", None), ("eps", "a constant", 1e-5)]
+_SIGNATURES: dict[str, list[tuple[str, str, Any]]] = {
+    **dict.fromkeys(("add", "sub", "mul", "div", "min", "max"), _OPERAND),
+    **{name: [] for name in ("relu", "relu6", "selu", "silu", "sigmoid", "tanh", "mish", "hardswish", "hardsigmoid")},
+    "clamp": [("min", "a number, a tensor or None", None), ("max", "a number, a tensor or None", None)],
+    "hardtanh": [("min_val", "a constant", -1.0), ("max_val", "a constant", 1.0)],
+    "leaky_relu": [("negative_slope", "a number", 0.01)],
+    "prelu": [("weight", "a tensor", _REQUIRED)],
+    "elu": [("alpha", "a number", 1.0)],
+    "gelu": [("approximate", "'none' or 'tanh'", "none")],
+    "batch_norm": [("running_mean", "a tensor", _REQUIRED), ("running_var", "a tensor", _REQUIRED), *_AFFINE],
+    "group_norm": [("num_groups", "an integer", _REQUIRED), *_AFFINE],
+    "instance_norm": _AFFINE,
+    **{name: [("dim", "axes", None), ("keepdim", "True or False", False)] for name in ("mean", "sum")},
+}
+
+
+def convolve(tensors: tuple[Any, ...], parameters: tuple[Any, ...], epilogue: Any, settings: tuple[bool, ...]) -> Tensor:
+    """`parameters` are the arguments of `parse`, and `settings` those of `Settings`."""
+    values, chain = (tensors, ()) if epilogue is None else _read_epilogue(epilogue, tensors, parameters[0])
+    result: Tensor
+    if _is_compiling():
+        result = steps.apply(chain, _for_compiler(tensors, parameters, Settings(*settings)), values)
+        return result
+    try:
+        site = _site(chain, settings, *parameters)
+    except TypeError:  # a list is no key for the cache
+        site = sites.shared_site(parse(*parameters), chain, Settings(*settings))
+    result = site(*values)
+    return result
+
+
+@functools.lru_cache(maxsize=256, typed=True)
+def _site(chain: tuple[Step, ...], settings: tuple[bool, ...], *parameters: Any) -> sites.Site:
+    return sites.shared_site(parse(*parameters), chain, Settings(*settings))
+
+
+def _for_compiler(tensors: tuple[Any, ...], parameters: tuple[Any, ...], settings: Settings) -> Any:
+    """An exported program holds only PyTorch's operators, so that it runs where convfuse is not installed."""
+    if not torch.compiler.is_exporting():
+        return sites.operators.convolution(tensors, parameters, settings)
+    rank, transposed, stride, padding, dilation, output_padding, groups = parameters
+    if transposed:
+        return STOCK[rank, True](*tensors, stride, padding, output_padding, groups, dilation)
+    return STOCK[rank, False](*tensors, stride, padding, dilation, groups)
+
+
+def _read_epilogue(epilogue: Any, tensors: Sequence[Any], rank: int) -> tuple[Sequence[Any], tuple[Step, ...]]:
+    """Operands go into slots, so that a new value needs no new plan."""
+    if isinstance(epilogue, str):
+        epilogue = [epilogue]
+    elif not isinstance(epilogue, (list, tuple)):
+        raise ArgumentTypeError(f"epilogue is a {type(epilogue).__name__}, but must be a name or a list of steps")
+    values, chain = list(tensors), []
+    for index, entry in enumerate(epilogue):
+        name, *given = entry if isinstance(entry, (tuple, list)) and entry else [entry]
+        if not isinstance(name, str) or name not in _SIGNATURES:
+            raise ArgumentError(
+                f"epilogue[{index}] must be a name, or a tuple of a name and its arguments such as ('add', 1.0); "
+                f"the names are {', '.join(_SIGNATURES)}"
+            )
+        signature = _SIGNATURES[name]
+        if len(given) > len(signature):
+            raise ArgumentError(f"epilogue[{index}] gives {name} {len(given)} arguments, but it takes {len(signature)}")
+        args = []
+        for place, (parameter, kind, default) in enumerate(signature):
+            if place >= len(given) and default is _REQUIRED:
+                raise ArgumentError(f"epilogue[{index}] must give {name} its {parameter}: ('{name}', {parameter})")
+            args.append(_argument(given[place] if place < len(given) else default, kind, values, index, parameter))
+        chain.append(Step(name, (*args, rank) if name == "instance_norm" else tuple(args)))
+    return values, tuple(chain)
+
+
+def _argument(value: Any, kind: str, values: list[Any], index: int, parameter: str) -> Any:
+    number = isinstance(value, (float, int, numbers.Real))
+    if ("tensor" in kind and isinstance(value, Tensor)) or (number and "number" in kind):
+        values.append(float(value) if number else value)
+        return Slot(len(values) - 1)
+    if value is None and (kind.endswith("None") or kind == "axes"):
+        return None
+    if number and kind == "a constant":
+        return float(value)
+    name = f"{parameter} in epilogue[{index}]"
+    if kind == "an integer":
+        return integer(value, name)
+    if kind == "axes":
+        return tuple([integer(axis, name) for axis in (value if isinstance(value, (tuple, list)) else [value])])
+    if isinstance(value, (str, bool)) and repr(value) in kind.split(" or "):
+        return value
+    shown = "a tensor" if isinstance(value, Tensor) else repr(value)
+    raise ArgumentTypeError(f"{name} is {shown}, but must be {kind.replace('constant', 'number')}")

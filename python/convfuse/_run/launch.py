@@ -1,0 +1,111 @@
+"""One plan, and all that running it on PyTorch's tensors takes: the output, the workspace, the stream."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from convfuse import _native, _settings
+from convfuse._errors import ArgumentError
+from convfuse._run import layout, packing
+from convfuse._run.convolution import Convolution
+from convfuse._run.lowering import Epilogue
+from convfuse._run.steps import Slot
+from convfuse._settings import Settings
+
+
+def describe(convolution: Convolution, values: Sequence[Any], epilogue: Epilogue | None = None) -> Any:
+    """The library's Problem. Raises if the convolution is not valid for these shapes."""
+    input, weight, bias = values[:3]
+    unbatched = input.dim() == convolution.rank + 1
+    before, after = convolution.margins(weight.shape[2:])
+    fused: dict[str, Any] = {}
+    if epilogue is not None:
+        fused["epilogue"] = [_native.Step(o.op, o.strides, o.groups, o.epsilon) for o in epilogue.operations]
+        fused["reduction"] = epilogue.reduction and _native.Reduction(*epilogue.reduction)
+        if epilogue.channels_last:
+            fused["output_layout"] = _native.Layout.channels_last
+    if max(map(abs, before + after)) > 1 << 56:
+        raise ArgumentError(f"padding comes to {before} and {after}, but must be at most 2^56")
+    problem = _native.Problem(
+        input_shape=(1,) * unbatched + tuple(input.shape),
+        input_strides=(input.shape[0] * input.stride(0),) * unbatched + input.stride(),
+        weight_shape=tuple(weight.shape),
+        weight_strides=weight.stride(),
+        transposed=convolution.transposed,
+        stride=convolution.stride,
+        padding=before,
+        padding_after=after,
+        dilation=convolution.dilation,
+        output_padding=convolution.output_padding,
+        groups=convolution.groups,
+        bias=bias is not None,
+        **fused,
+    )
+    try:
+        _native.output_shape(problem)
+    except ValueError as error:
+        raise ArgumentError(str(error)) from None
+    return problem
+
+
+def result_strides(convolution: Convolution, epilogue: Epilogue) -> tuple[int, ...]:
+    shape = epilogue.shape
+    if epilogue.channels_last and len(shape) == convolution.rank + 1:
+        return layout.dense_strides((1, *shape), True)[1:]
+    return layout.dense_strides(shape, epilogue.channels_last)
+
+
+class CpuLaunch:
+    def __init__(self, convolution: Convolution, epilogue: Epilogue, values: Sequence[Any], settings: Settings) -> None:
+        input, weight = values[:2]
+        self.shape, self.strides = epilogue.shape, result_strides(convolution, epilogue)
+        self.convolution = convolution
+        self.problem = describe(convolution, values, epilogue)
+        self.options = _native.Options(
+            direct_only=settings.direct_only,
+            # Any other weight is computed anew for each call, as weight_norm's is.
+            prepacked=settings.frozen and isinstance(weight, torch.nn.Parameter),
+            algorithm=_settings.choice[0],
+            **self.device_options(input.device),
+        )
+        # Each operand is found by its index among the call's addresses and numbers, followed by these constants.
+        self.constants = [o.operand for o in epilogue.operations if not isinstance(o.operand, Slot)]
+        places = iter(range(len(values), len(values) + len(self.constants)))
+        self.order = [o.operand.index if isinstance(o.operand, Slot) else next(places) for o in epilogue.operations]
+        if (size := 4 * math.prod(self.shape)) > 1 << 47:
+            raise ArgumentError(f"the output's shape {list(self.shape)} takes {size} bytes, more than can be addressed")
+        self.plan: Any = None
+        self.packs = False
+
+    def device_options(self, device: torch.device) -> dict[str, Any]:
+        return {"threads": torch.get_num_threads(), "instruction_set": _settings.choice[1]}
+
+    def adopt(self, plan: Any) -> Any:
+        self.packs = plan.packed_bytes != 0
+        self.plan = plan
+        return plan
+
+    def __call__(self, values: Sequence[Any], addresses: list[Any]) -> Tensor:
+        """`addresses` has the address of each tensor among `values`, each number as a float, and 0 for None."""
+        plan = self.plan or self.adopt(_native.Plan(self.problem, self.options))
+        output: Tensor = values[0].new_empty_strided(self.shape, self.strides)
+        pool = addresses + self.constants
+        operands = [pool[index] for index in self.order]
+        if self.packs:
+            packed = packing.packed(plan, self.convolution, values[1], 0)
+            plan.run_on_cpu(pool[0], pool[1], pool[2], operands, output.data_ptr(), packed.address)
+        else:
+            plan.run_on_cpu(pool[0], pool[1], pool[2], operands, output.data_ptr(), 0)
+        return output
+
+
+class CudaLaunch(CpuLaunch):
+    """Only enqueues work, on PyTorch's current stream and with its allocator, so a CUDA graph can capture it."""
+
+    def device_options(self, device: torch.device) -> dict[str, Any]:
+        raise NotImplementedError

@@ -1,0 +1,263 @@
+"""Turns steps into the library's epilogue, as far as their operands' shapes and types allow.
+
+A step that PyTorch would refuse is never fused, so that it still gets PyTorch's error. Shapes may be symbolic.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+import numbers
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from convfuse import _native
+from convfuse._run import layout
+from convfuse._run.convolution import Convolution, Sizes
+from convfuse._run.steps import Slot, Step
+
+Op = _native.Op
+
+_BINARY = {"add": Op.add, "sub": Op.subtract, "mul": Op.multiply, "div": Op.divide}
+_BINARY |= {f"{name}_": op for name, op in _BINARY.items()}
+_BINARY |= {"min": Op.minimum, "max": Op.maximum}
+_REVERSED = {"radd": Op.add, "rsub": Op.add, "rmul": Op.multiply, "rmin": Op.minimum, "rmax": Op.maximum}
+# Steps without arguments, as a list of operations and their scalars.
+_FIXED: dict[str, list[tuple[Any, float]]] = {
+    **{name: [(getattr(Op, name), 0.0)] for name in ("relu", "silu", "sigmoid", "tanh", "mish")},
+    **{name: [(Op.hardswish, 0.0)] for name in ("hardswish", "times_hardsigmoid", "times_clamp")},
+    "hardsigmoid": [(Op.hardsigmoid, 0.0)],
+    "times_sigmoid": [(Op.silu, 0.0)],
+    "times_tanh_softplus": [(Op.mish, 0.0)],
+    "times_relu6": [(Op.hardswish, 0.0), (Op.multiply, 6.0)],
+    "relu6": [(Op.relu, 0.0), (Op.minimum, 6.0)],
+    "selu": [(Op.elu, 1.6732632423543772), (Op.multiply, 1.0507009873554805)],
+    "neg": [(Op.multiply, -1.0)],
+    "identity": [],
+}
+
+
+class Operation(NamedTuple):
+    """One `_native.Step`, and where its operand comes from."""
+
+    op: Any
+    operand: Slot | float = 0.0
+    strides: Sizes = ()
+    groups: int = 1
+    epsilon: float = 0.0
+
+
+@dataclasses.dataclass
+class Epilogue:
+    shape: Sizes  # of the result of `fused`
+    channels_last: bool
+    operations: list[Operation] = dataclasses.field(default_factory=list)
+    reduction: tuple[bool, bool] | None = None  # the arguments of `_native.Reduction`
+    fused: tuple[Step, ...] = ()
+    rest: tuple[Step, ...] = ()  # for PyTorch to apply afterwards
+    reason: str = ""  # why there is a rest
+
+
+class _Unfusable(Exception):
+    pass
+
+
+def lower(convolution: Convolution, steps: Sequence[Step], values: Sequence[Any]) -> Epilogue:
+    """Fuses the longest run of `steps` that it can, from the first."""
+    builder = _Builder(convolution, values)
+    epilogue = builder.epilogue
+    for index, step in enumerate(steps):
+        count, channels_last = len(epilogue.operations), epilogue.channels_last
+        try:
+            builder.add(step)
+        except _Unfusable as refusal:
+            del epilogue.operations[count:]
+            epilogue.channels_last, epilogue.reason = channels_last, str(refusal)
+            epilogue.rest += tuple(steps[index:])
+            break
+    return epilogue
+
+
+def is_plain(value: Any) -> bool:
+    """Whether this is a tensor with no behaviour of its own. PyTorch's tracing tensors stand for such tensors."""
+    kind = type(value)
+    if kind is Tensor or kind is torch.nn.Parameter:
+        return True
+    if not isinstance(value, Tensor):
+        return False
+    if kind.__module__.startswith("torch._subclasses"):
+        return True
+    passive = kind.__torch_function__ is torch._C._disabled_torch_function_impl
+    return passive and kind.__torch_dispatch__ is Tensor.__torch_dispatch__
+
+
+def _require(condition: Any, reason: str) -> None:
+    if not condition:
+        raise _Unfusable(reason)
+
+
+class _Builder:
+    def __init__(self, convolution: Convolution, values: Sequence[Any]) -> None:
+        input, weight = values[:2]
+        self.values = values
+        self.rank = convolution.rank
+        self.batched = input.dim() == self.rank + 2
+        sample = input if self.batched else input.unsqueeze(0)
+        channels_last = layout.is_like_channels_last(sample) or layout.is_like_channels_last(weight)
+        self.epilogue = Epilogue(convolution.output_shape(input.shape, weight.shape), channels_last)
+        self.shape = self.epilogue.shape
+        self.channels = self.shape[-self.rank - 1]
+        self.pixels = math.prod(self.shape[-self.rank :])
+
+    def add(self, step: Step) -> None:
+        epilogue = self.epilogue
+        _require(epilogue.reduction is None, "it follows a reduction")
+        if step.op in _FIXED:
+            epilogue.operations += [Operation(*operation) for operation in _FIXED[step.op]]
+        elif step.op in _BINARY or step.op in _REVERSED:
+            self.binary(step.op, *step.args)
+        elif step.op in ("mean", "sum"):
+            step = self.reduce(step.op, *step.args)
+        else:
+            getattr(self, step.op)(*step.args)
+        _require(len(epilogue.operations) <= _native.MAX_STEPS, f"an epilogue has at most {_native.MAX_STEPS} steps")
+        epilogue.fused += (step,)
+
+    def value(self, arg: Any) -> Any:
+        return self.values[arg.index] if isinstance(arg, Slot) else arg
+
+    def tensor(self, arg: Any) -> Any:
+        value = self.value(arg)
+        _require(is_plain(value), f"its operand is a {type(value).__name__}")
+        _require(value.layout == torch.strided and not value.is_nested, "its operand is not dense")
+        _require(value.dtype == torch.float32, f"its operand is {value.dtype}")
+        _require(value.device == self.values[0].device or (value.is_cpu and not value.dim()), "the devices differ")
+        return value
+
+    def scalar(self, op: Any, arg: Any) -> None:
+        value = self.value(arg)
+        _require(isinstance(value, numbers.Real), f"its argument is a {type(value).__name__}")
+        _require(abs(value) <= 3.4e38 or abs(value) == math.inf or value != value, "its argument overflows float32")
+        self.epilogue.operations.append(Operation(op, arg if isinstance(arg, Slot) else float(arg)))
+
+    def broadcast(self, op: Any, arg: Any) -> None:
+        if not isinstance(self.value(arg), Tensor):
+            return self.scalar(op, arg)
+        operand = self.tensor(arg)
+        reason = "its operand does not broadcast to the convolution's output"
+        _require(operand.dim() <= len(self.shape), reason)
+        strides = [0] * (self.rank + 2)
+        for axis in range(-operand.dim(), 0):
+            if operand.shape[axis] != 1:
+                _require(operand.shape[axis] == self.shape[axis], reason)
+                strides[axis] = operand.stride(axis)
+        on_host = operand.device != self.values[0].device
+        self.epilogue.operations.append(Operation(op, arg, () if on_host else tuple(strides)))
+
+    def per_channel(self, op: Any, arg: Any, epsilon: float = 0.0) -> None:
+        if self.value(arg) is not None:
+            operand = self.tensor(arg)
+            _require(operand.shape == (self.channels,), "it does not have one parameter for each channel")
+            strides = (0, operand.stride(0)) + (0,) * self.rank
+            self.epilogue.operations.append(Operation(op, arg, strides, epsilon=epsilon))
+
+    def binary(self, name: str, other: Any) -> None:
+        value = self.value(other)
+        _require(not (name.endswith(("min", "max")) and isinstance(value, int)), "it reduces an axis")
+        if name == "rsub":
+            self.scalar(Op.multiply, -1.0)
+        self.broadcast(_BINARY[name] if name in _BINARY else _REVERSED[name], other)
+        if name in _REVERSED and isinstance(value, Tensor) and value.dim() > self.rank:
+            # The first operand decides the result's layout, if it has both channels and pixels to put in order.
+            channel_stride, *strides = self.epilogue.operations[-1].strides[1:]
+            strides = [stride for stride in strides if stride != 0]
+            if channel_stride != 0 and strides:
+                last = bool(channel_stride < strides[-1])
+                _require(not last or self.rank > 1, "its operand is transposed")
+                self.epilogue.channels_last = last
+
+    def clamp(self, low: Any, high: Any) -> None:
+        bounds = [(op, arg) for op, arg in ((Op.maximum, low), (Op.minimum, high)) if self.value(arg) is not None]
+        _require(bounds, "it has no bounds")
+        for op, arg in bounds:
+            self.broadcast(op, arg)
+
+    def hardtanh(self, low: Any, high: Any) -> None:
+        self.scalar(Op.maximum, low)
+        self.scalar(Op.minimum, high)
+        _require(self.value(low) <= self.value(high), "its bounds cross")
+
+    def leaky_relu(self, slope: Any) -> None:
+        self.scalar(Op.leaky_relu, slope)
+
+    def elu(self, alpha: Any) -> None:
+        self.scalar(Op.elu, alpha)
+
+    def gelu(self, approximate: str) -> None:
+        _require(approximate in ("none", "tanh"), "its approximation is unknown")
+        self.epilogue.operations.append(Operation(Op.gelu if approximate == "none" else Op.gelu_tanh))
+
+    def prelu(self, slopes: Any) -> None:
+        if self.tensor(slopes).shape in ((), (1,)):
+            return self.broadcast(Op.leaky_relu, slopes)
+        self.require_batch()
+        self.per_channel(Op.leaky_relu, slopes)
+
+    def contiguous(self) -> None:
+        self.epilogue.channels_last = False
+
+    def require_batch(self) -> None:
+        _require(self.batched, "without a batch axis, it does not take the convolution's channels for channels")
+
+    def batch_norm(self, mean: Any, variance: Any, weight: Any, bias: Any, epsilon: float) -> None:
+        self.require_batch()
+        _require(self.value(mean) is not None and self.value(variance) is not None, "it has no running statistics")
+        _require(0 <= epsilon < math.inf, "its eps is out of range")
+        self.per_channel(Op.subtract, mean)
+        self.per_channel(Op.divide_by_deviation, variance, epsilon)
+        self.per_channel(Op.multiply, weight)
+        self.per_channel(Op.add, bias)
+
+    def normalize(self, groups: int, weight: Any, bias: Any, epsilon: float) -> None:
+        operations = self.epilogue.operations
+        _require(all(operation.op != Op.normalize for operation in operations), "it is a second normalisation")
+        _require(groups > 0 and self.channels % groups == 0, "its groups do not divide the channels")
+        _require(self.channels // groups * self.pixels > 1, "each of its groups has one value")
+        _require(0 <= epsilon < math.inf, "its eps is out of range")
+        operations.append(Operation(Op.normalize, groups=groups, epsilon=epsilon))
+        self.per_channel(Op.multiply, weight)
+        self.per_channel(Op.add, bias)
+
+    def group_norm(self, groups: int, weight: Any, bias: Any, epsilon: float) -> None:
+        self.require_batch()
+        self.normalize(groups, weight, bias, epsilon)
+
+    def instance_norm(self, weight: Any, bias: Any, epsilon: float, rank: int | None) -> None:
+        if rank != self.rank:
+            _require(rank is None, "it has other spatial axes than the convolution")
+            self.require_batch()
+        self.normalize(self.channels, weight, bias, epsilon)
+        self.epilogue.channels_last = False  # as in PyTorch, whatever the input's layout
+
+    def global_pool(self, rank: int) -> None:
+        _require(rank == self.rank, "it has other spatial axes than the convolution")
+        self.reduce("mean", tuple(range(-rank, 0)), True)
+
+    def reduce(self, name: str, dims: Sizes | None, keepdim: bool) -> Step:
+        """Returns the step that was fused: a reduction over the batch too leaves one value a sample to PyTorch."""
+        epilogue, count = self.epilogue, len(self.shape)
+        listed = dims or tuple(range(count))
+        axes = {dim % count for dim in listed if -count <= dim < count}
+        _require(len(axes) == len(listed), "its axes are repeated or out of range")
+        _require(axes >= set(range(count - self.rank, count)), "it does not reduce every spatial axis")
+        if self.batched and 0 in axes:
+            epilogue.rest, epilogue.reason = (Step(name, (dims, keepdim)),), "the samples' results are combined there"
+            axes, dims, keepdim = axes - {0}, tuple(sorted(axes - {0})), True
+        epilogue.reduction = (name == "mean", count - self.rank - 1 in axes)
+        kept = [(axis, size) for axis, size in enumerate(self.shape) if keepdim or axis not in axes]
+        epilogue.shape = tuple(1 if axis in axes else size for axis, size in kept)
+        epilogue.channels_last = False
+        return Step(name, (dims, keepdim))

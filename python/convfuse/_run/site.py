@@ -1,0 +1,165 @@
+"""A convolution and its steps as one callable, which remembers what to do for each kind of arguments it has seen."""
+
+from __future__ import annotations
+
+import functools
+import numbers
+import threading
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+from torch.autograd import forward_ad
+
+from convfuse import _settings
+from convfuse._errors import FallbackError
+from convfuse._run import checks, gradients, launch, lowering, operators, steps
+from convfuse._run.convolution import Convolution
+from convfuse._run.steps import Step
+from convfuse._settings import Settings
+
+ROUTES_KEPT = 64  # by each site
+
+_Parameter = torch.nn.Parameter
+_autocast = torch._C._is_any_autocast_enabled
+_transforms = torch._C._are_functorch_transforms_active
+_dispatch_modes = torch._C._len_torch_dispatch_stack
+_jit_tracing = torch._C._is_tracing  # type: ignore[attr-defined]
+_recorders = _settings.recorders
+
+
+class Route(NamedTuple):
+    """What happens to one kind of arguments. With neither `launch` nor `head`, PyTorch does everything."""
+
+    launch: launch.CpuLaunch | None = None  # runs it all
+    head: Site | None = None  # runs the part that can be fused, and PyTorch applies `rest`
+    rest: tuple[Step, ...] = ()
+    reason: str = ""
+    tidy: bool = False  # the arguments need `_tidied` first
+
+
+class Origin(NamedTuple):
+    """Where a site stands in a model, for `explain`."""
+
+    module: Any = None
+    left: tuple[str, ...] = ()
+    reason: str = ""
+
+
+class Site:
+    """Call it with the input, the weight, the bias or None, and the values of the steps' slots."""
+
+    def __init__(self, convolution: Convolution, chain: tuple[Step, ...], settings: Settings) -> None:
+        self.convolution = convolution
+        self.steps = chain
+        self.settings = settings
+        self.origin = Origin()
+        self.__name__ = "convolution"
+        self._routes: dict[tuple[Any, ...], Route] = {}
+
+    def __call__(self, *values: Any) -> Any:
+        if _autocast() or _transforms() or _dispatch_modes() or _jit_tracing() or forward_ad._current_level >= 0:
+            return self.observed(values)
+        return self.run(values, torch.is_grad_enabled())
+
+    def variant(self, convolution: Convolution, chain: tuple[Step, ...] = ()) -> Site:
+        return shared_site(convolution, chain, self.settings)
+
+    def observed(self, values: Sequence[Any]) -> Any:
+        """Goes through PyTorch's dispatcher, so that its modes and tracers see one operator."""
+        reason = checks.context_reason(values) or checks.tensor_reason(self.convolution, values)
+        if reason:
+            return self._in_pytorch(values, reason)
+        if not any(isinstance(size, torch.SymInt) for value in values[:2] for size in value.shape + value.stride()):
+            launch.describe(self.convolution, values)
+        epilogue = lowering.lower(self.convolution, self.steps, values)
+        return steps.apply(epilogue.rest, operators.call(self, epilogue, values), values)
+
+    def run(self, values: Sequence[Any], differentiate: bool) -> Any:
+        """Every call passes through here, so it is written for speed."""
+        key: list[Any] = [torch.get_num_threads(), _settings.choice]
+        addresses: list[Any] = []
+        tracked = False
+        try:
+            for value in values:
+                kind = type(value)
+                if kind is Tensor or kind is _Parameter or (value is not None and lowering.is_plain(value)):
+                    key += (kind, value.shape, value.stride(), value.dtype, value.device, value.is_neg())
+                    addresses.append(value.data_ptr())
+                    tracked = tracked or value.requires_grad
+                else:
+                    key.append(kind)
+                    addresses.append(0 if value is None else float(value) if isinstance(value, numbers.Real) else None)
+        except RuntimeError:
+            return self._in_pytorch(values, "a tensor has no dense memory of its own")
+        if getattr(values[0], "is_cuda", False) is True:
+            key.append(launch.cuda_state(values[0].device))
+        route = self._routes.get(signature := tuple(key))
+        if route is None:
+            route = self._route(values)
+            if len(self._routes) >= ROUTES_KEPT:
+                self._routes = dict(list(self._routes.items())[ROUTES_KEPT // 2 :])
+            self._routes[signature] = route
+        if route.launch is None:
+            return self._detour(route, values, differentiate)
+        if tracked and differentiate:
+            return gradients.track(self, values)
+        result = route.launch(values, addresses)
+        if _recorders:
+            self._tell(values, route.launch, "")
+        return result
+
+    def _route(self, values: Sequence[Any]) -> Route:
+        reason = checks.tensor_reason(self.convolution, values)
+        if reason:
+            return Route(reason=reason)
+        launch.describe(self.convolution, values)
+        epilogue = lowering.lower(self.convolution, self.steps, values)
+        if epilogue.rest:
+            head = Site(self.convolution, epilogue.fused, self.settings)
+            head.origin = self.origin._replace(left=steps.labels(epilogue.rest), reason=epilogue.reason)
+            return Route(head=head, rest=epilogue.rest)
+        if any(tidy is not value for tidy, value in zip(self._tidied(values), values, strict=True)):
+            return Route(tidy=True)
+        kind = launch.CudaLaunch if values[0].is_cuda else launch.CpuLaunch
+        return Route(launch=kind(self.convolution, epilogue, values, self.settings))
+
+    def _detour(self, route: Route, values: Sequence[Any], differentiate: bool) -> Any:
+        if route.tidy:
+            return self.run(self._tidied(values), differentiate)
+        if route.head is None:
+            return self._in_pytorch(values, route.reason)
+        used = route.head.used_slots
+        fused = [value if index < 3 or index in used else None for index, value in enumerate(values)]
+        return steps.apply(route.rest, route.head.run(fused, differentiate), values)
+
+    @functools.cached_property
+    def used_slots(self) -> frozenset[int]:
+        return frozenset(arg.index for step in self.steps for arg in step.args if isinstance(arg, steps.Slot))
+
+    @staticmethod
+    def _tidied(values: Sequence[Any]) -> list[Any]:
+        """The values as the library can read them; most are so already."""
+        tidy = [value.resolve_neg().to(values[0].device) if isinstance(value, Tensor) else value for value in values]
+        if tidy[2] is not None:
+            tidy[2] = tidy[2].contiguous()
+        return tidy
+
+    def _in_pytorch(self, values: Sequence[Any], reason: str) -> Any:
+        if self.settings.strict:
+            raise FallbackError(f"strict is set, and this convolution would run in PyTorch: {reason}")
+        result = steps.apply(self.steps, self.convolution.in_pytorch(*values[:3]), values)
+        if _recorders:
+            self._tell(values, None, reason)
+        return result
+
+    def _tell(self, values: Sequence[Any], launched: launch.CpuLaunch | None, reason: str) -> None:
+        if recorder := _recorders.get(threading.get_ident()):
+            recorder.add(self, values, launched, reason)
+
+
+@functools.lru_cache(maxsize=512)
+def shared_site(convolution: Convolution, chain: tuple[Step, ...], settings: Settings) -> Site:
+    """A site for callers that have nowhere to keep one."""
+    return Site(convolution, chain, settings)

@@ -1,0 +1,77 @@
+"""The six convolutions of `torch.nn.functional`, with the same arguments and an optional fused epilogue.
+
+    y = convfuse.functional.conv2d(x, weight, bias, padding=1, epilogue=[("add", skip), "relu"])
+
+Each step of `epilogue` is the name of a PyTorch function, or a tuple of that name and the function's arguments after
+the first. `direct_only=True` rules out transform algorithms such as Winograd's. Calls that convfuse has no kernel
+for (other dtypes, autocast) go to PyTorch, and `strict=True` makes them an error.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from torch import Tensor
+
+from convfuse._run.entry import convolve as _convolve
+
+__all__ = ["conv1d", "conv2d", "conv3d", "conv_transpose1d", "conv_transpose2d", "conv_transpose3d"]
+
+_Sizes = int | Sequence[int]
+_Epilogue = str | Sequence[Any] | None
+
+
+def _forward(rank: int) -> Any:
+    def convolution(
+        input: Tensor,
+        weight: Tensor,
+        bias: Tensor | None = None,
+        stride: _Sizes = 1,
+        padding: _Sizes | str = 0,
+        dilation: _Sizes = 1,
+        groups: int = 1,
+        *,
+        epilogue: _Epilogue = None,
+        direct_only: bool = False,
+        strict: bool = False,
+    ) -> Tensor:
+        parameters = (rank, False, stride, padding, dilation, 0, groups)
+        return _convolve((input, weight, bias), parameters, epilogue, (False, strict, direct_only))
+
+    return _named(convolution, f"conv{rank}d")
+
+
+def _transposed(rank: int) -> Any:
+    def convolution(
+        input: Tensor,
+        weight: Tensor,
+        bias: Tensor | None = None,
+        stride: _Sizes = 1,
+        padding: _Sizes = 0,
+        output_padding: _Sizes = 0,
+        groups: int = 1,
+        dilation: _Sizes = 1,
+        *,
+        epilogue: _Epilogue = None,
+        direct_only: bool = False,
+        strict: bool = False,
+    ) -> Tensor:
+        parameters = (rank, True, stride, padding, dilation, output_padding, groups)
+        return _convolve((input, weight, bias), parameters, epilogue, (False, strict, direct_only))
+
+    return _named(convolution, f"conv_transpose{rank}d")
+
+
+def _named(function: Any, name: str) -> Any:
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = f"`torch.nn.functional.{name}`, followed by the steps of `epilogue` in the same kernel."
+    return function
+
+
+conv1d = _forward(1)
+conv2d = _forward(2)
+conv3d = _forward(3)
+conv_transpose1d = _transposed(1)
+conv_transpose2d = _transposed(2)
+conv_transpose3d = _transposed(3)
