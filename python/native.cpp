@@ -5,8 +5,11 @@
 #include <nanobind/stl/vector.h>
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <stdexcept>
+#include <utility>
 
 #include "convfuse/convfuse.h"
 
@@ -45,6 +48,27 @@ void run(const Plan& plan, Address input, Address weight, Address bias, const nb
             .workspace = pointer<void>(workspace),
             .packed = pointer<void>(packed)},
            {.stream = pointer<void>(stream)});
+}
+
+// Scratch for CPU runs. Each thread keeps a modest block, which spares small calls an allocation and page faults.
+void run_on_cpu(const Plan& plan, Address input, Address weight, Address bias, const nb::list& operands, Address output,
+                Address packed) {
+  using Block = std::unique_ptr<std::byte[]>;  // NOLINT(*-avoid-c-arrays)
+  constexpr std::size_t kMostKept = std::size_t{32} << 20;
+  thread_local Block kept;
+  thread_local std::size_t kept_bytes = 0;
+
+  const std::size_t bytes = plan.workspace_bytes();
+  Block block;
+  if (bytes > kept_bytes) {
+    block = std::make_unique_for_overwrite<std::byte[]>(bytes);  // NOLINT(*-avoid-c-arrays)
+    if (bytes <= kMostKept) {
+      kept = std::exchange(block, nullptr);
+      kept_bytes = bytes;
+    }
+  }
+  run(plan, input, weight, bias, operands, output, reinterpret_cast<Address>(block ? block.get() : kept.get()), packed,
+      0);
 }
 
 void pack(const Plan& plan, Address weight, Address packed, Address stream) {
@@ -95,7 +119,15 @@ void bind_plan(nb::module_& module) {
   nb::class_<Options>(module, "Options")
       .def(nb::init<Device, int, int, bool, bool, bool, std::string, std::string>(), "device"_a = Device::kCpu,
            "device_index"_a = 0, "threads"_a = 0, "allow_tf32"_a = false, "direct_only"_a = false,
-           "prepacked"_a = false, "algorithm"_a = "", "instruction_set"_a = "");
+           "prepacked"_a = false, "algorithm"_a = "", "instruction_set"_a = "")
+      .def_rw("device", &Options::device)
+      .def_rw("device_index", &Options::device_index)
+      .def_rw("threads", &Options::threads)
+      .def_rw("allow_tf32", &Options::allow_tf32)
+      .def_rw("direct_only", &Options::direct_only)
+      .def_rw("prepacked", &Options::prepacked)
+      .def_rw("algorithm", &Options::algorithm)
+      .def_rw("instruction_set", &Options::instruction_set);
   nb::class_<Candidate>(module, "Candidate")
       .def_ro("name", &Candidate::name)
       .def_ro("refusal", &Candidate::refusal)
@@ -108,7 +140,8 @@ void bind_plan(nb::module_& module) {
       .def_prop_ro("packed_bytes", &Plan::packed_bytes)
       .def_prop_ro("packed_format", &Plan::packed_format)
       .def("pack", &pack, Unlocked())
-      .def("run", &run);
+      .def("run", &run)
+      .def("run_on_cpu", &run_on_cpu);
   module.def("candidates", &candidates, Unlocked());
   module.def("instruction_sets", &instruction_sets);
 }

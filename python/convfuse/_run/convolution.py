@@ -19,6 +19,7 @@ STOCK = {
     for rank in (1, 2, 3)
     for transposed in (False, True)
 }
+KINDS = {function: kind for kind, function in STOCK.items()}
 
 
 class Convolution(NamedTuple):
@@ -28,7 +29,7 @@ class Convolution(NamedTuple):
     dilation: Sizes
     output_padding: Sizes
     groups: int
-    pad: Sizes = ()  # zeros put around the input first, in the order of `torch.nn.functional.pad`
+    pad: Sizes = ()  # more padding, which may be uneven, in the order of `torch.nn.functional.pad`
 
     @property
     def rank(self) -> int:
@@ -60,12 +61,12 @@ class Convolution(NamedTuple):
 
     def in_pytorch(self, input: Tensor, weight: Tensor, bias: Tensor | None) -> Any:
         function = STOCK[self.rank, self.transposed]
+        if self.transposed:
+            geometry = (self.stride, self.padding, self.output_padding, self.groups, self.dilation)
+            result = function(input, weight, bias, *geometry)
+            return torch.nn.functional.pad(result, [-margin for margin in self.pad]) if self.pad else result
         if self.pad:
             input = torch.nn.functional.pad(input, self.pad)
-        if self.transposed:
-            return function(
-                input, weight, bias, self.stride, self.padding, self.output_padding, self.groups, self.dilation
-            )
         return function(input, weight, bias, self.stride, self.padding, self.dilation, self.groups)
 
 

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from convfuse._errors import ArgumentError, ArgumentTypeError
 from convfuse._run import site as sites
-from convfuse._run import steps
+from convfuse._run import operators, steps
 from convfuse._run.convolution import STOCK, integer, parse
 from convfuse._run.steps import Slot, Step
 from convfuse._settings import Settings
@@ -61,7 +61,7 @@ def _site(chain: tuple[Step, ...], settings: tuple[bool, ...], *parameters: Any)
 def _for_compiler(tensors: tuple[Any, ...], parameters: tuple[Any, ...], settings: Settings) -> Any:
     """An exported program holds only PyTorch's operators, so that it runs where convfuse is not installed."""
     if not torch.compiler.is_exporting():
-        return sites.operators.convolution(tensors, parameters, settings)
+        return operators.convolution(tensors, parameters, settings)
     rank, transposed, stride, padding, dilation, output_padding, groups = parameters
     if transposed:
         return STOCK[rank, True](*tensors, stride, padding, output_padding, groups, dilation)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import importlib
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -85,6 +87,10 @@ class CpuLaunch:
     def device_options(self, device: torch.device) -> dict[str, Any]:
         return {"threads": torch.get_num_threads(), "instruction_set": _settings.choice[1]}
 
+    def held_back(self) -> str:
+        """What keeps a faster kernel from being used, if anything does."""
+        return ""
+
     def adopt(self, plan: Any) -> Any:
         self.packs = plan.packed_bytes != 0
         self.plan = plan
@@ -108,4 +114,34 @@ class CudaLaunch(CpuLaunch):
     """Only enqueues work, on PyTorch's current stream and with its allocator, so a CUDA graph can capture it."""
 
     def device_options(self, device: torch.device) -> dict[str, Any]:
-        raise NotImplementedError
+        self.device_index = device.index
+        return {"device": _native.Device.cuda, "device_index": device.index, "allow_tf32": cuda().allow_tf32()}
+
+    def __call__(self, values: Sequence[Any], addresses: list[Any]) -> Tensor:
+        output: Tensor = values[0].new_empty_strided(self.shape, self.strides)
+        pool = addresses + self.constants
+        stream = current_stream(self.device_index)
+
+        def enqueue(plan: Any) -> None:
+            # The allocator lends this block again only to work that comes later on the same stream.
+            size = plan.workspace_bytes
+            workspace = output.new_empty(size, dtype=torch.uint8) if size else None
+            packed = packing.packed(plan, self.convolution, values[1], stream) if plan.packed_bytes else None
+            scratch = (0 if workspace is None else workspace.data_ptr(), packed.address if packed else 0)
+            plan.run(*pool[:3], [pool[index] for index in self.order], output.data_ptr(), *scratch, stream)
+
+        enqueue(self.plan or self.adopt(cuda().plan(self.problem, self.options, enqueue)))
+        return output
+
+    def held_back(self) -> str:
+        return str(cuda().held_back(self.problem, self.options))
+
+
+def current_stream(device_index: int) -> int:
+    return torch._C._cuda_getCurrentRawStream(device_index)
+
+
+@functools.cache
+def cuda() -> Any:
+    """The CUDA side looks for NVRTC when it is imported, so it waits for the first CUDA tensor."""
+    return importlib.import_module("convfuse._cuda")

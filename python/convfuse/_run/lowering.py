@@ -37,6 +37,7 @@ _FIXED: dict[str, list[tuple[Any, float]]] = {
     "selu": [(Op.elu, 1.6732632423543772), (Op.multiply, 1.0507009873554805)],
     "neg": [(Op.multiply, -1.0)],
     "identity": [],
+    "float": [],
 }
 
 
@@ -154,8 +155,7 @@ class _Builder:
             if operand.shape[axis] != 1:
                 _require(operand.shape[axis] == self.shape[axis], reason)
                 strides[axis] = operand.stride(axis)
-        on_host = operand.device != self.values[0].device
-        self.epilogue.operations.append(Operation(op, arg, () if on_host else tuple(strides)))
+        self.epilogue.operations.append(Operation(op, arg, tuple(strides)))
 
     def per_channel(self, op: Any, arg: Any, epsilon: float = 0.0) -> None:
         if self.value(arg) is not None:

@@ -29,6 +29,13 @@ _jit_tracing = torch._C._is_tracing  # type: ignore[attr-defined]
 _recorders = _settings.recorders
 
 
+class _Thread(threading.local):
+    falling_back = False  # a site is calling PyTorch's convolution, which must not be sent back to us
+
+
+thread = _Thread()
+
+
 class Route(NamedTuple):
     """What happens to one kind of arguments. With neither `launch` nor `head`, PyTorch does everything."""
 
@@ -43,8 +50,10 @@ class Origin(NamedTuple):
     """Where a site stands in a model, for `explain`."""
 
     module: Any = None
+    padding: str = ""  # the mode of a padding in front that was not fused
     left: tuple[str, ...] = ()
     reason: str = ""
+    last: bool = True  # its result leaves the traced code
 
 
 class Site:
@@ -93,8 +102,8 @@ class Site:
                     addresses.append(0 if value is None else float(value) if isinstance(value, numbers.Real) else None)
         except RuntimeError:
             return self._in_pytorch(values, "a tensor has no dense memory of its own")
-        if getattr(values[0], "is_cuda", False) is True:
-            key.append(launch.cuda_state(values[0].device))
+        if isinstance(values[0], Tensor) and values[0].is_cuda:
+            key.append(launch.cuda().cache_key(values[0].device.index))
         route = self._routes.get(signature := tuple(key))
         if route is None:
             route = self._route(values)
@@ -141,7 +150,12 @@ class Site:
     @staticmethod
     def _tidied(values: Sequence[Any]) -> list[Any]:
         """The values as the library can read them; most are so already."""
-        tidy = [value.resolve_neg().to(values[0].device) if isinstance(value, Tensor) else value for value in values]
+        tidy = list(values)
+        for index, value in enumerate(values):
+            if isinstance(value, Tensor) and value.device == values[0].device:
+                tidy[index] = value.resolve_neg()
+            elif isinstance(value, Tensor):  # one value on the host, which PyTorch lets stand beside a GPU's tensors
+                tidy[index] = value.to(values[0].device) if value.requires_grad else value.item()
         if tidy[2] is not None:
             tidy[2] = tidy[2].contiguous()
         return tidy
@@ -149,7 +163,11 @@ class Site:
     def _in_pytorch(self, values: Sequence[Any], reason: str) -> Any:
         if self.settings.strict:
             raise FallbackError(f"strict is set, and this convolution would run in PyTorch: {reason}")
-        result = steps.apply(self.steps, self.convolution.in_pytorch(*values[:3]), values)
+        before, thread.falling_back = thread.falling_back, True
+        try:
+            result = steps.apply(self.steps, self.convolution.in_pytorch(*values[:3]), values)
+        finally:
+            thread.falling_back = before
         if _recorders:
             self._tell(values, None, reason)
         return result

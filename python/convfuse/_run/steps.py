@@ -102,6 +102,7 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "times_clamp": lambda y: y * torch.clamp((y + 3) / 6, 0, 1),
     "times_relu6": lambda y: y * F.relu6(y + 3),
     "identity": lambda y: y,
+    "float": lambda y: y.float(),
     "contiguous": lambda y: y.contiguous(),
     "batch_norm": lambda y, mean, var, weight, bias, eps: F.batch_norm(y, mean, var, weight, bias, False, 0.0, eps),
     "group_norm": F.group_norm,
@@ -111,6 +112,7 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "global_pool": lambda y, rank: _ADAPTIVE_POOLS[rank](y, 1),
 }
 
+ALIASING = frozenset({"identity", "float", "contiguous"})  # may return the very tensor that they are given
 REDUCTIONS = frozenset({"mean", "sum", "global_pool"})
 # PyTorch does not keep their operands for the backward pass, so a model is free to overwrite those.
 ADDITIVE = frozenset({"add", "sub", "radd", "rsub", "add_", "sub_"})
@@ -134,4 +136,4 @@ def apply(steps: Iterable[Step], y: Any, values: Sequence[Any]) -> Any:
 
 
 def labels(steps: Iterable[Step]) -> tuple[str, ...]:
-    return tuple(step.label for step in steps if step.op not in ("identity", "contiguous"))
+    return tuple(step.label for step in steps if step.op not in ALIASING)

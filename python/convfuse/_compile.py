@@ -1,0 +1,97 @@
+"""The back end of `torch.compile(model, backend="convfuse")`: fuses, and hands the rest of the graph to Inductor."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.fx import GraphModule, Node
+from torch.fx.experimental.symbolic_shapes import guard_scalar
+
+from convfuse._errors import ArgumentError, FallbackError
+from convfuse._match import matcher
+from convfuse._run import checks, lowering, operators
+from convfuse._run.convolution import KINDS
+from convfuse._run.site import Site
+from convfuse._settings import Settings
+
+_SYMBOLS = (torch.SymInt, torch.SymFloat)
+
+
+def backend(module: GraphModule, inputs: Sequence[Any], mode: str | None = None, options: Any = None, **_: Any) -> Any:
+    """`options` may hold the keywords of `optimize`. The others, and `mode`, are Inductor's."""
+    from torch._inductor import list_mode_options
+    from torch._inductor.compile_fx import compile_fx
+
+    options = dict(options or {})
+    fuse(module, Settings(**{name: bool(options.pop(name)) for name in Settings._fields if name in options}))
+    patches = {**(list_mode_options(mode) if mode else {}), **{k.replace("-", "_"): v for k, v in options.items()}}
+    return compile_fx(module, inputs, config_patches=patches)
+
+
+def fuse(module: GraphModule, settings: Settings) -> None:
+    """Rewrites a graph of Dynamo's in place, with the graphs inside it such as a checkpoint's."""
+    for part in module.modules():
+        if isinstance(part, GraphModule):
+            _fix_scalars(part)
+            for match in matcher.matches(part.graph):
+                _replace(match, match.settings or settings)
+            part.recompile()
+
+
+def _example(value: Any) -> Any:
+    return value.meta.get("example_value") if isinstance(value, Node) else value
+
+
+def _fix_scalars(module: GraphModule) -> None:
+    """Dynamic shapes make a symbol of every float that a model holds, an `eps` too. Ours must be constants."""
+
+    def fixed(node: Node) -> Any:
+        value = _example(node)
+        return guard_scalar(value) if isinstance(value, _SYMBOLS) and _has_hint(value) else node
+
+    for node in module.graph.nodes:
+        name = getattr(node.target, "__name__", node.target)
+        if node.target in KINDS or name in ("convolution.default", "hardtanh", "tensor") or "_norm" in name:
+            node.args, node.kwargs = torch.fx.node.map_arg((node.args, node.kwargs), fixed)
+
+
+def _has_hint(symbol: Any) -> bool:
+    return bool(symbol.node.has_hint())
+
+
+def _refusal(match: matcher.Match, examples: list[Any]) -> str:
+    if match.convolution is None:
+        return match.reason
+    if not all(isinstance(value, Tensor) for value in examples[:2]):
+        return "the compiler does not know its arguments"
+    if any(isinstance(x, Tensor) and torch._C._functorch.is_functorch_wrapped_tensor(x) for x in examples):
+        return "a torch.func transform is active"
+    if (dtype := _example(match.node).dtype) != torch.float32:
+        return f"the dtype is {dtype}, not float32"
+    if any("dual_level" in str(node.target) for node in match.node.graph.nodes):
+        return "forward-mode differentiation is active"
+    try:
+        return checks.tensor_reason(match.convolution, examples)
+    except ArgumentError as error:
+        return str(error)
+
+
+def _replace(match: matcher.Match, settings: Settings) -> None:
+    reason = _refusal(match, [_example(node) for node in match.steps()[1]])
+    if reason and settings.strict:
+        raise FallbackError(f"strict is set, and a convolution would run in PyTorch: {reason}")
+    if reason or match.convolution is None:
+        return
+    while True:  # what cannot be fused stays in the graph, for Inductor
+        steps, nodes = match.steps()
+        values = [_example(node) for node in nodes]
+        values = [guard_scalar(x) if isinstance(x, torch.SymFloat) and _has_hint(x) else x for x in values]
+        epilogue = lowering.lower(match.convolution, steps, values)
+        if not epilogue.rest:
+            break
+        match.links.pop()
+    site = Site(match.convolution, steps, settings)
+    match.replace(torch.ops.convfuse.fused.default, operators.arguments(site, epilogue, values, nodes))

@@ -1,0 +1,138 @@
+"""The `forward` that `optimize` puts into a module's `__dict__`, in front of the one that its class has."""
+
+from __future__ import annotations
+
+import functools
+import threading
+import types
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import nn
+
+from convfuse import _settings
+from convfuse._run.redirect import Redirect, names_convolution
+from convfuse._settings import Settings
+from convfuse._trace import modules
+from convfuse._trace.cache import Programs
+from convfuse._trace.program import Program, trace
+from convfuse._trace.sandbox import Sandbox
+
+_is_compiling = torch.compiler.is_compiling
+_subclasses: weakref.WeakKeyDictionary[type, type[Forward]] = weakref.WeakKeyDictionary()
+
+
+class Forward(modules.Replacement):
+    """Runs the module's fused program, or else its own code, in which the children do the same for themselves."""
+
+    def __init__(self, module: nn.Module, inner: Callable[..., Any] | None, settings: Settings, convolves: bool) -> None:
+        self.module, self.inner, self.settings, self.convolves = module, inner, settings, convolves
+        self._programs = Programs()
+        self._runs: dict[int, Programs] = {}  # of a Sequential's children, by the index of the first
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        if _is_compiling():
+            if self.convolves and not torch.compiler.is_exporting():
+                with Redirect(self.settings):
+                    return self.__wrapped__(*args, **kwargs)
+            return self.__wrapped__(*args, **kwargs)
+        program = self._programs.find(args, kwargs, self._trace)
+        if program.run is not None:
+            return program.run(args, kwargs)
+        return self._untraced(program.reason, args, kwargs)
+
+    @property
+    def __wrapped__(self) -> Any:
+        """The forward pass as it was; `inspect.signature` finds it here."""
+        return types.MethodType(type(self.module).forward, self.module) if self.inner is None else self.inner
+
+    @property
+    def __name__(self) -> str:
+        return "forward"
+
+    @property
+    def __code__(self) -> Any:
+        return self.__wrapped__.__code__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Saved models name `revive` and hold these arguments, so both must stay as they are.
+        return revive, (self.module, self.inner, {**self.settings._asdict(), "convolves": self.convolves})
+
+    def _trace(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Program:
+        return trace(self.module, lambda box, a, k: modules.call_forward(box, self, *a, **k), args, kwargs, self.settings)
+
+    def _untraced(self, reason: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if _settings.recorders and (recorder := _settings.recorders.get(threading.get_ident())):
+            with recorder.untraced(self.module, reason):
+                return self._run_stock(args, kwargs)
+        return self._run_stock(args, kwargs)
+
+    def _run_stock(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        kind = type(self.module)
+        sequential = kind.forward is nn.Sequential.forward and kind.__iter__ is nn.Sequential.__iter__  # type: ignore[attr-defined]
+        if sequential and self.inner is None and len(args) == 1 and not kwargs:
+            return self._run_in_parts(args[0])
+        if self.convolves:
+            with Redirect(self.settings):
+                return self.__wrapped__(*args, **kwargs)
+        return self.__wrapped__(*args, **kwargs)
+
+    def _run_in_parts(self, value: Any) -> Any:
+        """A Sequential's children only hand one value on, so those between two that cannot be traced still fuse."""
+        children, index = list(self.module._modules.values()), 0
+        while index < len(children):
+            programs = self._runs.get(index) or self._runs.setdefault(index, Programs())
+            program = programs.find((value,), {}, functools.partial(self._trace_part, index))
+            if program.run is None:
+                value, index = children[index](value), index + 1  # type: ignore[misc]
+            else:
+                value, index = program.run((value,), {})
+        return value
+
+    def _trace_part(self, start: int, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Program:
+        """The program returns the value and the index of the next child."""
+        reached = start
+
+        def body(stop: int | None, sandbox: Sandbox, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+            nonlocal reached
+            value, reached = args[0], start
+            for child in list(sandbox.held(self.module))[start:stop]:
+                value = child(value)
+                sandbox.check_effects()
+                reached += 1
+            return value, reached
+
+        whole = trace(self.module, functools.partial(body, None), args, kwargs, self.settings)
+        if whole.run is not None or reached == start:
+            return whole
+        return trace(self.module, functools.partial(body, reached), args, kwargs, self.settings)
+
+
+def make(module: nn.Module, inner: Callable[..., Any] | None, settings: Settings, convolves: bool) -> Forward:
+    """Dynamo compiles a code object only so many times, so each class of module gets a `__call__` of its own."""
+    kind = type(module)
+    if kind not in _subclasses:
+        call = types.FunctionType(Forward.__call__.__code__.replace(), globals())
+        _subclasses[kind] = type("Forward", (Forward,), {"__call__": call})
+    return _subclasses[kind](module, inner, settings, convolves)
+
+
+def revive(module: nn.Module, inner: Callable[..., Any] | None, state: dict[str, Any]) -> Forward:
+    """For copies and pickles. The module has no attributes yet."""
+    settings = Settings(**{name: state[name] for name in Settings._fields if name in state})
+    return make(module, inner, settings, state["convolves"])
+
+
+def install(module: nn.Module, settings: Settings) -> None:
+    remove(module)
+    vars(module)["forward"] = make(module, vars(module).get("forward"), settings, names_convolution(module))
+
+
+def remove(module: nn.Module) -> None:
+    forward = vars(module).get("forward")
+    if isinstance(forward, Forward) and forward.inner is None:
+        del vars(module)["forward"]
+    elif isinstance(forward, Forward):
+        vars(module)["forward"] = forward.inner

@@ -1,0 +1,56 @@
+"""What nodes do besides giving a result, which decides whether a convolution may be moved past them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+from torch.fx import Node
+
+from convfuse._match import spellings
+from convfuse._run import steps
+from convfuse._run.convolution import KINDS
+
+# Set in a node's `meta` by whoever adds a node that has no name in `spellings`.
+HARMLESS = "convfuse_harmless"  # it changes no tensor that the graph reads, and no state of PyTorch's
+FRESH = "convfuse_fresh"  # that, and its result shares memory with nothing
+
+
+def question(node: Node) -> str:
+    """What a node asks about its tensor, such as "device" or "dim"; empty if it reads the tensor's values."""
+    name: Any = node.args[1] if node.target is getattr else spellings.name_of(node)
+    if name in ("dim", "ndim", "ndimension"):
+        return "dim"
+    return str(name) if name in ("device", "dtype", "shape", "size") else ""
+
+
+def is_harmless(node: Node) -> bool:
+    """Whether every tensor that another node can see is the same after this node as before it."""
+    if node.op in ("placeholder", "get_attr") or node.target is getattr or HARMLESS in node.meta or _is_fresh(node):
+        return True
+    if not spellings.name_of(node):
+        return False
+    return not spellings.is_in_place(node) or ("out" not in node.kwargs and _is_private(spellings.first_argument(node)))
+
+
+def _is_private(node: Any) -> bool:
+    """Whether only this node's one user can reach its memory."""
+    while isinstance(node, Node) and sum(not question(user) for user in node.users) == 1:
+        if _is_fresh(node):
+            return True
+        if not spellings.name_of(node).endswith("_") and not _is_step(node):
+            return False
+        node = spellings.first_argument(node)
+    return False
+
+
+def _is_step(node: Node) -> spellings.Reading | None:
+    value = spellings.first_argument(node)
+    return spellings.read(node, value) if isinstance(value, Node) else None
+
+
+def _is_fresh(node: Node) -> bool:
+    if FRESH in node.meta or node.target in KINDS or node.target is torch.ops.convfuse.convolution.default:
+        return True
+    reading = _is_step(node)
+    return reading is not None and reading.op not in steps.ALIASING and not spellings.is_in_place(node)

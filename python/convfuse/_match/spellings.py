@@ -1,0 +1,203 @@
+"""Reads graph nodes as steps. A function, a method and an operator of one name mean the same, as do in-place forms."""
+
+from __future__ import annotations
+
+import inspect
+import numbers
+import operator
+import types
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch.fx import Node
+
+from convfuse._run import steps
+
+_TORCH_MODULES = ("torch.nn.functional", "torch.functional", "torch._C._nn", "torch._C._special")
+_TORCH_MODULES += ("torch._C._fft", "torch._C._linalg")  # type: ignore[assignment]
+_IN_PLACE_OPERATORS = {
+    f"i{name}": f"{name}_"
+    for name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift")
+} | {"imatmul": "matmul_", "setitem": "setitem_", "and_": "and", "or_": "or"}
+_SYNONYMS = {
+    **{"subtract": "sub", "multiply": "mul", "divide": "div", "truediv": "div", "true_divide": "div"},
+    **{"minimum": "min", "maximum": "max", "clip": "clamp", "negative": "neg", "special_expit": "sigmoid"},
+    **dict.fromkeys(("dropout1d", "dropout2d", "dropout3d", "alpha_dropout"), "dropout"),
+}
+
+
+class Reading(NamedTuple):
+    """A step whose arguments are constants and nodes."""
+
+    op: str
+    args: tuple[Any, ...] = ()
+
+
+def is_torch_function(function: Any) -> bool:
+    """Whether this is one of PyTorch's tensor functions, whose only effects are on their arguments."""
+    if not isinstance(function, (types.FunctionType, types.BuiltinFunctionType)):
+        return False
+    if function.__module__ in _TORCH_MODULES:
+        return True
+    return getattr(torch._C._VariableFunctions, function.__name__, None) is function
+
+
+def name_of(node: Node) -> str:
+    """The name of the tensor operation, with a last underscore if it is in place; empty for any other node."""
+    target: Any = node.target
+    if node.op == "call_method":
+        return str(target)
+    if node.op != "call_function":
+        return ""
+    name = str(getattr(target, "__name__", ""))
+    if getattr(operator, name, None) is target:
+        return _IN_PLACE_OPERATORS.get(name, name)
+    if target is not steps.instance_norm and not is_torch_function(target):
+        return ""
+    return f"{name}_" if isinstance(target, types.FunctionType) and _asks_in_place(node, target) else name
+
+
+def _asks_in_place(node: Node, function: types.FunctionType) -> bool:
+    code = inspect.unwrap(function).__code__
+    given = dict(zip(code.co_varnames[: code.co_argcount], node.args, strict=False)) | dict(node.kwargs)
+    return bool(given.get("inplace"))
+
+
+def is_in_place(node: Node) -> bool:
+    return name_of(node).endswith("_") or node.kwargs.get("out") is not None
+
+
+def first_argument(node: Node) -> Any:
+    return node.args[0] if node.args else node.kwargs.get("input")
+
+
+def read(node: Node, value: Node) -> Reading | None:
+    """What `node` does to `value`, if it is a step."""
+    name = name_of(node)
+    base = _SYNONYMS.get(name.removesuffix("_"), name.removesuffix("_"))
+    try:
+        if base in ("add", "sub", "mul", "div", "min", "max"):
+            return _binary(base, name.endswith("_"), value, *node.args, **node.kwargs)
+        if base.endswith("_norm") and node.target not in (F.batch_norm, F.group_norm, F.instance_norm):
+            return Reading(base, node.args[1:]) if node.target is steps.instance_norm else None
+        if base not in _READERS or first_argument(node) is not value:
+            return None
+        reading = _READERS[base](*node.args, **node.kwargs)
+    except TypeError:  # arguments that the step does not have
+        return None
+    return None if reading is None or any(arg is value for arg in reading.args) else reading
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+
+def _binary(
+    op: str, in_place: bool, value: Node, /, input: Any, other: Any, *, alpha: Any = 1, rounding_mode: Any = None
+) -> Reading | None:
+    operand = other if input is value else input
+    if alpha != 1 or rounding_mode is not None or operand is value or not (input is value or other is value):
+        return None
+    if not isinstance(operand, Node) and (op in ("min", "max") or not is_number(operand)):
+        return None
+    if input is value:
+        return Reading(f"{op}_" if in_place and isinstance(operand, Node) else op, (operand,))
+    return None if in_place or op == "div" else Reading(f"r{op}", (operand,))
+
+
+def _constants(op: str, *args: Any) -> Reading | None:
+    return Reading(op, args) if all(map(is_number, args)) else None
+
+
+def _plain(op: str) -> Callable[..., Reading]:
+    return lambda input, inplace=False: Reading(op)
+
+
+def _norm(op: str, *args: Any, constants: tuple[Any, ...]) -> Reading | None:
+    return Reading(op, args) if all(map(is_number, constants)) else None
+
+
+def _batch_norm(
+    input: Any,
+    running_mean: Any,
+    running_var: Any,
+    weight: Any = None,
+    bias: Any = None,
+    training: Any = False,
+    momentum: Any = 0.1,
+    eps: Any = 1e-5,
+) -> Reading | None:
+    return None if training else _norm("batch_norm", running_mean, running_var, weight, bias, eps, constants=(eps,))
+
+
+def _instance_norm(
+    input: Any,
+    running_mean: Any = None,
+    running_var: Any = None,
+    weight: Any = None,
+    bias: Any = None,
+    use_input_stats: Any = True,
+    momentum: Any = 0.1,
+    eps: Any = 1e-5,
+) -> Reading | None:
+    if running_mean is not None or running_var is not None or use_input_stats is not True:
+        return None
+    return _norm("instance_norm", weight, bias, eps, None, constants=(eps,))
+
+
+def _group_norm(input: Any, num_groups: Any, weight: Any = None, bias: Any = None, eps: Any = 1e-5) -> Reading | None:
+    whole = isinstance(num_groups, numbers.Integral)
+    return _norm("group_norm", num_groups, weight, bias, eps, constants=(eps,)) if whole else None
+
+
+def _reduction(op: str) -> Callable[..., Reading | None]:
+    def reader(input: Any, dim: Any = None, keepdim: Any = False, *, axis: Any = None) -> Reading | None:
+        dim = axis if dim is None else dim
+        dims = None if dim is None else tuple(dim) if isinstance(dim, (tuple, list)) else (dim,)
+        constant = type(keepdim) is bool and all(type(axis) is int for axis in dims or ())
+        return Reading(op, (dims, keepdim)) if constant else None
+
+    return reader
+
+
+def _global_pool(rank: int) -> Callable[..., Reading | None]:
+    ones = (1, (1,) * rank, [1] * rank)
+    return lambda input, output_size: Reading("global_pool", (rank,)) if output_size in ones else None
+
+
+def _dropout(input: Any, p: Any = 0.5, training: Any = True, inplace: Any = False) -> Reading | None:
+    return Reading("identity") if is_number(p) and 0 <= p <= 1 and (training is False or p == 0) else None
+
+
+_READERS: dict[str, Callable[..., Reading | None]] = {
+    **{op: _plain(op) for op in ("relu", "relu6", "selu", "silu", "sigmoid", "tanh", "mish", "neg")},
+    **{op: _plain(op) for op in ("hardswish", "hardsigmoid", "float", "contiguous")},
+    **{f"adaptive_avg_pool{rank}d": _global_pool(rank) for rank in (1, 2, 3)},
+    "clamp": lambda input, min=None, max=None: Reading("clamp", (min, max)),
+    "clamp_min": lambda input, min: Reading("clamp", (min, None)),
+    "clamp_max": lambda input, max: Reading("clamp", (None, max)),
+    "hardtanh": lambda input, min_val=-1.0, max_val=1.0, inplace=False: _constants("hardtanh", min_val, max_val),
+    "leaky_relu": lambda input, negative_slope=0.01, inplace=False: Reading("leaky_relu", (negative_slope,)),
+    "elu": lambda input, alpha=1.0, inplace=False: Reading("elu", (alpha,)),
+    "prelu": lambda input, weight: Reading("prelu", (weight,)),
+    "gelu": lambda input, approximate="none": Reading("gelu", (approximate,)),
+    "softplus": lambda input, beta=1, threshold=20: Reading("softplus") if (beta, threshold) == (1, 20) else None,
+    "dropout": _dropout,
+    "batch_norm": _batch_norm,
+    "group_norm": _group_norm,
+    "instance_norm": _instance_norm,
+    "mean": _reduction("mean"),
+    "sum": _reduction("sum"),
+}
+
+# Activations that are written out as the value times a function of itself, by that function's steps.
+GATES = {
+    (Reading("sigmoid"),): "times_sigmoid",
+    (Reading("hardsigmoid"),): "times_hardsigmoid",
+    (Reading("softplus"), Reading("tanh")): "times_tanh_softplus",
+    (Reading("add", (3,)), Reading("relu6")): "times_relu6",
+    (Reading("add", (3,)), Reading("hardtanh", (0, 6))): "times_relu6",
+    (Reading("add", (3,)), Reading("div", (6,)), Reading("clamp", (0, 1))): "times_clamp",
+}

@@ -1,0 +1,67 @@
+"""`optimize` and `restore`."""
+
+from __future__ import annotations
+
+from typing import TypeVar
+
+import torch
+from torch import nn
+
+from convfuse import _forward
+from convfuse._errors import ArgumentTypeError, FallbackError
+from convfuse._run.redirect import names_convolution
+from convfuse._settings import Settings
+
+Model = TypeVar("Model", bound=nn.Module)
+
+
+def optimize(model: Model, *, frozen: bool = False, strict: bool = False, direct_only: bool = False) -> Model:
+    """Makes `model` run its convolutions, and what can be fused with them, on convfuse's kernels. Returns `model`.
+
+    The model keeps its classes, attributes and parameters, and follows later changes to them.
+
+    Args:
+        frozen: A promise not to write to the weights through `.data`, which lets them be packed once.
+        strict: Raise RuntimeError where a convolution would run in PyTorch, as it does in other dtypes.
+        direct_only: Use no transform algorithm, whose rounding error follows the largest value in a tile.
+    """
+    require_module(model)
+    if strict and any(isinstance(module, torch.jit.ScriptModule) and _convolves(module) for module in model.modules()):
+        raise FallbackError("strict is set, and the convolutions of a TorchScript module would run in PyTorch")
+    settings = Settings(bool(frozen), bool(strict), bool(direct_only))
+    for module in hosts(model):
+        _forward.install(module, settings)
+    return model
+
+
+def restore(model: Model) -> Model:
+    """Undoes `optimize`, and returns `model`."""
+    require_module(model)
+    for module in model.modules():
+        _forward.remove(module)
+    return model
+
+
+def require_module(model: object) -> None:
+    if not isinstance(model, nn.Module):
+        raise ArgumentTypeError(f"model is a {type(model).__name__}, but must be a torch.nn.Module")
+
+
+def _convolves(script: torch.jit.ScriptModule) -> bool:
+    return hasattr(script, "forward") and "aten::conv" in str(script.graph).replace("aten::_", "aten::")
+
+
+def hosts(model: nn.Module) -> list[nn.Module]:
+    """The modules with a convolution in or under them, and the model itself."""
+    found: dict[nn.Module, bool] = {}
+
+    def visit(module: nn.Module) -> bool:
+        if module not in found:
+            found[module] = False
+            if not isinstance(module, torch.jit.ScriptModule):
+                below = [visit(child) for child in module.children()]
+                found[module] = module is model or any(below) or names_convolution(module)
+        return found[module]
+
+    visit(model)
+    return [module for module, wanted in found.items() if wanted and type(module).forward is not nn.Module.forward]

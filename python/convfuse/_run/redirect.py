@@ -1,0 +1,67 @@
+"""Catches the calls of PyTorch's six convolution functions in code that runs without a trace."""
+
+from __future__ import annotations
+
+import inspect
+import types
+import weakref
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from torch.overrides import TorchFunctionMode
+
+from convfuse._run import entry, site
+from convfuse._run.convolution import KINDS, bind
+from convfuse._settings import Settings
+
+_NAMES = frozenset(function.__name__ for function in KINDS)
+_HELPER_DEPTH = 3
+_known: weakref.WeakKeyDictionary[type, bool] = weakref.WeakKeyDictionary()
+
+
+class Redirect(TorchFunctionMode):
+    """It costs every operation inside it a few microseconds, so it is only for code that `names_convolution`."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.settings = settings
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if function in KINDS and (torch.compiler.is_compiling() or not site.thread.falling_back):
+            tensors, parameters = bind(*KINDS[function], *args, **(kwargs or {}))
+            return entry.convolve(tensors, parameters, None, self.settings)
+        return function(*args, **(kwargs or {}))
+
+
+def names_convolution(module: torch.nn.Module) -> bool:
+    """Whether the module's own code, or a function near it, may call a convolution function."""
+    kind = type(module)
+    if kind not in _known:
+        bases = [base for base in kind.__mro__ if base not in (torch.nn.Module, object)]
+        _known[kind] = _any_convolves([value for base in bases for value in vars(base).values()], _HELPER_DEPTH, set())
+    return _known[kind] or _any_convolves(vars(module).values(), _HELPER_DEPTH, set())
+
+
+def _names(code: types.CodeType) -> set[str]:
+    return set(code.co_names).union(*(_names(inner) for inner in code.co_consts if isinstance(inner, types.CodeType)))
+
+
+def _any_convolves(values: Iterable[Any], depth: int, seen: set[Any]) -> bool:
+    for value in values:
+        if type(value) is types.BuiltinFunctionType and value in KINDS:
+            return True
+        if type(value) not in (types.FunctionType, staticmethod) or depth == 0 or value in seen:
+            continue
+        seen.add(value)
+        function = inspect.unwrap(value)
+        if type(function) is types.FunctionType:
+            names, scope = _names(function.__code__), function.__globals__
+            named = [scope[name] for name in names & scope.keys()]
+            packages = [vars(item) for item in named if type(item) is types.ModuleType]
+            if any(name in package for package in packages for name in names & _NAMES):
+                return True
+            named += [package[name] for package in packages for name in names & package.keys()]
+            if _any_convolves(named, depth - 1, seen):
+                return True
+    return False
