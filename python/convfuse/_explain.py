@@ -90,7 +90,9 @@ def _optimized(model: nn.Module) -> Iterator[None]:
 @contextlib.contextmanager
 def _buffers_kept(model: nn.Module) -> Iterator[None]:
     """The model runs on copies of its buffers."""
-    buffers = [(module._buffers, name, buffer) for module in model.modules() for name, buffer in module._buffers.items()]
+    buffers = [
+        (module._buffers, name, buffer) for module in model.modules() for name, buffer in module._buffers.items()
+    ]
     kept = [entry for entry in buffers if entry[2] is not None and not nn.parameter.is_lazy(entry[2])]
     try:
         for table, name, buffer in kept:
@@ -131,7 +133,9 @@ class _Recorder(TorchFunctionMode):
         origin, convolution = site.origin, site.convolution
         fused = ("pad",) * any(convolution.pad) + steps.labels(site.steps)
         if launch is None:
-            self.rows.append(self._row(origin.module, convolution, values, PYTORCH, (), ("convolution", *fused), reason))
+            self.rows.append(
+                self._row(origin.module, convolution, values, PYTORCH, (), ("convolution", *fused), reason)
+            )
             return
         left, reasons = origin.left, [origin.reason]
         if origin.last and self._untraced and not left:

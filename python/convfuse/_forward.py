@@ -27,7 +27,9 @@ _subclasses: weakref.WeakKeyDictionary[type, type[Forward]] = weakref.WeakKeyDic
 class Forward(modules.Replacement):
     """Runs the module's fused program, or else its own code, in which the children do the same for themselves."""
 
-    def __init__(self, module: nn.Module, inner: Callable[..., Any] | None, settings: Settings, convolves: bool) -> None:
+    def __init__(
+        self, module: nn.Module, inner: Callable[..., Any] | None, settings: Settings, convolves: bool
+    ) -> None:
         self.module, self.inner, self.settings, self.convolves = module, inner, settings, convolves
         self._programs = Programs()
         self._runs: dict[int, Programs] = {}  # of a Sequential's children, by the index of the first
@@ -61,7 +63,9 @@ class Forward(modules.Replacement):
         return revive, (self.module, self.inner, {**self.settings._asdict(), "convolves": self.convolves})
 
     def _trace(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Program:
-        return trace(self.module, lambda box, a, k: modules.call_forward(box, self, *a, **k), args, kwargs, self.settings)
+        return trace(
+            self.module, lambda box, a, k: modules.call_forward(box, self, *a, **k), args, kwargs, self.settings
+        )
 
     def _untraced(self, reason: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if _settings.recorders and (recorder := _settings.recorders.get(threading.get_ident())):

@@ -38,7 +38,9 @@ _SIGNATURES: dict[str, list[tuple[str, str, Any]]] = {
 }
 
 
-def convolve(tensors: tuple[Any, ...], parameters: tuple[Any, ...], epilogue: Any, settings: tuple[bool, ...]) -> Tensor:
+def convolve(
+    tensors: tuple[Any, ...], parameters: tuple[Any, ...], epilogue: Any, settings: tuple[bool, ...]
+) -> Tensor:
     """`parameters` are the arguments of `parse`, and `settings` those of `Settings`."""
     values, chain = (tensors, ()) if epilogue is None else _read_epilogue(epilogue, tensors, parameters[0])
     result: Tensor

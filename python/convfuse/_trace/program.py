@@ -89,7 +89,9 @@ def _fuse(recording: Recording, settings: Settings) -> None:
     for site, node in placed:  # now that every convolution has taken what it can
         left = tuple(dict.fromkeys(filter(None, map(_label, links.readers(node)))))
         reason = site.origin.reason or _why_not(left)
-        site.origin = site.origin._replace(left=left, reason=reason if left else "", last=any(map(_returns, node.users)))
+        site.origin = site.origin._replace(
+            left=left, reason=reason if left else "", last=any(map(_returns, node.users))
+        )
 
 
 def _padding_mode(node: Any) -> str:
