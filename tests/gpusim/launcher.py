@@ -27,7 +27,7 @@ class Out:
 
 @dataclasses.dataclass(frozen=True)
 class Tiled:
-    """A tensor map of fp32 values, passed by value. `box` and `steps` list the outermost axis first, as a shape does."""
+    """A tensor map of fp32 values, passed by value. `box` and `steps` list the outermost axis first."""
 
     tensor: Tensor | Out
     box: Sequence[int]

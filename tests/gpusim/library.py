@@ -84,6 +84,13 @@ class Launch:
         total["instructions"] = self.instructions
         return total
 
+    @property
+    def main_loop_conflicts(self) -> int:
+        """The bank conflicts of loads from shared memory that are nested at least as deep as a tensor instruction."""
+        depth = min((line.loop_depth for line in self.lines if line.counters["tensor_instructions"]), default=0)
+        loads = (line for line in self.lines if line.opcode.startswith("ld") and line.loop_depth >= depth)
+        return sum(line.counters["bank_conflicts"] for line in loads)
+
 
 @functools.cache
 def load() -> ctypes.CDLL:
