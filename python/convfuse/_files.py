@@ -15,6 +15,7 @@ import re
 import reprlib
 import shutil
 import tempfile
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,8 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_JOINERS = "\u200c\u200d"  # invisible, but part of words in several scripts
+_CODE_FENCE = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)
 _JSON_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*"?|[\[\]{}]', re.DOTALL)
 
 
@@ -44,7 +47,10 @@ def brief(value: object) -> str:
 
 def printable(text: str) -> str:
     """The text with control characters spelled out, so that a file cannot steer a terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    if text.isprintable():
+        return text
+    spaced = (" " if unicodedata.category(c) == "Zs" else c for c in text)
+    return "".join(c if c.isprintable() or c in _JOINERS else ascii(c)[1:-1] for c in spaced)
 
 
 def first_line(error: BaseException) -> str:
@@ -67,6 +73,8 @@ def read_text(path: str | Path) -> str:
         cause = "it looks truncated" if error.end >= len(data) else "save it as UTF-8"
         raise InputError(f"{path}: byte {error.start} is not {encoding.upper()} text; {cause}") from None
     text = text.lstrip("\ufeff").rstrip("\x1a\0").replace("\r\n", "\n").replace("\r", "\n")
+    if pasted := _CODE_FENCE.fullmatch(text):
+        text = pasted[1]
     if not text.strip():
         raise InputError(f"{path}: the file is empty")
     return text
@@ -104,6 +112,10 @@ def parse_json_at(text: str, start: int, source: str | Path) -> tuple[Any, int]:
         return json.JSONDecoder(object_pairs_hook=unique_keys).raw_decode(text, start)
     except json.JSONDecodeError as error:
         cause = "; a bracket is never closed, so the file looks truncated" if depth > 0 else ""
+        if text[error.pos : error.pos + 1] in ("]", "}") and text[: error.pos].rstrip().endswith(","):
+            cause = "; JSON allows no comma before a closing bracket"
+        elif text.startswith(("//", "/*", "#"), error.pos):
+            cause = "; JSON allows no comments"
         raise InputError(f"{source}: line {error.lineno}, column {error.colno}: {error.msg}{cause}") from None
     except ValueError as error:
         raise InputError(f"{source}: {error}") from None

@@ -15,6 +15,12 @@ def test_encodings_and_windows_line_ends(case_file, encoding):
     assert read_cases(path) == plain and (plain[0].name, plain[0].stride) == ("größe", (2, 2))
 
 
+def test_a_file_pasted_with_its_code_fence(case_file):
+    plain = read_cases(path := case_file())
+    path.write_text(f"```json\n{path.read_text()}\n```\n")
+    assert read_cases(path) == plain
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -51,6 +57,8 @@ def test_a_bad_case_stops_the_run_before_it_starts(bench, case_file, change, mes
         (b"", "empty"),
         (b"[]", "a JSON list of one or more cases"),
         (b'[{"name": "a", "x": [1, 2', "truncated"),
+        (b'[{"name": "a",}]', "comma"),
+        (b"[ // five\n]", "no comments"),
         (b"[3]", "must be a JSON object"),
         (b'[{"name": "a"}] []', "more text after"),
         (b'[{"name": "\xe9t\xe9"}]', "save it as UTF-8"),

@@ -82,7 +82,7 @@ def test_the_page_has_a_chart_to_scale_for_each_group(cli, raw, published):
     assert len(page.all("svg")) == 6
     assert page.text.index("Some CPU") < page.text.index("H100")
     ours, eager = (float(bar["width"].rstrip("%")) for bar in page.all("rect")[:2])
-    (floor,) = (float(line["x1"].rstrip("%")) for line in page.all("line") if line.get("class") == "floor")
+    (floor,) = {float(line["x1"].rstrip("%")) for line in page.all("line") if line.get("class") == "floor"}
     assert (eager / ours, ours / floor) == pytest.approx((3, 2), rel=1e-3)
     whisker = next(line for line in page.all("line") if line["x1"] != line["x2"])
     assert float(whisker["x2"].rstrip("%")) / ours == pytest.approx(2.098 / 2, rel=1e-3)

@@ -21,6 +21,7 @@ from convfuse._bench.accuracy import Reference, call_seeded, tensors
 from convfuse._bench.peers import Peer
 from convfuse._bench.timing import Turn, take_turns
 from convfuse._bench.workloads import Workload
+from convfuse._explain import PYTORCH, Row
 from convfuse._files import InputError, first_line
 from convfuse._records.results import OURS, PASSED, Array, Attempt, Outcome
 
@@ -28,6 +29,7 @@ PEER_SLACK = 5  # Peers make no promise of our bound, and to drop one that just 
 MODEL_SLACK = 8  # The bound is about one convolution. A model may magnify errors, as PyTorch's own fp32 result shows.
 
 Progress = Callable[[str, float], None]
+Entry = tuple[Attempt, Turn | None]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -100,7 +102,7 @@ def _failure_noted(attempt: Attempt, status: str = "runtime_error") -> Iterator[
 
 def _ours(
     model: nn.Module, inputs: list[Any], settings: Settings, judge: _Judge, progress: Progress
-) -> tuple[list[tuple[Attempt, Turn | None]], list[Any]]:
+) -> tuple[list[Entry], list[Row]]:
     """The planner's choice, then each algorithm if those are wanted; and `explain`'s rows."""
     name = OURS + (f" ({', '.join(settings.switches)})" if settings.switches else "")
     call = f"convfuse.optimize(model{''.join(f', {switch}=True' for switch in settings.switches)})"
@@ -112,9 +114,11 @@ def _ours(
         judge.check(attempt, turn)
         with turn.setting():
             rows = list(convfuse.explain(fast, *inputs).rows)
+    if unseen := [row for row in rows if row.kernel == PYTORCH]:
+        attempt.status, attempt.note = "policy_violation", f"{unseen[0].name} ran in PyTorch: {unseen[0].reason}"
     if attempt.status == PASSED and not rows:
         raise InputError("the model runs no convolution, so convfuse would have nothing to do")
-    entries = [(attempt, turn)]
+    entries: list[Entry] = [(attempt, turn)]
     for candidate in rows[0].candidates if turn and settings.algorithms and len(rows) == 1 else ():
         if candidate.refusal:
             continue
@@ -128,7 +132,7 @@ def _ours(
     return entries, rows
 
 
-def _peer(peer: Peer, model: nn.Module, inputs: list[Any], judge: _Judge) -> list[tuple[Attempt, Turn | None]]:
+def _peer(peer: Peer, model: nn.Module, inputs: list[Any], judge: _Judge) -> list[Entry]:
     attempt, turn = Attempt(peer.name, peer.revision, peer.call), None
     with _failure_noted(attempt), torch.no_grad():
         call = peer.prepare(copy.deepcopy(model), inputs)
@@ -179,7 +183,7 @@ def _array(values: Tensor, float_type: torch.dtype) -> Array:
     return Array(list(values.shape), str(dtype).removeprefix("torch."), list(values.stride()))
 
 
-def _fusion(rows: list[Any]) -> str:
+def _fusion(rows: list[Row]) -> str:
     unfinished = [row for row in rows if row.left]
     if len(rows) != 1:
         return f"{len(rows) - len(unfinished)} of {len(rows)} convolutions fully fused"

@@ -86,7 +86,7 @@ def print_algorithms(outcomes: list[Outcome], console: Console) -> None:
             rows.add_row(outcome.name, "(several convolutions)")
     console.print()
     console.print(rows)
-    if ratios := {outcome.name: ratio for outcome in outcomes if (ratio := regret(outcome))}:
+    if ratios := {outcome.name: loss for outcome in outcomes if (loss := regret(outcome))}:
         worst = max(ratios, key=ratios.__getitem__)
         mean = statistics.geometric_mean(ratios.values())
         verdict = f"geometric mean {mean:.2f}x, worst {ratios[worst]:.2f}x ({worst})"

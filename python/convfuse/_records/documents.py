@@ -13,6 +13,7 @@ from convfuse._files import (
     MAX_DEPTH,
     TOO_DEEP,
     InputError,
+    brief,
     first_line,
     parse_json,
     parse_json_at,
@@ -75,7 +76,7 @@ def read_documents(path: str | Path) -> list[Any]:
     if _BEGINS_AS_JSON.match(text):
         return [parse_json(text, path)]
     if text.startswith(_FIRST_LINE) and not re.search(r"^\.\.\.\s*$", text, re.MULTILINE):
-        raise InputError(f"{path}: the file is truncated: it lacks the closing line of three dots")
+        raise InputError(f"{path}: the file is truncated: its first line promises a last one of three dots")
     try:
         documents = _parse_yaml(text, path)
     except _NotYamlError as error:
@@ -90,7 +91,9 @@ def read_documents(path: str | Path) -> list[Any]:
 
 
 def _json_among_prose(text: str, path: str | Path) -> list[Any]:
-    text = re.sub(r"(?m)^[ \xa0]+", lambda indent: " " * len(indent[0]), text)  # browsers copy no-break spaces
+    if found := _JSON_RECORD.search(text.replace("\xa0", " ")):  # browsers copy layout as no-break spaces
+        outside_strings = re.sub(r'("(?:[^"\\\n]|\\.)*"?)|\xa0', lambda part: part[1] or " ", text[found.start() :])
+        text = text[: found.start()] + outside_strings
     records, end = [], 0
     while found := _JSON_RECORD.search(text, end):
         record, end = parse_json_at(text, found.start(), path)
@@ -117,7 +120,9 @@ def _parse_yaml(text: str, path: str | Path) -> list[Any]:
         line = mark.line + 1 if mark else 1
         cause = "; the file looks truncated" if line > text.rstrip().count("\n") else ""
         raise _NotYamlError(f"{path}: line {line} is neither JSON nor YAML: {error.problem}{cause}") from None
-    except (yaml.YAMLError, ValueError, TypeError, LookupError, AttributeError) as error:  # the last: a wrong !!tag
+    except yaml.YAMLError as error:
+        raise _NotYamlError(f"{path}: {first_line(error)}") from None
+    except (ValueError, TypeError, LookupError, AttributeError) as error:  # the last: a wrong !!tag
         raise InputError(f"{path}: {first_line(error)}") from None
 
 
@@ -142,7 +147,7 @@ def _check_expansion(text: str) -> None:
             if isinstance(event, yaml.ScalarEvent):
                 anchored[event.anchor] = (1, len(event.value), 0)
             elif event.anchor not in anchored:
-                raise InputError(f"the alias on line {event.start_mark.line + 1} is undefined or contains itself")
+                raise InputError(f"the alias {brief(event.anchor)} is undefined or contains itself")
             more_values, more_characters, height = anchored[event.anchor]
             values, characters, levels[-1] = values + more_values, characters + more_characters, max(levels[-1], height)
         if len(unclosed) + levels[-1] > MAX_DEPTH:

@@ -18,6 +18,7 @@ FORMAT = "convfuse-results"
 VERSION = 1
 OURS = "convfuse"
 PASSED = "passed"
+_STATUSES = (PASSED, "incorrect_shape", "incorrect_numerical", "runtime_error", "policy_violation")
 
 
 @dataclasses.dataclass
@@ -118,6 +119,9 @@ def parse_results(document: Field) -> Results:
     document["version"].require(document["version"].value == VERSION, f"{VERSION}; a later release may read it")
     for key in ("vendor", "product", "architecture"):
         document["environment"]["hardware"][key].text()
+    for outcome in document["outcomes"].entries():
+        for attempt in outcome["attempts"].entries():
+            attempt["status"].require(attempt["status"].value in _STATUSES, f"one of {', '.join(_STATUSES)}")
     results: Results = _parse(Results, document)
     return results
 
@@ -131,7 +135,8 @@ def _parse(kind: Any, field: Field) -> Any:
         field.require(True, "")
         return [_parse(arguments[0], item) for item in field.entries()]
     if not dataclasses.is_dataclass(kind):
-        return {str: field.text, int: field.integer, float: field.number, dict: field.mapping}[origin or kind]()
+        readers: dict[Any, Any] = {str: field.text, int: field.integer, float: field.number, dict: field.mapping}
+        return readers[origin or kind]()
     hints, given = typing.get_type_hints(kind), field.mapping()
     needed = [
         member.name

@@ -110,6 +110,11 @@ class Machine:
         return any(run.ours for group in self.groups for run in group.runs)
 
     @property
+    def details(self) -> str:
+        """What the environment's title does not say already."""
+        return self.environment.details.removeprefix(self.environment.title).strip(", ")
+
+    @property
     def verdict(self) -> str:
         ratios = [group.speedup for group in self.groups if group.speedup]
         if len(ratios) < 2:

@@ -11,7 +11,7 @@ from convfuse._terminal import table
 def print_report(machines: list[Machine], console: Console) -> None:
     for machine in machines:
         console.print(machine.environment.title, style="bold")
-        console.print(f"  {machine.environment.details}; protocol: {machine.protocol.title}")
+        console.print(f"  {machine.details}; protocol: {machine.protocol.title}")
         console.print(f"  environment {machine.environment.digest} (verified)", style="dim")
         console.print(f"  protocol    {machine.protocol.digest} (verified)\n", style="dim")
         rows = table(("workload", "#", "implementation", "time", "95% interval", "samples", "vs first"), left=3)
