@@ -17,7 +17,6 @@ import convfuse
 from convfuse import _files
 from convfuse._bench import contest, machine, memory, peers, tables
 from convfuse._bench.workloads import CaseWorkload, Workload, resolve
-from convfuse._cuda import selftest
 from convfuse._files import InputError, first_line
 from convfuse._records.documents import to_yaml
 from convfuse._records.results import PASSED, Results
@@ -46,6 +45,8 @@ def bench(options: Namespace) -> int:
     output = console()
     with contextlib.ExitStack() as stack:
         if device.type == "cuda":
+            from convfuse._cuda import selftest
+
             stack.enter_context(torch.cuda.device(device))
             stack.enter_context(machine.switched(torch.backends.cudnn, benchmark=True))
             selftest.ensure(device.index)

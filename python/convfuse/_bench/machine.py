@@ -16,7 +16,7 @@ from typing import Any
 
 import torch
 
-from convfuse import _cuda, _native
+from convfuse import _native
 from convfuse._bench import memory, timing
 from convfuse._records.manifests import HARNESS, sha256
 from convfuse._records.results import OURS, Revision
@@ -28,7 +28,11 @@ _VENDORS = {"AuthenticAMD": "amd", "GenuineIntel": "intel"}
 
 
 def uses_tf32(device: torch.device) -> bool:
-    return device.type == "cuda" and _cuda.allow_tf32()
+    if device.type != "cuda":
+        return False
+    from convfuse import _cuda
+
+    return _cuda.allow_tf32()
 
 
 @contextlib.contextmanager
