@@ -1,3 +1,6 @@
 if(CONVFUSE_GPUSIM)
   add_subdirectory(gpusim)
 endif()
+if(CONVFUSE_TESTS)
+  add_subdirectory(cpu)
+endif()

@@ -1,1 +1,22 @@
-target_sources(convfuse PRIVATE backend.cpp)
+set(sources
+  backend.cpp bilinear.cpp blocked.cpp direct.cpp direct_plan.cpp instruction_sets.cpp peak.cpp planar.cpp
+  planar_plan.cpp program.cpp repair.cpp sink.cpp staging.cpp statistics.cpp tile_transform.cpp transform.cpp
+  transform_plan.cpp transform_weights.cpp weights.cpp)
+target_sources(convfuse PRIVATE ${sources})
+
+# The kernels depend on inlining, so they are optimised in every build type.
+function(add_instruction_set name)
+  add_library(convfuse_${name} OBJECT kernels/table.cpp)
+  target_include_directories(convfuse_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(convfuse_${name} PRIVATE CONVFUSE_ISA=${name})
+  target_compile_options(convfuse_${name} PRIVATE -O2 -ffp-contract=fast -fno-math-errno -falign-loops=32 ${ARGN})
+  target_sources(convfuse PRIVATE $<TARGET_OBJECTS:convfuse_${name}>)
+endfunction()
+
+add_instruction_set(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_instruction_set(avx2 -mavx2 -mfma)
+  add_instruction_set(avx512 -mavx512f -mavx512dq -mavx512vl -mfma)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  add_instruction_set(neon)
+endif()

@@ -1,11 +1,72 @@
 #include "cpu/backend.h"
 
-namespace convfuse {
+#include <omp.h>
+#include <unistd.h>
 
-std::vector<std::string> instruction_sets() { return {"baseline"}; }
+#include <algorithm>
 
-std::vector<Offer> cpu::offers(const Lowered& /*problem*/, const Options& /*options*/) {
-  return {{.candidate = {.name = "direct", .refusal = "this build has no CPU kernels"}, .build = {}}};
+#include "cpu/algorithms.h"
+
+namespace convfuse::cpu {
+namespace {
+
+Target describe(const Options& options) {
+  constexpr Index kKibibyte = 1024;
+  Target target{.kernels = &kernels_for(options.instruction_set),
+                .threads = options.threads > 0 ? options.threads : omp_get_max_threads(),
+                .prepacked = options.prepacked,
+                .core_cache = 512 * kKibibyte,
+                .shared_cache = 16 * kKibibyte * kKibibyte};
+#ifdef _SC_LEVEL2_CACHE_SIZE
+  static const Index reported = sysconf(_SC_LEVEL2_CACHE_SIZE);  // slow in a virtual machine
+  if (reported > 0) target.core_cache = std::clamp(reported, 256 * kKibibyte, 2048 * kKibibyte);
+#endif
+  return target;
 }
 
-}  // namespace convfuse
+bool is_pointwise(const Axis& axis) {
+  return axis.kernel_size == 1 && axis.input_step == 1 && axis.output_step == 1 && axis.crop == 0 &&
+         axis.input_size == axis.output_size && axis.phases[0].first_offset == 0;
+}
+
+// Joins neighbouring axes that the kernel does not reach along, and moves axes of one pixel outwards. Rows get longer,
+// and every pixel keeps its number.
+Lowered with_long_rows(Lowered problem) {
+  problem.epilogue = {};
+  auto& axes = problem.axes;
+  auto& strides = problem.input.spatial;
+  const auto remove = [&](int axis) {
+    for (; axis > 0; --axis) {
+      axes[axis] = axes[axis - 1];
+      strides[axis] = strides[axis - 1];
+      problem.weight.kernel[axis] = problem.weight.kernel[axis - 1];
+    }
+    axes[0] = {};
+  };
+  for (int axis = 1; axis < 3; ++axis) {
+    if (!is_pointwise(axes[axis])) continue;
+    const Index size = axes[axis].input_size;
+    if (size == 1) {
+      remove(axis);
+    } else if (is_pointwise(axes[axis - 1]) && strides[axis - 1] == size * strides[axis]) {
+      axes[axis].input_size = axes[axis].output_size = size * axes[axis - 1].input_size;
+      remove(axis - 1);
+    }
+  }
+  if (axes[2].input_size == 1) strides[2] = 1;
+  return problem;
+}
+
+}  // namespace
+
+std::vector<Offer> offers(const Lowered& problem, const Options& options) {
+  const auto request = std::make_shared<const Request>(
+      Request{problem, with_long_rows(problem), describe(options), options.direct_only});
+  std::vector<Offer> all;
+  offer_direct(request, all);
+  offer_planar(request, all);
+  offer_transforms(request, all);
+  return all;
+}
+
+}  // namespace convfuse::cpu

@@ -1,0 +1,29 @@
+// The CPU's algorithms. Each adds at least one offer, which may be a refusal.
+#pragma once
+
+#include <vector>
+
+#include "core/backend.h"
+#include "cpu/target.h"
+
+namespace convfuse::cpu {
+
+struct Request {
+  const Lowered& whole;  // as the caller gave it
+  Lowered problem;       // the same with fewer, longer axes where that is possible, and without the epilogue
+  Target target;
+  bool direct_only = false;
+};
+
+// Output channels in the lanes. It covers every problem; "depthwise" is its form for one channel in each group.
+void offer_direct(const std::shared_ptr<const Request>& request, std::vector<Offer>& offers);
+// Pixels in the lanes, for few output channels in each group.
+void offer_planar(const std::shared_ptr<const Request>& request, std::vector<Offer>& offers);
+// "winograd" and "fft".
+void offer_transforms(const std::shared_ptr<const Request>& request, std::vector<Offer>& offers);
+
+inline Offer refusal(std::string name, std::string reason) {
+  return {.candidate = {.name = std::move(name), .refusal = std::move(reason)}, .build = {}};
+}
+
+}  // namespace convfuse::cpu

@@ -1,0 +1,181 @@
+#include "cpu/direct_plan.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "cpu/tune.h"
+
+namespace convfuse::cpu {
+namespace {
+
+// Positions of one phase in a block. The least is what it takes to hide the reading of weights that are not in cache.
+constexpr Index kLeastPositions = 96;
+constexpr Index kUsualPixels = 512;
+constexpr Index kMostPixels = 8192;
+constexpr Index kMostStagedBytes = 8 << 20;
+
+// The number of products along an axis whose input is real, and the number with padding counted.
+struct Products {
+  double real = 0;
+  double all = 0;
+};
+
+Products count_products(const Axis& axis) {
+  Products products;
+  for (const Phase& phase : axis.phases) {
+    const Index begin = ceil_div(axis.crop - phase.residue, axis.output_step);
+    const Index end = ceil_div(axis.output_size + axis.crop - phase.residue, axis.output_step);
+    for (Index tap = 0; tap < phase.taps; ++tap) {
+      const Index offset = phase.first_offset + tap * axis.tap_step;
+      const Index first = std::max(begin, ceil_div(-offset, axis.input_step));
+      const Index last = std::min(end, ceil_div(axis.input_size - offset, axis.input_step));
+      products.real += static_cast<double>(std::max<Index>(last - first, 0));
+      products.all += static_cast<double>(end - begin);
+    }
+  }
+  return products;
+}
+
+}  // namespace
+
+DirectPlan::DirectPlan(Lowered lowered, const Target& target, bool as_depthwise)
+    : problem(std::move(lowered)), depthwise(as_depthwise), channels(problem.in_channels) {
+  if (depthwise) {
+    channels = problem.out_channels = std::exchange(problem.groups, 1);
+    problem.weight.out_channel = problem.weight.group;
+  }
+  partition.groups = problem.groups;
+  choose_blocks(target);
+  choose_borders(target);
+  estimate(target);
+}
+
+Index DirectPlan::positions(int index) const { return ceil_div(axes[index].outputs, problem.axes[index].output_step); }
+
+double DirectPlan::staged_pixels() const {
+  double pixels = 1;
+  for (const DirectAxis& axis : axes) pixels *= static_cast<double>(axis.window.size());
+  return pixels;
+}
+
+void DirectPlan::set_outputs(int index, Index outputs) {
+  const Axis& axis = problem.axes[index];
+  DirectAxis& plan = axes[index] = {};
+  plan.outputs = std::min(outputs, axis.output_size);
+  plan.blocks = ceil_div(axis.output_size, plan.outputs);
+  // A block that begins inside a position touches one more.
+  const Index touched = ceil_div(plan.outputs - 1, axis.output_step) + 1;
+  const Index extent = axis.max_offset() - axis.min_offset() + 1;
+  // Gaps between the positions of a row are staged too, unless they are wide: short copies are slow.
+  if (axis.input_step > extent * (index == 2 ? 4 : 1) && extent <= 2 * axis.kernel_size) {
+    for (Index q = 0; q < touched; ++q) plan.window.add(axis.min_offset() + q * axis.input_step, extent);
+    plan.position_step = extent;
+    return;
+  }
+  std::vector<Index> offsets;
+  for (const Phase& phase : axis.phases) {
+    for (Index tap = 0; tap < phase.taps; ++tap) offsets.push_back(phase.first_offset + tap * axis.tap_step);
+  }
+  std::ranges::sort(offsets);
+  for (const Index offset : offsets) plan.window.add(offset, (touched - 1) * axis.input_step + 1);
+  plan.position_step = axis.input_step;
+}
+
+void DirectPlan::choose_blocks(const Target& target) {
+  double inputs_per_position = static_cast<double>(channels * kFloat);
+  double phases = 1;
+  for (const Axis& axis : problem.axes) {
+    inputs_per_position *= static_cast<double>(std::min(axis.input_step, 4 * axis.kernel_size));
+    phases *= static_cast<double>(axis.output_step);
+  }
+  const double fit = std::min(static_cast<double>(target.core_cache) / tune("DFIT", 4) / inputs_per_position,
+                              tune("DPIX", kUsualPixels) / phases);
+  const Index all_positions = problem.batch * problem.groups * problem.axes[0].positions() *
+                              problem.axes[1].positions() * problem.axes[2].positions();
+  const Index least = depthwise ? kLeastPositions / 2 : kLeastPositions;
+  Index budget = std::max(least, std::min(static_cast<Index>(fit), all_positions / (2 * target.threads)));
+
+  for (int index = 2; index >= 0; --index) {
+    const Axis& axis = problem.axes[index];
+    const Index all = ceil_div(axis.output_size, axis.output_step);
+    // Rows that share inputs are worth more than a longer row.
+    const bool shares_rows = index == 2 && problem.axes[1].max_taps() > 1 && problem.axes[1].tap_step == 1;
+    const Index limit = shares_rows ? std::max(budget / 4, std::min<Index>(budget, 64)) : budget;
+    Index taken = even_part(all, limit + limit / 2);
+    if (index == 2 && taken < all) taken = round_up(taken, 12);
+    set_outputs(index, std::min(taken, all) * axis.output_step);
+    budget = std::max<Index>(1, budget / taken);
+  }
+  // Where one row of positions makes too many outputs, its vertical phases go to different blocks.
+  for (int index = 0; index < 2; ++index) {
+    if (block_pixels() > 4 * kUsualPixels && positions(index) == 1) set_outputs(index, 1);
+  }
+  const auto too_large = [&] {
+    return block_pixels() > kMostPixels || staged_pixels() * static_cast<double>(channels * kFloat) > kMostStagedBytes;
+  };
+  for (int index = 0; index < 3; ++index) {
+    while (axes[index].outputs > 1 && too_large()) set_outputs(index, ceil_div(axes[index].outputs, 2));
+  }
+  partition.blocks = axes[0].blocks * axes[1].blocks * axes[2].blocks;
+  if (partition.blocks == 1) {
+    // Skipping the padding of a small image leaves few pixels with the same taps, unless there are many samples.
+    const Index wanted = std::max(budget, problem.output_pixels() <= 16 ? 24 : Index{1});
+    const auto fits = static_cast<Index>(kMostStagedBytes / (staged_pixels() * static_cast<double>(channels * kFloat)));
+    partition.block_samples = even_part(problem.batch, std::min({wanted, fits, kMostPixels / block_pixels()}));
+  }
+}
+
+// Positions near a border have taps of their own, so they share a register tile only across the other axes.
+void DirectPlan::choose_borders(const Target& target) {
+  in_place = (problem.input.channel == 1 || channels == 1) && (!depthwise || channels % target.lanes() == 0);
+  for (int index = 0; index < 3; ++index) {
+    const Products products = count_products(problem.axes[index]);
+    const double wasted = 1 - products.real / products.all;
+    const Index others = partition.block_samples * positions((index + 1) % 3) * positions((index + 2) % 3);
+    axes[index].skips_padding = others >= 24 || wasted > (others >= 4 ? 0.1 : 0.6) || products.real == products.all;
+    in_place &= axes[index].skips_padding || others >= 4 || wasted < 0.02;
+  }
+  if (in_place) {
+    for (DirectAxis& axis : axes) axis.skips_padding = true;
+  }
+}
+
+void DirectPlan::estimate(const Target& target) {
+  const Panels panels(problem.out_channels, *target.kernels);
+  const Index blocks = partition.all_blocks(problem.batch);
+  partition.parts =
+      blocks >= 4 * target.threads || target.threads == 1
+          ? 1
+          : ceil_div(panels.count(), even_part(panels.count(), ceil_div(panels.count() * blocks, 4 * target.threads)));
+  packs_in_blocks = !target.prepacked && blocks <= 2 * problem.groups;
+
+  const auto images = static_cast<double>(problem.batch * problem.groups);
+  const auto vectors = static_cast<double>(ceil_div(problem.out_channels, target.lanes()));
+  double taps = images;
+  for (int index = 0; index < 3; ++index) {
+    const Products products = count_products(problem.axes[index]);
+    taps *= axes[index].skips_padding ? products.real : products.all;
+  }
+  // A tile needs 8 sums to keep the multipliers busy, and is short of loads with one vector.
+  const auto sums =
+      static_cast<double>(partition.block_samples * positions(0) * positions(1) * positions(2) * panels.vectors);
+  const double slowness = std::max(depthwise || panels.vectors == 1 ? 1.3 : 1.05, 8 / sums);
+  const double multiply =
+      taps * vectors * (static_cast<double>(problem.in_channels) * kMultiplyCycles * slowness + 0.15);
+  const double outputs = images * static_cast<double>(problem.output_pixels());
+  const bool transposes = problem.output.channel != 1;
+  const double finish =
+      outputs * (vectors * 2.5 + (transposes ? std::max(vectors * 2, problem.out_channels < 4 ? 3.0 : 0) : 0));
+  const double staging = in_place
+                             ? 0
+                             : static_cast<double>(problem.batch * problem.groups * partition.blocks) *
+                                   (staged_pixels() * static_cast<double>(ceil_div(channels, target.lanes())) * 2.5 +
+                                    staged_pixels() / static_cast<double>(axes[2].window.size()) * 40);
+  const double weights = static_cast<double>(problem.groups * problem.in_channels * problem.kernel_volume()) * vectors;
+  const double packing =
+      target.prepacked ? 0 : weights * 5 * (packs_in_blocks ? static_cast<double>(blocks / problem.groups) : 1.5);
+  partition.cycles = multiply + finish + staging + packing +
+                     static_cast<double>(blocks) * (600 + 200 * static_cast<double>(panels.count()));
+}
+
+}  // namespace convfuse::cpu

@@ -1,0 +1,184 @@
+// The inner loops of one instruction set, as a table. Blocking, packing and threads compile once, above this table.
+//
+// "Whole vectors" means that a kernel may read, and where it says so write, up to a vector past the end of a row.
+// Such kernels only ever see scratch memory; `copy`, `stream` and `multiply` also touch the caller's tensors.
+#pragma once
+
+#include <string>
+
+#include "convfuse/problem.h"
+#include "core/arithmetic.h"
+
+namespace convfuse::cpu {
+
+inline constexpr Index kMaxLanes = 16;
+inline constexpr Index kMaxPanelVectors = 3;
+inline constexpr Index kLineFloats = 16;
+
+// to[row * to_row + column] = from[row * from_row + column * from_column]
+struct Copy {
+  const float* from = nullptr;
+  Index from_row = 0;
+  Index from_column = 1;
+  float* to = nullptr;
+  Index to_row = 0;
+  Index rows = 1;
+  Index columns = 0;
+  bool spill = false;                 // a row shorter than a vector may be written as a whole one, in ascending order
+  const Index* row_places = nullptr;  // if given, replaces row * to_row
+};
+
+// Cache lines that will be needed soon. A product asks for `per_tile` of them with each register tile, so that
+// memory works while the multipliers do.
+struct PrefetchQueue {
+  const float* const* next = nullptr;
+  const float* const* end = nullptr;
+  Index per_tile = 0;
+};
+
+// `length` terms of a sum: consecutive inputs, and consecutive rows of a panel of weights.
+struct Terms {
+  Index input = 0;
+  Index weight = 0;
+  Index length = 0;
+};
+
+// Where one pixel's inputs begin, and where its results go.
+struct Pixel {
+  Index input = 0;
+  Index output = 0;
+};
+
+// For each pixel, a panel of output channels: the sum over all terms of an input times a row of weights.
+struct PixelProduct {
+  const float* input = nullptr;
+  const float* weights = nullptr;  // [row][vectors * lanes]
+  float* output = nullptr;
+  const Pixel* pixels = nullptr;
+  Index pixel_count = 0;
+  const Terms* terms = nullptr;
+  Index term_count = 0;
+  Index vectors = 1;
+  bool accumulate = false;
+  PrefetchQueue* prefetch = nullptr;
+};
+
+// For each point of a transform, output[tile][panel] (+)= input[tile][depth] x weights[depth][panel].
+struct PointProduct {
+  const float* input = nullptr;
+  Index input_point = 0;
+  Index input_tile = 0;
+  const float* weights = nullptr;
+  Index weight_point = 0;
+  float* output = nullptr;
+  Index output_point = 0;
+  Index points = 0;
+  Index tiles = 0;
+  Index depth = 0;
+  Index vectors = 1;
+  bool accumulate = false;
+  PrefetchQueue* prefetch = nullptr;
+};
+
+// Vertically adjacent taps of one input plane.
+struct TapColumn {
+  Index input = 0;
+  Index weight = 0;
+};
+
+// One plane of results, with pixels in the lanes: the sum over channels and columns of `height` taps each.
+struct PlaneProduct {
+  const float* input = nullptr;
+  Index input_row = 0;
+  Index input_channel = 0;
+  const float* weights = nullptr;
+  Index weight_row = 0;
+  Index weight_channel = 0;
+  float* output = nullptr;
+  Index output_row = 0;
+  Index rows = 0;  // a multiple of `tile_rows`
+  Index tile_rows = 0;
+  Index vectors = 0;
+  Index channels = 0;
+  const TapColumn* columns = nullptr;
+  Index column_count = 0;
+  Index height = 1;
+  bool accumulate = false;
+  PrefetchQueue* prefetch = nullptr;
+};
+inline constexpr Index kMaxColumnHeight = 7;
+inline constexpr Index kPlaneTileRows[] = {8, 7, 4};
+
+// A one-dimensional transform of many lines. An element of a line is `vectors` whole vectors.
+struct Sweep {
+  struct Loop {
+    Index count = 1;
+    Index from = 0;
+    Index to = 0;
+  };
+  Index from_step = 0;
+  Index to_step = 0;
+  Loop outer;
+  Loop inner;
+  Index inputs = 0;               // weights only
+  Index outputs = 0;              // weights and results
+  const float* matrix = nullptr;  // weights only: [outputs][matrix_row]
+  Index matrix_row = 0;
+};
+using SweepKernel = void (*)(const Sweep& sweep, const float* from, float* to, Index vectors);
+
+struct TransformKernels {
+  SweepKernel input = nullptr;
+  SweepKernel result = nullptr;
+};
+
+// Rows of results in scratch memory, processed in whole vectors.
+struct Values {
+  float* data = nullptr;
+  Index pitch = 0;
+  Index rows = 0;
+  Index columns = 0;
+  bool channel_rows = true;  // a row is a channel; if not, a row is a pixel and a column is a channel
+};
+
+// y = op(y * scale + shift, operand), with each array indexed by channel.
+struct StageArguments {
+  Op op = Op::kNormalize;  // kNormalize stands for none
+  const float* scale = nullptr;
+  const float* shift = nullptr;
+  const float* operand = nullptr;
+  bool operand_varies = false;  // the operand is laid out like the values
+  float epsilon = 0;
+};
+
+struct Moments {
+  double sum = 0;
+  double squares = 0;
+};
+
+struct Kernels {
+  const char* name;
+  Index lanes;
+  Index tile_pixels[kMaxPanelVectors];  // the height of a register tile, by its vectors less one
+
+  void (*copy)(const Copy&);
+  void (*stream)(const Copy&);  // contiguous rows, past the cache; `fence` must follow
+  void (*fence)();
+  void (*multiply)(const PixelProduct&);
+  void (*multiply_depthwise)(const PixelProduct&);  // each lane has its own input, and terms have length 1
+  void (*multiply_points)(const PointProduct&);
+  void (*multiply_plane)(const PlaneProduct&);
+  TransformKernels (*winograd)(Index size);
+  TransformKernels (*fourier)(Index size);
+  SweepKernel transform_weights;
+  void (*apply)(const Values&, const StageArguments&);
+  void (*add_moments)(const Values&, Moments* by_channel);
+  bool (*finite)(const float* data, Index vectors);
+  float (*spin)(Index rounds);  // kSpinChains independent vector multiply-adds a round
+};
+inline constexpr Index kSpinChains = 12;
+
+// By name; an empty one takes $CONVFUSE_ISA or the best. Throws std::invalid_argument if the machine lacks it.
+const Kernels& kernels_for(const std::string& instruction_set);
+
+}  // namespace convfuse::cpu

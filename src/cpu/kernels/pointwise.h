@@ -1,0 +1,135 @@
+// Passes over a block of results that is still in the cache: a stage of the epilogue, statistics, and a check.
+#pragma once
+
+#include "cpu/kernels/operations.h"
+
+namespace convfuse::cpu::CONVFUSE_ISA {
+
+template <Op kOp>
+__attribute__((noinline)) void apply_op(const Values& values, const StageArguments& stage) {
+  constexpr bool kHasOperand = kOp <= Op::kDivideByDeviation;
+  // `count` vectors, `step` apart, that all have the same channels.
+  const auto run = [&](Index first, Index count, Index step, auto by_channel) CONVFUSE_LAMBDA {
+    const Vec scale = by_channel(stage.scale);
+    const Vec shift = by_channel(stage.shift);
+    const float epsilon = stage.epsilon;
+    const auto loop = [&](auto operand) CONVFUSE_LAMBDA {
+      float* data = values.data;
+#pragma GCC unroll 2
+      for (Index i = 0; i < count; ++i) {
+        const Index place = first + i * step;
+        store(data + place, operate<kOp>(load(data + place) * scale + shift, operand(place), epsilon));
+      }
+    };
+    if (kHasOperand && stage.operand_varies) {
+      loop([&](Index place) CONVFUSE_LAMBDA { return load(stage.operand + place); });
+    } else {
+      const Vec operand = kHasOperand ? by_channel(stage.operand) : Vec{};
+      loop([&](Index) CONVFUSE_LAMBDA { return operand; });
+    }
+  };
+  if (values.channel_rows) {
+    for (Index row = 0; row < values.rows; ++row) {
+      run(row * values.pitch, (values.columns + kLanes - 1) / kLanes, kLanes,
+          [&](const float* array) CONVFUSE_LAMBDA { return splat(array[row]); });
+    }
+  } else {
+    for (Index column = 0; column < values.columns; column += kLanes) {
+      run(column, values.rows, values.pitch, [&](const float* array) CONVFUSE_LAMBDA { return load(array + column); });
+    }
+  }
+}
+
+inline void apply(const Values& values, const StageArguments& stage) {
+  with_constant<0, static_cast<int>(Op::kNormalize)>(static_cast<Index>(stage.op), [&](auto op) CONVFUSE_LAMBDA {
+    apply_op<static_cast<Op>(op.value)>(values, stage);
+  });
+}
+
+// Sums of a short run of vectors, taken around one of its values so that a large mean costs no digits.
+struct ShiftedSums {
+  static constexpr Index kLongestRun = 256;
+  Vec shift;
+  Vec sum = {};
+  Vec squares = {};
+
+  CONVFUSE_INLINE explicit ShiftedSums(Vec typical) : shift(typical * 0.0F == 0.0F ? typical : Vec{}) {}
+
+  CONVFUSE_INLINE void add(const float* data, Index count, Index step) {
+    constexpr int kChains = 4;
+    Vec sums[kChains] = {};
+    Vec all_squares[kChains] = {};
+    const auto one = [&](int chain, Index i) CONVFUSE_LAMBDA {
+      const Vec value = load(data + i * step) - shift;
+      sums[chain] += value;
+      all_squares[chain] += value * value;
+    };
+    Index i = 0;
+    for (; i + kChains <= count; i += kChains)
+      unroll<kChains>([&](auto c) CONVFUSE_LAMBDA { one(c.value, i + c.value); });
+    for (; i < count; ++i) one(0, i);
+    sum += (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    squares += (all_squares[0] + all_squares[1]) + (all_squares[2] + all_squares[3]);
+  }
+};
+
+CONVFUSE_INLINE void add_unshifted(Moments& moments, double count, double shift, double sum, double squares) {
+  moments.sum += sum + count * shift;
+  moments.squares += squares + shift * (2 * sum + count * shift);
+}
+
+inline void add_row_moments(const float* data, Index count, Moments& moments) {
+  ShiftedSums sums(splat(data[count / 2]));
+  sums.add(data, count / kLanes, kLanes);
+  if (count % kLanes != 0) {
+    Ints lane;
+    for (int i = 0; i < kLanes; ++i) lane[i] = i;
+    const Vec last =
+        lane < static_cast<int>(count % kLanes) ? load(data + count / kLanes * kLanes) - sums.shift : Vec{};
+    sums.sum += last;
+    sums.squares += last * last;
+  }
+  float sum = 0;
+  float squares = 0;
+  for (int i = 0; i < kLanes; ++i) {
+    sum += sums.sum[i];
+    squares += sums.squares[i];
+  }
+  add_unshifted(moments, static_cast<double>(count), sums.shift[0], sum, squares);
+}
+
+inline void add_moments(const Values& values, Moments* by_channel) {
+  constexpr Index kRun = ShiftedSums::kLongestRun;
+  if (values.channel_rows) {
+    for (Index row = 0; row < values.rows; ++row) {
+      for (Index i = 0; i < values.columns; i += kRun * kLanes) {
+        add_row_moments(values.data + row * values.pitch + i, smaller(kRun * kLanes, values.columns - i),
+                        by_channel[row]);
+      }
+    }
+    return;
+  }
+  for (Index row = 0; row < values.rows; row += kRun) {
+    const Index count = smaller(kRun, values.rows - row);
+    for (Index column = 0; column < values.columns; column += kLanes) {
+      const float* data = values.data + row * values.pitch + column;
+      ShiftedSums sums(load(data + count / 2 * values.pitch));
+      sums.add(data, count, values.pitch);
+      for (Index i = 0; i < smaller(kLanes, values.columns - column); ++i) {
+        add_unshifted(by_channel[column + i], static_cast<double>(count), sums.shift[i], sums.sum[i], sums.squares[i]);
+      }
+    }
+  }
+}
+
+inline bool finite(const float* data, Index vectors) {
+  Bits seen = {};
+  // Zero times a finite value has no bit but the sign.
+#pragma GCC unroll 4
+  for (Index i = 0; i < vectors; ++i) seen |= reinterpret_cast<Bits>(load(data + i * kLanes) * 0.0F);
+  std::uint32_t all = 0;
+  for (int lane = 0; lane < kLanes; ++lane) all |= seen[lane];
+  return all << 1 == 0;
+}
+
+}  // namespace convfuse::cpu::CONVFUSE_ISA

@@ -1,0 +1,36 @@
+// Compiled once for each instruction set, with CONVFUSE_ISA as its name.
+#include "cpu/kernels/copy.h"
+#include "cpu/kernels/fourier.h"
+#include "cpu/kernels/multiply.h"
+#include "cpu/kernels/multiply_plane.h"
+#include "cpu/kernels/pointwise.h"
+#include "cpu/kernels/winograd.h"
+
+#define CONVFUSE_QUOTE(name) #name
+#define CONVFUSE_NAME_OF(macro) CONVFUSE_QUOTE(macro)
+
+namespace convfuse::cpu::CONVFUSE_ISA {
+
+static_assert(kLanes <= kMaxLanes);
+
+extern constinit const Kernels kKernels = {
+    .name = CONVFUSE_NAME_OF(CONVFUSE_ISA),
+    .lanes = kLanes,
+    .tile_pixels = {tile_pixels(1), tile_pixels(2), tile_pixels(3)},
+    .copy = copy,
+    .stream = stream,
+    .fence = fence,
+    .multiply = multiply_pixels<false>,
+    .multiply_depthwise = multiply_pixels<true>,
+    .multiply_points = multiply_points,
+    .multiply_plane = multiply_plane,
+    .winograd = winograd,
+    .fourier = fourier,
+    .transform_weights = transform_weights,
+    .apply = apply,
+    .add_moments = add_moments,
+    .finite = finite,
+    .spin = spin,
+};
+
+}  // namespace convfuse::cpu::CONVFUSE_ISA

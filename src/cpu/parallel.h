@@ -1,0 +1,39 @@
+// Runs a function on several workers: the caller's Executor if there is one, and OpenMP if not.
+#pragma once
+
+#include <omp.h>
+
+#include <atomic>
+
+#include "convfuse/plan.h"
+#include "core/arithmetic.h"
+
+namespace convfuse::cpu {
+
+// Hands out the numbers below `count`, each once.
+class Tickets {
+ public:
+  explicit Tickets(Index count) : count_(count) {}
+  bool take(Index& ticket) { return (ticket = next_.fetch_add(1, std::memory_order_relaxed)) < count_; }
+
+ private:
+  alignas(64) std::atomic<Index> next_ = 0;
+  Index count_;
+};
+
+// Calls `task(worker)` for some or all workers below `workers`, so tasks must share their work through Tickets.
+template <typename Task>
+void run_workers(const Context& context, Index threads, Index workers, Task task) {
+  if (workers <= 1) {
+    task(0);  // without touching OpenMP, whose threads do not survive a fork
+  } else if (context.executor != nullptr) {
+    const auto call = [](void* state, int worker) { (*static_cast<Task*>(state))(worker); };
+    context.executor->run(static_cast<int>(workers), call, &task);
+  } else {
+    // Always the whole team: OpenMP ends and restarts threads when the size changes.
+#pragma omp parallel num_threads(static_cast<int>(threads))
+    if (omp_get_thread_num() < workers) task(omp_get_thread_num());
+  }
+}
+
+}  // namespace convfuse::cpu

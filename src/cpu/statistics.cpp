@@ -1,0 +1,64 @@
+#include "cpu/statistics.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace convfuse::cpu {
+
+void PartialMoments::clear() const {
+  std::fill_n(moments, problem.batch * strips * problem.all_out_channels(), Moments{});
+}
+
+void PartialMoments::combine() const {
+  const Index channels = problem.all_out_channels();
+  for (Index sample = 0; sample < problem.batch; ++sample) {
+    Moments* total = moments + sample * strips * channels;
+    for (Index strip = 1; strip < strips; ++strip) {
+      for (Index channel = 0; channel < channels; ++channel) {
+        total[channel].sum += total[strip * channels + channel].sum;
+        total[channel].squares += total[strip * channels + channel].squares;
+      }
+    }
+  }
+}
+
+void PartialMoments::describe_groups(Distribution* distributions) const {
+  const Normalization& normalization = *problem.epilogue.normalization;
+  const Index group_size = problem.all_out_channels() / normalization.groups;
+  const auto count = static_cast<double>(group_size * problem.output_pixels());
+  for (Index sample = 0; sample < problem.batch; ++sample) {
+    const Moments* channel = moments + sample * strips * problem.all_out_channels();
+    for (Index group = 0; group < normalization.groups; ++group) {
+      Moments total;
+      for (Index i = 0; i < group_size; ++i, ++channel) {
+        total.sum += channel->sum;
+        total.squares += channel->squares;
+      }
+      const double mean = total.sum / count;
+      const double variance = std::max(total.squares / count - mean * mean, 0.0);  // keeps NaN
+      *distributions++ = {mean, 1 / std::sqrt(variance + normalization.epsilon)};
+    }
+  }
+}
+
+void PartialMoments::reduce(const Steps& steps, const StepInputs& inputs, float* output) const {
+  const Reduction& reduction = *problem.epilogue.reduction;
+  const Index channels = problem.all_out_channels();
+  const auto pixels = static_cast<double>(problem.output_pixels());
+  for (Index sample = 0; sample < problem.batch; ++sample) {
+    double total = 0;
+    for (Index channel = 0; channel < channels; ++channel) {
+      double scale = 1;
+      double mean = moments[sample * strips * channels + channel].sum / pixels;
+      for (const Pointwise& step : steps) inputs.fold(step, sample, channel, {&scale, 1}, &mean);
+      const double value = reduction.mean ? mean : mean * pixels;
+      total += value;
+      if (!reduction.over_channels) *output++ = static_cast<float>(value);
+    }
+    if (reduction.over_channels) {
+      *output++ = static_cast<float>(reduction.mean ? total / static_cast<double>(channels) : total);
+    }
+  }
+}
+
+}  // namespace convfuse::cpu

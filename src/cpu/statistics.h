@@ -1,0 +1,23 @@
+// Combines the workers' partial sums, in double and in a fixed order.
+#pragma once
+
+#include "cpu/program.h"
+
+namespace convfuse::cpu {
+
+// Moments of the results, as [sample][strip][channel].
+struct PartialMoments {
+  const Lowered& problem;
+  Moments* moments;
+  Index strips;
+
+  void clear() const;
+  // Adds each sample's later strips to its first. The functions below read only that one.
+  void combine() const;
+  // Writes [sample][group].
+  void describe_groups(Distribution* distributions) const;
+  // Writes the result of the problem's reduction, had `steps` been applied to each value. They are all affine.
+  void reduce(const Steps& steps, const StepInputs& inputs, float* output) const;
+};
+
+}  // namespace convfuse::cpu

@@ -1,0 +1,24 @@
+if(CMAKE_CROSSCOMPILING)
+  # Debian ships GoogleTest's source, but its libraries only for the host.
+  set(BUILD_GMOCK OFF)
+  set(INSTALL_GTEST OFF)
+  add_subdirectory(/usr/src/googletest googletest EXCLUDE_FROM_ALL)
+else()
+  find_package(GTest REQUIRED)
+endif()
+
+add_executable(cpu_tests random_test.cpp reference.cpp trial.cpp)
+target_link_libraries(cpu_tests PRIVATE convfuse GTest::gtest_main)
+target_compile_options(cpu_tests PRIVATE -O1)
+
+# Sanitizers and emulation are many times slower, so they draw fewer problems.
+if(CMAKE_CROSSCOMPILING OR CONVFUSE_SANITIZE)
+  set(problems 40)
+else()
+  set(problems 300)
+endif()
+foreach(shard 0 1)
+  add_test(NAME cpu_tests_${shard} COMMAND cpu_tests)
+  set_tests_properties(cpu_tests_${shard} PROPERTIES ENVIRONMENT
+    "CONVFUSE_TEST_PROBLEMS=${problems};GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard};OMP_WAIT_POLICY=passive")
+endforeach()

@@ -1,0 +1,23 @@
+// A plain float64 convolution and epilogue, straight from PyTorch's definitions. It shares no code with the library.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "convfuse/convfuse.h"
+
+namespace convfuse::testing {
+
+// Calls `body` with each index of a shape, in row-major order.
+void for_each_index(const Dims& shape, const std::function<void(const Dims&)>& body);
+std::int64_t offset_of(const Dims& index, const Dims& strides);
+std::int64_t count_of(const Dims& shape);
+
+// The convolution's own shape, whether or not a reduction follows.
+Dims convolution_shape(const Problem& problem);
+
+// Every list of the problem must be filled in. The result is in row-major order, whatever the output's layout.
+std::vector<double> reference(const Problem& problem, const Arguments& arguments);
+
+}  // namespace convfuse::testing

@@ -1,0 +1,135 @@
+#include "trial.h"
+
+#include <cmath>
+#include <sstream>
+
+namespace convfuse::testing {
+
+Dims strides_for(const Dims& shape, Layout layout) {
+  Dims strides(shape.size());
+  std::int64_t step = layout == Layout::kChannelsLast ? shape[1] : 1;
+  for (std::size_t axis = shape.size() - 1; axis >= 2; step *= shape[axis--]) strides[axis] = step;
+  strides[1] = layout == Layout::kChannelsLast ? 1 : step;
+  strides[0] = count_of({shape.begin() + 1, shape.end()});
+  return strides;
+}
+
+Problem completed(Problem problem) {
+  const std::size_t rank = problem.input_shape.size() - 2;
+  for (Dims* list : {&problem.stride, &problem.dilation}) list->resize(rank, 1);
+  for (Dims* list : {&problem.padding, &problem.output_padding}) list->resize(rank, 0);
+  if (problem.padding_after.empty()) problem.padding_after = problem.padding;
+  if (problem.input_strides.empty()) problem.input_strides = strides_for(problem.input_shape, Layout::kChannelsFirst);
+  if (problem.weight_strides.empty())
+    problem.weight_strides = strides_for(problem.weight_shape, Layout::kChannelsFirst);
+  return problem;
+}
+
+std::string describe(const Problem& problem) {
+  std::ostringstream text;
+  const auto list = [&](const char* name, const Dims& values) {
+    text << ' ' << name;
+    for (std::size_t i = 0; i < values.size(); ++i) text << (i == 0 ? '=' : ',') << values[i];
+  };
+  text << (problem.transposed ? "transposed" : "convolution") << " groups=" << problem.groups;
+  list("input", problem.input_shape);
+  list("weight", problem.weight_shape);
+  list("stride", problem.stride);
+  list("padding", problem.padding);
+  list("after", problem.padding_after);
+  list("dilation", problem.dilation);
+  list("output_padding", problem.output_padding);
+  list("input_strides", problem.input_strides);
+  list("weight_strides", problem.weight_strides);
+  for (const Step& step : problem.epilogue)
+    list(("op" + std::to_string(static_cast<int>(step.op))).c_str(), step.strides);
+  text << (problem.reduction ? " reduced" : "")
+       << (problem.output_layout == Layout::kChannelsLast ? " channels_last" : "");
+  return text.str();
+}
+
+Trial::Trial(const Problem& problem, unsigned seed)
+    : problem_(completed(problem)), random_(seed), guard_front_(seed % 4 == 3) {
+  const Dims shape = convolution_shape(problem_);
+  const auto fan_in = static_cast<float>(count_of(problem_.weight_shape)) / static_cast<float>(shape[1]);
+  input = random_tensor(problem_.input_shape, problem_.input_strides, 0.2F, 1);
+  weight = random_tensor(problem_.weight_shape, problem_.weight_strides, 0, 1 / std::sqrt(fan_in));
+  bias = random_tensor({shape[1]}, {1}, 0, 0.3F);
+  for (const Step& step : problem_.epilogue) {
+    const bool positive = step.op == Op::kDivide || step.op == Op::kDivideByDeviation || step.op == Op::kMinimum;
+    const bool scalar = step.strides.empty();
+    const std::span<float> values = random_tensor(scalar ? Dims{1} : shape, scalar ? Dims{1} : step.strides,
+                                                  positive ? 1.2F : 0, positive ? 0.3F : 0.7F);
+    operands.push_back({.data = scalar ? nullptr : values.data(), .scalar = values[0]});
+  }
+}
+
+std::span<float> Trial::random_tensor(const Dims& shape, const Dims& strides, float mean, float spread) {
+  Dims last = shape;
+  for (std::int64_t& size : last) --size;
+  const std::span<float> values = tensors_.emplace_back(offset_of(last, strides) + 1, guard_front_).span();
+  std::uniform_real_distribution<float> uniform(mean - 1.732F * spread, mean + 1.732F * spread);
+  for_each_index(shape, [&](const Dims& index) { values[offset_of(index, strides)] = uniform(random_); });
+  return values;
+}
+
+Arguments Trial::arguments() const {
+  return {.input = input.data(), .weight = weight.data(), .bias = bias.data(), .operands = operands};
+}
+
+std::vector<float> Trial::run(const Options& options, const Context& context) const {
+  const Plan plan(problem_, options);
+  const Dims& shape = plan.output_shape();
+  const Guarded<float> output(count_of(shape), guard_front_);
+  const Guarded<std::byte> workspace(plan.workspace_bytes(), false);
+  const Guarded<std::byte> packed(plan.packed_bytes(), true);
+  plan.pack(weight.data(), packed.data(), context);
+  Arguments all = arguments();
+  all.output = output.data();
+  all.workspace = workspace.data();
+  all.packed = packed.data();
+  plan.run(all, context);
+  if (problem_.reduction || problem_.output_layout == Layout::kChannelsFirst)
+    return {output.span().begin(), output.span().end()};
+  std::vector<float> values;
+  const Dims strides = strides_for(shape, Layout::kChannelsLast);
+  for_each_index(shape, [&](const Dims& index) { values.push_back(output.data()[offset_of(index, strides)]); });
+  return values;
+}
+
+std::string Trial::check(const Options& options, const Context& context) {
+  if (exact_.empty()) exact_ = reference(problem_, arguments());
+  const std::vector<float> result = run(options, context);
+  if (result.size() != exact_.size()) return "the size is wrong: " + describe(problem_);
+  double squares = 0;
+  for (const double value : exact_) squares += std::isfinite(value) ? value * value : 0;
+  const bool sums = problem_.reduction && !problem_.reduction->mean;
+  const double terms =
+      sums ? static_cast<double>(count_of(convolution_shape(problem_))) / static_cast<double>(result.size()) : 1;
+  const double typical = std::sqrt(squares / static_cast<double>(result.size())) + floor * terms;
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    const double exact = exact_[i];
+    const bool close = std::isfinite(exact) && std::abs(result[i] - exact) <= tolerance * (std::abs(exact) + typical);
+    if (close || result[i] == exact || (std::isnan(exact) && std::isnan(result[i]))) continue;
+    std::ostringstream text;
+    text.precision(9);
+    text << options.algorithm << " on " << options.instruction_set << ": element " << i << " is " << result[i]
+         << ", not " << exact << ": " << describe(problem_);
+    return text.str();
+  }
+  return {};
+}
+
+std::string Trial::check_all(Options options) {
+  for (const std::string& instruction_set : instruction_sets()) {
+    options.instruction_set = instruction_set;
+    for (const Candidate& candidate : candidates(problem_, options)) {
+      if (!candidate.refusal.empty()) continue;
+      options.algorithm = candidate.name;
+      if (std::string fault = check(options); !fault.empty()) return fault;
+    }
+  }
+  return {};
+}
+
+}  // namespace convfuse::testing

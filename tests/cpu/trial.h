@@ -1,0 +1,48 @@
+// A problem with random data, which runs it under guard and compares each element with the reference.
+#pragma once
+
+#include <deque>
+#include <random>
+#include <string>
+
+#include "guarded.h"
+#include "reference.h"
+
+namespace convfuse::testing {
+
+// Fills in the lists that a Problem may leave empty.
+Problem completed(Problem problem);
+Dims strides_for(const Dims& shape, Layout layout);
+std::string describe(const Problem& problem);
+
+class Trial {
+ public:
+  Trial(const Problem& problem, unsigned seed);
+
+  // The gaps of a strided tensor hold NaN. Tests may change the data before the first `check`.
+  std::span<float> input;
+  std::span<float> weight;
+  std::span<float> bias;
+  std::vector<Operand> operands;
+  double tolerance = 1e-4;
+  double floor = 0.02;  // the convolution's values are near 1, and an epilogue may leave little of them
+
+  // The output, in row-major order.
+  std::vector<float> run(const Options& options, const Context& context = {}) const;
+  // Empty if the result is right, and otherwise what is wrong.
+  std::string check(const Options& options, const Context& context = {});
+  // The same for every algorithm that applies, on every instruction set.
+  std::string check_all(Options options = {});
+
+ private:
+  std::span<float> random_tensor(const Dims& shape, const Dims& strides, float mean, float spread);
+  [[nodiscard]] Arguments arguments() const;
+
+  Problem problem_;
+  std::mt19937 random_;
+  bool guard_front_;
+  std::deque<Guarded<float>> tensors_;
+  std::vector<double> exact_;
+};
+
+}  // namespace convfuse::testing
