@@ -147,9 +147,13 @@ void bind_plan(nb::module_& module) {
 }
 
 }  // namespace
+
+void bind_cuda(nb::module_& parent);  // in native_cuda.cpp
+
 }  // namespace convfuse
 
 NB_MODULE(_native, module) {
   convfuse::bind_problem(module);
   convfuse::bind_plan(module);
+  convfuse::bind_cuda(module);
 }

@@ -1,13 +1,9 @@
-#include <stdexcept>
-
 #include "core/backend.h"
 #include "cpu/backend.h"
+#include "cuda/backend.h"
 
 namespace convfuse {
 
-Backend backend_for(Device device) {
-  if (device == Device::kCpu) return cpu::offers;
-  throw std::runtime_error("this build has no CUDA back end");
-}
+Backend backend_for(Device device) { return device == Device::kCpu ? cpu::offers : cuda::offers; }
 
 }  // namespace convfuse

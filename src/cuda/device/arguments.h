@@ -1,0 +1,75 @@
+// What the host passes to every kernel. Both compilers read this file, so it includes nothing.
+#pragma once
+
+namespace convfuse::device {
+
+using Offset = long long;
+
+inline constexpr int kMaxOperands = 25;
+
+struct View {
+  Offset batch;
+  Offset channel;
+  Offset spatial[3];
+};
+
+struct StepOperand {
+  const float* data;
+  View strides;
+  float scalar;
+  float epsilon;
+};
+
+// One warp's share of one sample's channel. The sums are of (value - shift) and of its square.
+struct alignas(16) Partial {
+  float count;
+  float shift;
+  float sum;
+  float squares;
+};
+
+struct alignas(16) ChannelMoments {
+  double mean;
+  double variance;
+};
+
+struct alignas(8) GroupMoments {
+  float mean;
+  float inverse_deviation;
+};
+
+// How one launch cuts a sample into pieces of work, along depth, height and width.
+struct Grid {
+  Offset counts[3];
+  Offset total;       // pieces in the whole batch
+  Offset first_part;  // of the Partials that this launch writes for each channel
+  int first_position[3];
+  int columns;         // positions in a row of a flattened tile
+  int column_inverse;  // 2^20 / columns + 1, which divides small numbers exactly
+};
+
+struct Arguments {
+  const float* input;
+  const float* weight;
+  float* packed;
+  float* output;
+  Partial* partials;  // [batch][channel][parts]
+  ChannelMoments* channel_moments;
+  GroupMoments* group_moments;
+  Offset batch;
+  Offset parts;
+  Offset input_size[3];
+  Offset output_size[3];
+  View input_strides;
+  View output_strides;
+  Grid grid;
+  double epsilon;                      // of the normalisation
+  StepOperand operands[kMaxOperands];  // the steps before the normalisation, then those after it
+};
+
+// A CUtensorMap.
+struct alignas(64) TensorMap {
+  unsigned long long opaque[16];
+};
+
+}  // namespace convfuse::device

@@ -1,0 +1,133 @@
+// The fp32 kernel for any problem. It reads the input and the weights in place, through L1.
+// A thread computes kPixels outputs of one phase by kTileChannels channels. Its pixels lie kSpan apart along
+// kBlockedAxis, so that they share their weights; the lanes of a warp take neighbouring columns.
+#pragma once
+
+#include "epilogue.cuh"
+
+namespace convfuse::device {
+
+struct PlainAxis {
+  Offset kernel_size, stride, padding, dilation;
+  Offset period;  // between the kernel entries of one output's taps
+  Offset taps;    // the most that one output has
+  Offset weight_stride;
+};
+
+// One output's taps along one axis.
+template <typename Config, int kAxis>
+struct Taps {
+  using Coordinate = typename Config::Coordinate;
+  static constexpr PlainAxis kShape = Config::kAxes[kAxis];
+  static constexpr Coordinate kSize = kShape.kernel_size, kStride = kShape.stride, kDilation = kShape.dilation;
+  static constexpr Coordinate kPadding = kShape.padding, kPeriod = kShape.period, kCount = kShape.taps;
+  static constexpr Offset kWeightStride = kShape.weight_stride;
+  static constexpr Coordinate kInputStep =
+      Config::kTransposed ? -(kCount > 1 ? kPeriod * kDilation / kStride : 0) : kDilation;
+  static constexpr Coordinate kOutputStep = kAxis == Config::kBlockedAxis ? Config::kSpan : 0;
+  static constexpr Coordinate kPixelStep = Config::kTransposed ? kOutputStep / kStride : kOutputStep * kStride;
+
+  Coordinate output;
+  Coordinate first_entry = 0;
+  Coordinate first_input;
+
+  CONVFUSE_INLINE explicit Taps(Coordinate index) : output(index) {
+    if constexpr (kOutputStep > 0) output += index / kOutputStep * kOutputStep * (Config::kPixels - 1);
+    if constexpr (Config::kTransposed) {
+      const auto reach = [&] { return output + kPadding - first_entry * kDilation; };
+      constexpr Coordinate kTries = kPeriod < kSize ? kPeriod : kSize;
+      while (first_entry < kTries && reach() % kStride != 0) ++first_entry;
+      first_input = reach() / kStride;
+      if (first_entry == kTries) first_entry = kSize;
+    } else {
+      first_input = output * kStride - kPadding;
+    }
+  }
+
+  CONVFUSE_INLINE Coordinate entry(Coordinate tap) const { return first_entry + tap * kPeriod; }
+  CONVFUSE_INLINE bool has(Coordinate tap) const { return entry(tap) < kSize; }
+  CONVFUSE_INLINE Coordinate input(Coordinate tap, int p) const {
+    return first_input + (tap * kInputStep + p * kPixelStep);
+  }
+  CONVFUSE_INLINE Coordinate output_of(int p) const { return output + p * kOutputStep; }
+};
+
+template <typename Config, Pass kPass>
+CONVFUSE_INLINE void plain_convolution(const Arguments& args) {
+  using Count = typename Config::Count;
+  constexpr int kPixels = Config::kPixels;
+  constexpr int kChannels = Config::kTileChannels;
+  constexpr Count kBlocks = ceil_div<Offset>(Config::kOutChannels, kChannels);
+  constexpr Count kJobs = Config::kAllChannels / Config::kOutChannels * kBlocks;
+
+  // Neighbouring warps share whichever they read most of: the input of all channels, or the rows of one.
+  Count sample = grid_warp_index();
+  Count job = Config::kChannelsInnermost ? peel(sample, kJobs) : 0;
+  const Count part = peel<Count>(sample, args.parts);
+  if constexpr (!Config::kChannelsInnermost) job = peel(sample, kJobs);
+  if (sample >= args.batch) return;
+  const Offset first_channel = peel(job, kBlocks) * kChannels;
+  const Offset group = job;
+  Count index = part * 32 + lane_index();
+  const Taps<Config, 2> x(peel<Count>(index, args.grid.counts[2]));
+  const Taps<Config, 1> y(peel<Count>(index, args.grid.counts[1]));
+  const Taps<Config, 0> z(index);
+
+  const float* const input = args.input + offset_of(args.input_strides, sample, group * Config::kInChannels);
+  const float* const weight = args.weight + group * Config::kGroupStride + first_channel * Config::kOutStride;
+  float sums[kChannels][kPixels] = {};
+  const auto accumulate = [&](auto tz, auto ty, auto tx) {
+    const float* weights =
+        weight + z.entry(tz) * z.kWeightStride + y.entry(ty) * y.kWeightStride + x.entry(tx) * x.kWeightStride;
+    const float* inputs[kPixels];
+    bool inside[kPixels];
+#pragma unroll
+    for (int p = 0; p < kPixels; ++p) {
+      inputs[p] = input + offset_of(args.input_strides, Pixel{z.input(tz, p), y.input(ty, p), x.input(tx, p)});
+      inside[p] = within(z.input(tz, p), args.input_size[0]) && within(y.input(ty, p), args.input_size[1]) &&
+                  within(x.input(tx, p), args.input_size[2]);
+    }
+#pragma unroll Config::kChannelUnroll
+    for (Offset i = 0; i < Config::kInChannels; ++i) {
+      float values[kPixels];
+#pragma unroll
+      for (int p = 0; p < kPixels; ++p) {
+        values[p] = ptx::load_or_zero(inputs[p] + i * args.input_strides.channel, inside[p]);
+      }
+#pragma unroll
+      for (int c = 0; c < kChannels; ++c) {
+        const bool exists = Config::kOutChannels % kChannels == 0 || first_channel + c < Config::kOutChannels;
+        const float w = __ldg(weights + i * Config::kInStride + (exists ? c * Config::kOutStride : 0));
+#pragma unroll
+        for (int p = 0; p < kPixels; ++p) sums[c][p] = fmaf(values[p], w, sums[c][p]);
+      }
+    }
+  };
+#pragma unroll 1
+  for (typename Config::Coordinate tz = 0; z.has(tz); ++tz) {
+#pragma unroll Config::kTapUnroll
+    for (typename Config::Coordinate tx = 0; tx < x.kCount; ++tx) {
+#pragma unroll Config::kTapUnroll
+      for (typename Config::Coordinate ty = 0; ty < y.kCount; ++ty) {
+        if (y.has(ty) && x.has(tx)) accumulate(tz, ty, tx);
+      }
+    }
+  }
+
+#pragma unroll
+  for (int c = 0; c < kChannels; ++c) {
+    Sink<Config, kPass> sink;
+    sink.open(args, sample, group, first_channel + c);
+#pragma unroll
+    for (int p = 0; p < kPixels; ++p) {
+      const Pixel pixel = {z.output_of(p), y.output_of(p), x.output_of(p)};
+      const bool exists = within(z.output_of(p), args.output_size[0]) && within(y.output_of(p), args.output_size[1]) &&
+                          within(x.output_of(p), args.output_size[2]);
+      const float value = sink.finish(args, sums[c][p], pixel, exists);
+      sink.template store<1>(offset_of(args.output_strides, pixel), &value, exists);
+    }
+    sink.template close<1>(args, part);
+  }
+}
+
+}  // namespace convfuse::device

@@ -1,0 +1,70 @@
+// sm_90a: mbarriers, the copies that complete on them, and register reallocation.
+#pragma once
+
+#include "support.cuh"
+
+namespace convfuse::device::ptx {
+
+CONVFUSE_INLINE void init_barrier(SharedAddress barrier, int arrivals) {
+  asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
+}
+
+// Lets the copy engine see new barriers.
+CONVFUSE_INLINE void publish_barriers() {
+  asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+  asm volatile("fence.proxy.async;" ::: "memory");
+}
+
+CONVFUSE_INLINE void arrive_if(SharedAddress barrier, bool wanted) {
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %1, 0; @p mbarrier.arrive.shared::cta.b64 _, [%0]; }" ::"r"(barrier),
+               "r"(static_cast<int>(wanted))
+               : "memory");
+}
+
+CONVFUSE_INLINE void arrive_expecting(SharedAddress barrier, int bytes) {
+  asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes) : "memory");
+}
+
+// One arrival, when this thread's cp.async copies so far have landed.
+CONVFUSE_INLINE void arrive_after_copies(SharedAddress barrier) {
+  asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(barrier) : "memory");
+}
+
+// Returns when the phase of this parity is complete. On a new barrier, parity 1 returns at once.
+CONVFUSE_INLINE void wait(SharedAddress barrier, Word parity) {
+  asm volatile(
+      "{ .reg .pred p;\n"
+      "again: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1;\n"
+      "@!p bra again; }" ::"r"(barrier),
+      "r"(parity)
+      : "memory");
+}
+
+// Both addresses and the size are multiples of 16.
+CONVFUSE_INLINE void copy_bulk(SharedAddress target, const float* source, int bytes, SharedAddress barrier) {
+  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(target),
+               "l"(source), "r"(bytes), "r"(barrier)
+               : "memory");
+}
+
+// `target` is a multiple of 128 and `x` of 4. What lies outside the tensor arrives as zeros, and counts as bytes.
+CONVFUSE_INLINE void copy_box(SharedAddress target, const TensorMap& map, int x, int y, int z, int channel, int sample,
+                              SharedAddress barrier) {
+  asm volatile(
+      "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes "
+      "[%0], [%1, {%2, %3, %4, %5, %6}], [%7];" ::"r"(target),
+      "l"(&map), "r"(x), "r"(y), "r"(z), "r"(channel), "r"(sample), "r"(barrier)
+      : "memory");
+}
+
+template <int kRegisters>
+CONVFUSE_INLINE void release_registers() {
+  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(kRegisters));
+}
+
+template <int kRegisters>
+CONVFUSE_INLINE void claim_registers() {
+  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(kRegisters));
+}
+
+}  // namespace convfuse::device::ptx

@@ -1,0 +1,237 @@
+// The tensor-core kernel for sm_90a: persistent blocks of two consumer teams and a producer warpgroup.
+//
+// Each team has a ring of halos, filled by a producer warp of its own. A third warp brings the weights, which both
+// teams read: once if they are kResident, and otherwise slice by slice through another ring. The second team starts
+// kLead stages late and stays behind, so that one multiplies while the other drains.
+// Registers: (2 x 232 + 40) x 128 = 168 x 384, which is what the launch bounds give a block.
+#pragma once
+
+#include "drain.cuh"
+#include "halo.cuh"
+#include "pack.cuh"
+#include "ptx/hopper.cuh"
+#include "ptx/wgmma.cuh"
+
+namespace convfuse::device {
+
+// One thread's place in a ring of buffers, each with a `full` and an `empty` barrier.
+template <int kSlots, int kSlotBytes>
+class Ring {
+ public:
+  static constexpr int kBytes = kSlots * kSlotBytes;
+  static constexpr int kBarrierBytes = 16 * kSlots;
+
+  CONVFUSE_INLINE Ring(SharedAddress buffers, SharedAddress barriers) : buffers_(buffers), barriers_(barriers) {}
+
+  CONVFUSE_INLINE void init(int producers, int consumers) {
+    for (slot_ = 0; slot_ < kSlots; ++slot_) {
+      ptx::init_barrier(full(), producers);
+      ptx::init_barrier(empty(), consumers);
+    }
+  }
+  CONVFUSE_INLINE SharedAddress buffer() const { return buffers_ + slot_ * kSlotBytes; }
+  CONVFUSE_INLINE SharedAddress full() const { return barriers_ + 16 * slot_; }
+  CONVFUSE_INLINE SharedAddress empty() const { return full() + 8; }
+  CONVFUSE_INLINE void wait_until_full() const { ptx::wait(full(), parity_); }
+  CONVFUSE_INLINE void wait_until_empty() const { ptx::wait(empty(), parity_ ^ 1); }
+  CONVFUSE_INLINE void advance() {
+    const bool wraps = slot_ == kSlots - 1;
+    slot_ = wraps ? 0 : slot_ + 1;
+    parity_ ^= wraps;
+  }
+
+ private:
+  SharedAddress buffers_, barriers_;
+  int slot_ = 0;
+  Word parity_ = 0;
+};
+
+template <typename Config, Pass kPass>
+class HopperBlock {
+  using G = Geometry<Config>;
+  static constexpr int kSliceTiles = Config::kWeightTiles / Config::kSlices;
+  static constexpr int kSliceBytes = kSliceTiles * G::kWeightTileBytes;
+  using HaloRing = Ring<Config::kSlots, G::kHaloBytes>;
+  using WeightRing = Ring<Config::kWeightSlots, (Config::kResident ? G::kStages : 1) * kSliceBytes>;
+
+  // Shared memory: the weights, two halo rings, two drains, and the barriers.
+  static constexpr int kHalos = WeightRing::kBytes;
+  static constexpr int kDrains = kHalos + 2 * HaloRing::kBytes;
+  static constexpr int kBarriers = kDrains + 2 * Drain<Config, kPass>::kBytes;
+  static constexpr int kLeadBarrier = kBarriers + 2 * HaloRing::kBarrierBytes + WeightRing::kBarrierBytes;
+  static_assert(kLeadBarrier + 8 <= Config::kSharedBytes);
+  static_assert(Config::kTeams == 2 && !Config::kFolded && G::kLineWords % 32 == 0);
+  static_assert(Config::kResident ? Config::kSlices == 1 && Config::kWeightSlots == 1
+                                  : Config::kWeightSlots >= Config::kLead * Config::kSlices + 2);
+
+ public:
+  CONVFUSE_INLINE explicit HopperBlock(const Arguments& args)
+      : args_(args), memory_(ptx::dynamic_shared_memory()), items_(ceil_div<Word>(args.grid.total, 2) * G::kJobs) {}
+
+  CONVFUSE_INLINE void run(const TensorMap& map) const {
+    if (threadIdx.x == 0) {
+      for (int team = 0; team < 2; ++team) halo_ring(team).init(Config::kUsesTma ? 1 : 32, 4);
+      weight_ring().init(1, 8);
+      ptx::init_barrier(memory_ + kLeadBarrier, 4);
+      ptx::publish_barriers();
+    }
+    __syncthreads();
+    const int warp = warp_index();
+    if (warp >= 8) {
+      ptx::release_registers<40>();
+      if (warp < 10 && (!Config::kUsesTma || lane_index() == 0)) produce_halos(warp - 8, map);
+      if (warp == 10 && lane_index() == 0) produce_weights();
+    } else {
+      ptx::claim_registers<232>();
+      consume(warp / 4, warp % 4);
+    }
+  }
+
+ private:
+  CONVFUSE_INLINE HaloRing halo_ring(int team) const {
+    return {memory_ + kHalos + team * HaloRing::kBytes, memory_ + kBarriers + team * HaloRing::kBarrierBytes};
+  }
+  CONVFUSE_INLINE WeightRing weight_ring() const {
+    return {memory_, memory_ + kBarriers + 2 * HaloRing::kBarrierBytes};
+  }
+
+  CONVFUSE_INLINE void produce_halos(int team, const TensorMap& map) const {
+    HaloRing ring = halo_ring(team);
+    for (Word item = blockIdx.x; item < items_; item += gridDim.x) {
+      const Tile tile = G::tile(args_, item, team);
+#pragma unroll 1
+      for (int stage = 0; stage < G::kStages; ++stage, ring.advance()) {
+        ring.wait_until_empty();
+        if constexpr (Config::kUsesTma) {
+          const StageOrigin origin = G::origin(tile, stage);
+          const int channel = tile.group * Config::kInChannels + origin.channel;
+          ptx::arrive_expecting(ring.full(), G::kHaloBytes);
+#pragma unroll 1
+          for (int line = 0; line < G::kLines; ++line) {
+            ptx::copy_box(ring.buffer() + 4 * line * G::kLineWords, map, origin.x, G::line_y(origin, line),
+                          G::line_z(origin, line), channel, tile.sample, ring.full());
+          }
+        } else {
+          copy_halo<Config, 32>(args_, tile, stage, ring.buffer(), lane_index());
+          ptx::arrive_after_copies(ring.full());
+        }
+      }
+    }
+    if constexpr (!Config::kUsesTma) {
+      ptx::commit_copies();
+      ptx::wait_for_copies<0>();
+    }
+  }
+
+  // With resident weights the grid is a multiple of the jobs, so all of a block's items have the same one.
+  CONVFUSE_INLINE void produce_weights() const {
+    constexpr int kCopies = Config::kResident ? G::kStages : 1;
+    WeightRing ring = weight_ring();
+    for (Word item = blockIdx.x; item < items_; item += gridDim.x) {
+      const float* source = G::weights(args_, G::tile(args_, item, 0), 0);
+#pragma unroll 1
+      for (int slice = 0; slice < G::kStages * Config::kSlices; slice += kCopies, ring.advance()) {
+        ring.wait_until_empty();
+        ptx::arrive_expecting(ring.full(), kCopies * kSliceBytes);
+#pragma unroll 1
+        for (int copy = 0; copy < kCopies; ++copy, source += kSliceBytes / 4) {
+          ptx::copy_bulk(ring.buffer() + copy * kSliceBytes, source, kSliceBytes, ring.full());
+        }
+      }
+      if constexpr (Config::kResident) break;
+    }
+  }
+
+  CONVFUSE_INLINE void consume(int team, int warp) const {
+    HaloRing halos = halo_ring(team);
+    WeightRing weights = weight_ring();
+    if constexpr (Config::kResident) weights.wait_until_full();
+    if (Config::kLead > 0 && team == 1) ptx::wait(memory_ + kLeadBarrier, 0);
+    for (Word item = blockIdx.x; item < items_; item += gridDim.x) {
+      const Tile tile = G::tile(args_, item, team);
+      const FragmentReader<Config> reader(args_, tile, warp);
+      typename G::Accumulators sums = {};
+      SharedAddress slice_in_use = 0;  // its `empty` barrier
+      pin(sums);
+#pragma unroll 1
+      for (int stage = 0; stage < G::kStages; ++stage) {
+        multiply_stage(sums, reader, G::origin(tile, stage).shift, stage, halos, weights, slice_in_use);
+        if constexpr (Config::kLead > 0) {
+          const bool ahead = stage == Config::kLead - 1 && item == blockIdx.x && team == 0;
+          ptx::arrive_if(memory_ + kLeadBarrier, ahead && lane_index() == 0);
+        }
+      }
+      ptx::wait_for_products<0>();
+      pin(sums);
+      if constexpr (!Config::kResident) release(slice_in_use, true);
+      const SharedAddress staging = memory_ + kDrains + team * Drain<Config, kPass>::kBytes;
+      if (tile.exists) Drain<Config, kPass>(args_, tile, staging, warp).run(sums, team);
+    }
+  }
+
+  // While one batch multiplies, the next is rounded and the one after it is loaded. Every batch has registers of its
+  // own, and they are written again only a whole stage later: after a wait that covers their products.
+  CONVFUSE_INLINE void multiply_stage(typename G::Accumulators& sums, const FragmentReader<Config>& reader, int shift,
+                                      int stage, HaloRing& halos, WeightRing& weights,
+                                      SharedAddress& slice_in_use) const {
+    constexpr int kBatches = Config::kBatchCount;
+    constexpr int kFragments = Config::kBatches[kBatches].fragment;
+    const SharedAddress halo = halos.buffer() + 4 * shift;
+    float loaded[kFragments][4];
+    Word rounded[kFragments][4];
+    const auto load = [&]<int i>() { reader.template load<i>(loaded[i], halo); };
+    halos.wait_until_full();
+    unroll<0, Config::kBatches[1].fragment>(load);
+    unroll<0, kBatches>([&]<int kBatch>() {
+      constexpr Batch kThis = Config::kBatches[kBatch], kNext = Config::kBatches[kBatch + 1];
+      constexpr int kSlice = slice_of(kThis.product);
+      constexpr bool kOpensSlice = !Config::kResident && slice_of(kThis.product - 1) != kSlice;
+      constexpr bool kClosesSlice = !Config::kResident && slice_of(kNext.product) != kSlice;
+      unroll<kThis.fragment, kNext.fragment>([&]<int i>() { round_fragment(rounded[i], loaded[i]); });
+      if constexpr (kBatch + 1 < kBatches) {
+        unroll<kNext.fragment, Config::kBatches[kBatch + 2].fragment>(load);
+      } else {
+        release(halos.empty(), true);
+        halos.advance();
+      }
+      if constexpr (kOpensSlice) weights.wait_until_full();
+      const ptx::Descriptor b = ptx::describe_weights(weights.buffer() + (Config::kResident ? stage * kSliceBytes : 0));
+      ptx::fence_products();
+      unroll<kThis.product, kNext.product>([&]<int i>() {
+        constexpr Product kProduct = Config::kProducts[i];
+        ptx::wgmma<Config::kBandColumns>(sums[kProduct.row] + kProduct.band * Config::kBandColumns / 2,
+                                         rounded[kProduct.fragment],
+                                         b + kProduct.tile % kSliceTiles * (G::kWeightTileBytes / 16));
+      });
+      ptx::commit_products();
+      ptx::wait_for_products<(kBatches > 1 ? 1 : 0)>();
+      if constexpr (kOpensSlice) release(slice_in_use, kSlice > 0 || stage > 0);
+      if constexpr (kClosesSlice) {
+        slice_in_use = weights.empty();
+        weights.advance();
+      }
+    });
+  }
+
+  static __device__ constexpr int slice_of(int product) {
+    return product < 0 ? -1 : product / (kSliceTiles * Config::kRows);
+  }
+
+  // A warp's one arrival, after all its lanes have finished reading.
+  static CONVFUSE_INLINE void release(SharedAddress empty, bool wanted) {
+    __syncwarp();
+    ptx::arrive_if(empty, wanted && lane_index() == 0);
+  }
+
+  static CONVFUSE_INLINE void pin(typename G::Accumulators& sums) {
+#pragma unroll
+    for (int i = 0; i < Config::kRows * G::kColumns / 2; ++i)
+      ptx::pin(sums[i / (G::kColumns / 2)][i % (G::kColumns / 2)]);
+  }
+
+  const Arguments& args_;
+  SharedAddress memory_;
+  Word items_;
+};
+
+}  // namespace convfuse::device

@@ -1,0 +1,191 @@
+#include "cuda/launch/kernel.h"
+
+#include <array>
+#include <cstdint>
+#include <mutex>
+#include <utility>
+
+#include "cuda/launch/source.h"
+
+namespace convfuse::cuda {
+namespace {
+
+static_assert(device::kMaxOperands == kMaxSteps + 1);
+
+device::View view(const Strides& strides) {
+  return {strides.batch, strides.channel, {strides.spatial[0], strides.spatial[1], strides.spatial[2]}};
+}
+
+// Everything but the pointers, the scalars and the grid.
+device::Arguments fixed_arguments(const Lowered& problem, const Design& design) {
+  device::Arguments arguments = {};
+  arguments.batch = problem.batch;
+  arguments.parts = design.parts;
+  for (int axis = 0; axis < 3; ++axis) {
+    arguments.input_size[axis] = problem.axes[axis].input_size;
+    arguments.output_size[axis] = problem.axes[axis].output_size;
+  }
+  arguments.input_strides = view(problem.input);
+  arguments.output_strides = view(problem.output);
+  if (problem.epilogue.normalization) arguments.epsilon = problem.epilogue.normalization->epsilon;
+  return arguments;
+}
+
+// A kernel other than the convolution. Those that the schedule does not need stay null.
+struct Helper {
+  FunctionHandle* function = nullptr;
+  Index threads = 0;
+
+  void launch(device::Arguments& arguments, void* stream) const {
+    void* parameter = &arguments;
+    if (function != nullptr)
+      cuda::launch(function, {ceil_div(threads, kHelperThreads), kHelperThreads}, &parameter, stream);
+  }
+};
+
+class GpuKernel final : public Kernel {
+ public:
+  GpuKernel(const Lowered& problem, Gpu gpu, Design design, bool prepacked)
+      : gpu_(std::move(gpu)),
+        design_(std::move(design)),
+        context_(primary_context(gpu_.ordinal)),
+        passes_(problem.epilogue.schedule() == Schedule::kRecomputeReduce ? 2 : 1),
+        fixed_(fixed_arguments(problem, design_)) {
+    const Epilogue& epilogue = problem.epilogue;
+    for (const auto* steps : {&epilogue.before, &epilogue.after}) {
+      for (const Pointwise& step : *steps) {
+        fixed_.operands[slots_.size()] = {nullptr, view(step.strides), 0, static_cast<float>(step.epsilon)};
+        slots_.push_back(step.slot);
+      }
+    }
+    const ContextScope scope(context_);
+    aligned_ = load(&Sweep::program);
+    load_helpers(problem);
+
+    const Index channels = epilogue.schedule() == Schedule::kStore ? 0 : problem.batch * problem.all_out_channels();
+    const auto reserve = [this](Index count, Index size) {
+      const Index bytes = round_up(checked_product({count, size}, "the workspace"), kWorkspaceAlignment);
+      return std::exchange(workspace_bytes_, workspace_bytes_ + bytes);
+    };
+    reserve(prepacked ? 0 : design_.packed_bytes, 1);
+    partials_ = reserve(channels, design_.parts * Index{sizeof(device::Partial)});
+    channel_moments_ = reserve(channels, sizeof(device::ChannelMoments));
+    group_moments_ = reserve(channels, sizeof(device::GroupMoments));
+  }
+
+  [[nodiscard]] std::size_t workspace_bytes() const override { return workspace_bytes_; }
+  [[nodiscard]] std::size_t packed_bytes() const override { return design_.packed_bytes; }
+  [[nodiscard]] std::string packed_format() const override { return design_.packed_format; }
+
+  void pack(const float* weight, std::byte* packed, const Context& context) const override {
+    device::Arguments arguments = fixed_;
+    arguments.weight = weight;
+    arguments.packed = reinterpret_cast<float*>(packed);
+    const ContextScope scope(context_);
+    pack_.launch(arguments, context.stream);
+  }
+
+  void run(const Call& call, const Context& context) const override {
+    device::Arguments arguments = arguments_for(call);
+    const ContextScope scope(context_);
+    const bool aligned =
+        (reinterpret_cast<std::uintptr_t>(call.input) | reinterpret_cast<std::uintptr_t>(call.output)) % 16 == 0;
+    const Functions& functions = aligned ? aligned_ : unaligned();
+    if (call.packed == nullptr) pack_.launch(arguments, context.stream);
+    for (int pass = 0; pass < passes_; ++pass) {
+      for (std::size_t i = 0; i < design_.sweeps.size(); ++i) {
+        const Sweep& sweep = design_.sweeps[i];
+        device::TensorMap map =
+            aligned && sweep.tensor ? encode_tensor_map(call.input, *sweep.tensor) : device::TensorMap{};
+        arguments.grid = sweep.grid;
+        std::array<void*, 2> parameters = {&arguments, &map};
+        launch(functions[i][pass], sweep.shape, parameters.data(), context.stream);
+      }
+      sum_channels_.launch(arguments, context.stream);
+      if (pass == 0) sum_groups_.launch(arguments, context.stream);
+    }
+    last_.launch(arguments, context.stream);
+  }
+
+ private:
+  using Functions = std::vector<std::array<FunctionHandle*, 2>>;  // by sweep and pass
+
+  [[nodiscard]] Functions load(Program Sweep::* program) const {
+    Functions functions;
+    for (const Sweep& sweep : design_.sweeps) {
+      ModuleHandle* module = module_for(gpu_, sweep.*program);
+      const int shared_bytes = sweep.shape.shared_bytes;
+      functions.push_back({find_function(module, "convolve", shared_bytes),
+                           passes_ == 2 ? find_function(module, "convolve_again", shared_bytes) : nullptr});
+    }
+    return functions;
+  }
+
+  [[nodiscard]] const Functions& unaligned() const {
+    const std::scoped_lock lock(unaligned_mutex_);
+    if (unaligned_.empty()) unaligned_ = load(&Sweep::unaligned_program);
+    return unaligned_;
+  }
+
+  void load_helpers(const Lowered& problem) {
+    ModuleHandle* module = module_for(gpu_, design_.sweeps.front().program);
+    const auto helper = [module](const char* name, Index threads) {
+      return Helper{find_function(module, name, 0), threads};
+    };
+    const Epilogue& epilogue = problem.epilogue;
+    const Index channels = problem.batch * problem.all_out_channels();
+    if (design_.packed_bytes > 0) pack_ = helper("pack_weights", design_.packed_bytes / 4);
+    if (epilogue.schedule() != Schedule::kStore) sum_channels_ = helper("channel_moments", 32 * channels);
+    if (epilogue.normalization)
+      sum_groups_ = helper("group_moments", 32 * problem.batch * epilogue.normalization->groups);
+    if (epilogue.reduction) {
+      last_ = helper("conclude", 32 * (epilogue.reduction->over_channels ? problem.batch : channels));
+    } else if (epilogue.normalization) {
+      const Index lanes = stores_channels_last(problem) ? 1 : 32;
+      last_ = helper("normalize", channels * lanes * ceil_div(problem.output_pixels(), 8 * lanes));
+    }
+  }
+
+  [[nodiscard]] device::Arguments arguments_for(const Call& call) const {
+    device::Arguments arguments = fixed_;
+    arguments.input = call.input;
+    arguments.weight = call.weight;
+    arguments.packed =
+        reinterpret_cast<float*>(call.packed != nullptr ? const_cast<std::byte*>(call.packed) : call.workspace);
+    arguments.output = call.output;
+    arguments.partials = reinterpret_cast<device::Partial*>(call.workspace + partials_);
+    arguments.channel_moments = reinterpret_cast<device::ChannelMoments*>(call.workspace + channel_moments_);
+    arguments.group_moments = reinterpret_cast<device::GroupMoments*>(call.workspace + group_moments_);
+    for (std::size_t i = 0; i < slots_.size(); ++i) {
+      arguments.operands[i].data = call.operands[slots_[i]].data;
+      arguments.operands[i].scalar = call.operands[slots_[i]].scalar;
+    }
+    return arguments;
+  }
+
+  Gpu gpu_;
+  Design design_;
+  ContextHandle* context_;
+  int passes_;
+  device::Arguments fixed_;
+  std::vector<int> slots_;  // in Call::operands, for each of Arguments::operands
+
+  // The workspace begins with the packed weights, unless the caller keeps those.
+  Index workspace_bytes_ = 0;
+  Index partials_ = 0;
+  Index channel_moments_ = 0;
+  Index group_moments_ = 0;
+
+  Helper pack_, sum_channels_, sum_groups_, last_;
+  Functions aligned_;
+  mutable Functions unaligned_;  // compiled when first needed
+  mutable std::mutex unaligned_mutex_;
+};
+
+}  // namespace
+
+std::unique_ptr<Kernel> make_kernel(const Lowered& problem, const Gpu& gpu, Design design, bool prepacked) {
+  return std::make_unique<GpuKernel>(problem, gpu, std::move(design), prepacked);
+}
+
+}  // namespace convfuse::cuda

@@ -1,0 +1,112 @@
+// The host side of device/plain.cuh.
+#include <algorithm>
+#include <utility>
+
+#include "cuda/launch/design.h"
+#include "cuda/launch/rates.h"
+#include "cuda/launch/source.h"
+
+namespace convfuse::cuda {
+namespace {
+
+constexpr int kWarps = 8;
+
+bool is_transposed(const Axis& axis) { return axis.kernel_step < 0; }
+
+Index dilation(const Axis& axis) {
+  if (!is_transposed(axis)) return axis.tap_step;
+  const Phase phase = std::ranges::max(axis.phases, {}, &Phase::first_kernel);
+  return phase.first_kernel == 0 ? 1 : (phase.residue - phase.first_offset * axis.output_step) / phase.first_kernel;
+}
+
+struct Blocking {
+  const Lowered& problem;
+  int channels;
+  int pixels = 1;
+  int axis = 2;    // along which a thread's pixels lie
+  Index span = 1;  // between them: a multiple of the output step, and along the width also of a warp
+
+  Blocking(const Lowered& lowered, int tile_channels) : problem(lowered), channels(tile_channels) {
+    for (const int candidate : {2, 1}) {
+      const Index apart = problem.axes[candidate].output_step * (candidate == 2 ? 32 : 1);
+      if (problem.axes[candidate].output_size / 3 < apart) continue;
+      pixels = 4;
+      axis = candidate;
+      span = apart;
+    }
+  }
+
+  // Threads along an axis.
+  [[nodiscard]] Index count(int index) const {
+    const Index size = problem.axes[index].output_size;
+    return index == axis ? ceil_div(size, span * pixels) * span : size;
+  }
+  [[nodiscard]] Index parts() const { return ceil_div(count(0) * count(1) * count(2), 32); }
+  [[nodiscard]] Index warps() const {
+    return problem.batch * problem.groups * ceil_div(problem.out_channels, channels) * parts();
+  }
+  [[nodiscard]] Index taps(int index) const { return problem.axes[index].max_taps(); }
+};
+
+double seconds(const Blocking& blocking, const Gpu& gpu) {
+  const Lowered& problem = blocking.problem;
+  const auto steps = static_cast<double>(problem.in_channels * blocking.taps(0) * blocking.taps(1) * blocking.taps(2));
+  const double outputs = blocking.channels * blocking.pixels;
+  const double loads = steps * (blocking.channels + 2 * blocking.pixels);
+  const double instructions = steps * outputs + 2 * loads + outputs * (10 + epilogue_instructions(problem.epilogue));
+  const auto warps = static_cast<double>(ceil_div(blocking.warps(), gpu.multiprocessors));
+  const double latency = std::ceil(warps / 24) * (instructions + steps * kMemoryLatencyCycles / 4);
+  const double cycles = overlapped({warps * instructions / 3, warps * loads, latency, dram_cycles(problem, gpu)});
+  return (cycles + kLaunchCycles) / kCyclesPerSecond;
+}
+
+Design design(const Blocking& blocking) {
+  const Lowered& problem = blocking.problem;
+  Source source(problem, "plain.cuh", static_cast<double>(std::max(blocking.warps(), 32 * blocking.parts())));
+  std::vector<std::string> axes;
+  double reach = 0;  // of any coordinate, those of idle lanes included
+  for (int index = 0; index < 3; ++index) {
+    const Axis& axis = problem.axes[index];
+    const Index stride = axis.input_step * axis.output_step;
+    const Index padding = is_transposed(axis) ? axis.crop : -axis.phases[0].first_offset;
+    axes.push_back(braced({axis.kernel_size, stride, padding, dilation(axis), std::abs(axis.kernel_step),
+                           axis.max_taps(), problem.weight.kernel[index]}));
+    reach = std::max(reach,
+                     static_cast<double>(2 * axis.output_size + 32) * static_cast<double>(axis.input_step) +
+                         static_cast<double>(axis.input_size + padding + stride + axis.kernel_size * dilation(axis)));
+  }
+  source.alias("Coordinate", reach < 0x1p31 ? "int" : "Offset");
+  source.table("kAxes", "PlainAxis", axes);
+  source.flag("kTransposed", is_transposed(problem.axes[2]));
+  source.number("kTileChannels", blocking.channels);
+  source.number("kPixels", blocking.pixels);
+  source.number("kBlockedAxis", blocking.axis);
+  source.number("kSpan", blocking.span, "Offset");
+  source.flag("kChannelsInnermost", problem.in_channels > 1 || problem.groups == 1 || problem.input.channel == 1);
+  // With one input channel, unrolled taps let a thread's rows share their loads.
+  const bool unrolls = problem.in_channels == 1 && blocking.taps(1) * blocking.taps(2) * blocking.channels <= 128;
+  source.number("kTapUnroll", unrolls ? 128 : 1);
+  source.number("kChannelUnroll", 4);
+
+  const Program program{source.finish(32 * kWarps, 2, "plain_convolution<$>(args)")};
+  Sweep sweep{program, program, {ceil_div(blocking.warps(), kWarps), 32 * kWarps}};
+  for (int axis = 0; axis < 3; ++axis) sweep.grid.counts[axis] = blocking.count(axis);
+  return {.sweeps = {sweep}, .parts = blocking.parts()};
+}
+
+}  // namespace
+
+std::vector<Proposal> plain_proposals(const Lowered& problem, const Gpu& gpu) {
+  std::vector<Proposal> proposals;
+  int previous = 0;
+  for (const Index most : {8, 2}) {
+    const auto channels = static_cast<int>(ceil_div(problem.out_channels, ceil_div(problem.out_channels, most)));
+    if (std::exchange(previous, channels) == channels) continue;
+    const Blocking blocking(problem, channels);
+    const std::string name = "plain/c" + std::to_string(channels) + "-p" + std::to_string(blocking.pixels);
+    proposals.push_back({{name, "", seconds(blocking, gpu)}, [blocking] { return design(blocking); }});
+  }
+  return proposals;
+}
+
+}  // namespace convfuse::cuda

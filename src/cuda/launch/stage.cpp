@@ -1,0 +1,141 @@
+#include "cuda/launch/stage.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace convfuse::cuda {
+namespace {
+
+// Fragments in one group of wgmmas. Three such batches are in registers at a time.
+constexpr Index kHopperBatch = 4;
+
+struct Tap {
+  Index channel = 0;
+  Index band = 0;
+  Index weight_offset = 0;  // from that of its phase's first tap
+  Index column = 0;         // the halo offset of its plane and its horizontal tap
+  Index line = 0;           // that of its vertical tap
+};
+
+// Every tap of a stage, for one channel. Merged phases count as one.
+std::vector<Tap> list_taps(const Lowered& problem, const Tiling& tiling) {
+  const Index line_words = tiling.stage_channels * tiling.pitch;
+  std::vector<Tap> taps(1);
+  for (int axis = 0; axis < 3; ++axis) {
+    const AxisTaps& along = (*tiling.taps)[axis];
+    std::vector<Tap> grown;
+    for (const Tap& outer : taps) {
+      for (Index phase = 0; phase < (tiling.merged() ? 1 : along.phases()); ++phase) {
+        Tap tap = outer;
+        tap.band = outer.band * along.phases() + phase;
+        for (const Index offset : along.offsets[phase]) {
+          if (axis == 0) tap.column = offset / tiling.line_steps[0] * tiling.lines[1] * line_words;
+          if (axis == 1) tap.line = offset / tiling.line_steps[1] * line_words;
+          if (axis == 2) tap.column = outer.column + offset;
+          grown.push_back(tap);
+          tap.weight_offset += problem.axes[axis].kernel_step * problem.weight.kernel[axis];
+        }
+      }
+    }
+    taps = std::move(grown);
+  }
+  return taps;
+}
+
+template <typename T>
+Index count(const std::vector<T>& list) {
+  return static_cast<Index>(list.size());
+}
+
+// Where accumulator rows lie above each other, all fragments count from row 0, and so those that coincide are one.
+void add_column(Stage& stage, const Lowered& problem, const Tiling& tiling, const std::vector<Tap>& taps) {
+  const bool stacked = !tiling.flat() && !tiling.folded && tiling.width <= 64;
+  const Index row_words =
+      tiling.spacing * problem.axes[1].input_step / tiling.line_steps[1] * tiling.stage_channels * tiling.pitch;
+  const auto fragment_of = [&](const Tap& tap, Index row) {
+    const Index offset = tap.channel * tiling.pitch + tap.column + tap.line;
+    return stacked ? std::array<Index, 2>{0, offset + row * row_words} : std::array<Index, 2>{row, offset};
+  };
+  std::map<std::array<Index, 2>, Index> numbers;
+  for (const Tap& tap : taps) {
+    for (Index row = 0; row < tiling.rows; ++row) numbers[fragment_of(tap, row)] = 0;
+  }
+  const Index first_fragment = count(stage.fragments);
+  for (auto& [fragment, number] : numbers) {
+    number = count(stage.fragments);
+    stage.fragments.push_back(fragment);
+  }
+
+  std::vector<std::array<Index, 4>> products;
+  Index tile = count(stage.products) / tiling.rows;
+  for (const Tap& tap : taps) {
+    for (Index row = 0; row < tiling.rows; ++row)
+      products.push_back({numbers[fragment_of(tap, row)], tile, row, tap.band});
+    ++tile;
+  }
+  const auto fragments = static_cast<Index>(numbers.size());
+  const Index batches = tiling.hopper() ? ceil_div(fragments, kHopperBatch) : 1;
+  for (Index batch = 0; batch < batches; ++batch) {
+    const Index begin = first_fragment + fragments * batch / batches;
+    const Index end = first_fragment + fragments * (batch + 1) / batches;
+    stage.batches.push_back({begin, count(stage.products)});
+    for (const auto& product : products) {
+      if (product[0] >= begin && product[0] < end) stage.products.push_back(product);
+    }
+  }
+}
+
+// Whether two loads of 8 positions that are `distance` words apart meet in a bank, at different addresses.
+bool collide(Index distance, Index step) {
+  for (Index apart = -7; apart <= 7; ++apart) {
+    if ((distance + apart * step) % 32 == 0 && distance + apart * step != 0) return true;
+  }
+  return false;
+}
+
+// Each load reads four values of k, so it takes the four taps that collide least.
+void fold_taps(Stage& stage, const Lowered& problem, const Tiling& tiling) {
+  std::vector<Tap> left;
+  for (Tap tap : list_taps(problem, tiling)) {
+    for (; tap.channel < tiling.stage_channels; ++tap.channel) left.push_back(tap);
+  }
+  const auto offset = [&tiling](const Tap& tap) { return tap.channel * tiling.pitch + tap.column + tap.line; };
+  stage.folded_taps = count(left);
+  std::vector<Index>& offsets = stage.folded_offsets;
+  while (!left.empty()) {
+    const auto next = std::ranges::min_element(left, {}, [&](const Tap& tap) {
+      return std::count_if(offsets.end() - count(offsets) % 4, offsets.end(),
+                           [&](Index other) { return collide(other - offset(tap), problem.axes[2].input_step); });
+    });
+    offsets.push_back(offset(*next));
+    stage.weight_sources.push_back({next->channel, 0, next->weight_offset});
+    left.erase(next);
+  }
+  offsets.resize(8 * tiling.weight_tiles(), Index{offsets.back()});
+  stage.weight_sources.resize(offsets.size(), {-1, 0, 0});
+  for (Index tile = 0; tile < tiling.weight_tiles(); ++tile) add_column(stage, problem, tiling, {Tap{}});
+}
+
+}  // namespace
+
+Stage::Stage(const Lowered& problem, const Tiling& tiling) {
+  if (tiling.folded) {
+    fold_taps(*this, problem, tiling);
+  } else {
+    std::map<Index, std::vector<Tap>> columns;
+    for (const Tap& tap : list_taps(problem, tiling)) columns[tap.column].push_back(tap);
+    for (Index channel = 0; channel < tiling.stage_channels; channel += 8) {
+      for (auto& [column, taps] : columns) {
+        for (Tap& tap : taps) {
+          tap.channel = channel;
+          weight_sources.push_back({channel, tap.band, tap.weight_offset});
+        }
+        add_column(*this, problem, tiling, taps);
+      }
+    }
+  }
+  batches.push_back({count(fragments), count(products)});
+}
+
+}  // namespace convfuse::cuda

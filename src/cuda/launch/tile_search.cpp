@@ -1,0 +1,178 @@
+// Lists the tilings that a tensor-core family can run, and proposes the cheapest few.
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "cuda/launch/design.h"
+#include "cuda/launch/tiling.h"
+
+namespace convfuse::cuda {
+namespace {
+
+using std::to_string;
+
+constexpr std::size_t kProposals = 4;
+constexpr Index kMaxStageTaps = 64;
+constexpr Index kMaxFoldedTiles = 24;
+constexpr Index kEdgeWidth = 8;
+
+// Empty if the family's 32-bit coordinates and its registers can hold the problem.
+std::string refusal(const Lowered& problem, Family family) {
+  constexpr Index kLimit = Index{1} << 29;
+  if (problem.groups > 1 && problem.in_channels == 1) return "a depthwise convolution is not a matrix product";
+  if (family == Family::kWgmma && problem.in_channels < 5) return "it needs at least 5 input channels in a group";
+  Index phases = 1;
+  Index weight_extent = 0;
+  for (int index = 0; index < 3; ++index) {
+    const Axis& axis = problem.axes[index];
+    if (axis.output_step > 32 || axis.input_step > 32) return "a stride is above 32";
+    const Index reach = axis.input_size + axis.output_size + axis.crop + axis.max_offset() - 2 * axis.min_offset();
+    if (reach * axis.input_step > kLimit) return "an axis is longer than 2^29";
+    phases *= static_cast<Index>(axis.phases.size());
+    weight_extent += axis.kernel_size * problem.weight.kernel[index];
+  }
+  if (phases > 32) return "it has more than 32 phases with taps";
+  const Index plane = problem.axes[1].output_size * problem.axes[2].output_size * problem.output.spatial[2];
+  if (plane >= 4 * kLimit) return "a plane of the output spans 2^31 elements or more";
+  if (std::max({weight_extent, problem.groups * problem.in_channels, problem.all_out_channels()}) > kLimit) {
+    return "the weights are too large";
+  }
+  return "";
+}
+
+// All taps at once, the largest block of at most 8 or so, and one at a time.
+std::vector<AxisTaps> ways_to_block(const Axis& axis) {
+  const Index taps = axis.max_taps();
+  const bool even = std::ranges::all_of(axis.phases, [taps](const Phase& phase) { return phase.taps == taps; });
+  std::vector<AxisTaps> ways;
+  for (Index size = std::min(taps, kMaxStageTaps); size > 0; --size) {
+    const bool wanted = size == taps || size == 1 || (ways.size() < 2 && size <= 16);
+    if (wanted && taps % size == 0 && (even || size == taps)) ways.emplace_back(axis, taps / size);
+  }
+  return ways;
+}
+
+class Search {
+ public:
+  Search(const Lowered& problem, const Gpu& gpu, Family family) : problem_(problem), gpu_(gpu) {
+    const auto heights = ways_to_block(problem.axes[1]);
+    const auto widths = ways_to_block(problem.axes[2]);
+    for (const AxisTaps& z : ways_to_block(problem.axes[0])) {
+      for (const AxisTaps& y : heights) {
+        for (const AxisTaps& x : widths) vary_channels({family, std::make_shared<StageTaps>(StageTaps{z, y, x})});
+      }
+    }
+  }
+
+  struct Found {
+    double seconds;
+    std::vector<Tiling> sweeps;
+  };
+
+  // The best of each kind of tile, so that timing them tries different things. Cheapest first.
+  [[nodiscard]] std::vector<Found> best() const {
+    std::vector<Found> found;
+    found.reserve(best_.size());
+    for (const auto& entry : best_) found.push_back(entry.second);
+    std::ranges::stable_sort(found, {}, &Found::seconds);
+    found.resize(std::min(found.size(), kProposals));
+    return found;
+  }
+
+ private:
+  void vary_channels(TileShape shape) {
+    Index previous = 0;
+    for (const Index channels : {8, 16, 24, 32, 48, 64, 96, 128, 256}) {
+      if (std::exchange(previous, channels) >= problem_.out_channels) break;
+      shape.channels = channels;
+      shape.folded = false;
+      // Stages with few taps take more channels, to be worth their barriers.
+      for (shape.stage_channels = 8; shape.stage_channels <= 32; shape.stage_channels *= 2) {
+        if (shape.stage_channels > 8 && (shape.weight_tiles() > 16 || shape.stage_channels / 2 >= problem_.in_channels))
+          break;
+        if (shape.weight_tiles() <= kMaxStageTaps) vary_rectangle(shape);
+      }
+      shape.folded = true;
+      shape.stage_channels = problem_.in_channels;
+      if (!shape.hopper() && problem_.in_channels < 8 && shape.merged() && shape.weight_tiles() <= kMaxFoldedTiles) {
+        vary_rectangle(shape);
+      }
+    }
+  }
+
+  void vary_rectangle(TileShape shape) {
+    const Axis& y = problem_.axes[1];
+    for (shape.teams = shape.hopper() ? 2 : 1; shape.teams <= 2; ++shape.teams) {
+      for (shape.rows = 1; shape.rows <= 8; shape.rows *= 2) {
+        for (const Index width : {64, 32, 16, 8, 128, 256, 512, 0}) {
+          shape.width = width;
+          shape.spacing = 1;
+          if (width > 64 * shape.rows || (shape.flat() && (problem_.axes[2].positions() > 240 || y.positions() == 1)))
+            continue;
+          consider(shape);
+          shape.spacing = (*shape.taps)[1].step;
+          if (!shape.flat() && y.input_step == 1 && shape.spacing > 1 && shape.spacing < y.positions()) consider(shape);
+        }
+      }
+    }
+  }
+
+  void consider(const TileShape& shape) {
+    const Index columns = problem_.axes[2].positions();
+    const std::optional<Tiling> whole = fit(problem_, gpu_, shape, 0, columns);
+    if (!whole) return;
+    keep({*whole});
+
+    // A few columns left over go to a second launch of narrow tiles, rather than to a column of wide ones.
+    const Index rest = shape.flat() ? 0 : columns % shape.width;
+    if (rest == 0 || rest > kEdgeWidth || shape.width < 64 || columns < 4 * shape.width || shape.folded) return;
+    TileShape narrow = shape;
+    narrow.width = kEdgeWidth;
+    const std::optional<Tiling> body = fit(problem_, gpu_, shape, 0, columns - rest);
+    const std::optional<Tiling> edge = fit(problem_, gpu_, narrow, columns - rest, rest);
+    if (body && edge) keep({*body, *edge});
+  }
+
+  void keep(std::vector<Tiling> sweeps) {
+    double seconds = 0;
+    for (const Tiling& sweep : sweeps) seconds += estimate_seconds(problem_, gpu_, sweep);
+    const Tiling& main = sweeps.front();
+    Found& kept = best_[{main.channels, main.rows, main.teams, main.width >= 64}];
+    if (kept.sweeps.empty() || seconds < kept.seconds) kept = {seconds, std::move(sweeps)};
+  }
+
+  const Lowered& problem_;
+  const Gpu& gpu_;
+  std::map<std::tuple<Index, Index, Index, bool>, Found> best_;
+};
+
+// For example c64-4x64-k8: output channels, rows by columns of positions, and the depth of a stage.
+std::string name_of(const std::vector<Tiling>& sweeps) {
+  const Tiling& tiling = sweeps.front();
+  const Index positions = 64 * tiling.rows;
+  std::string name = "c" + to_string(tiling.channels) + "-";
+  name += tiling.flat() ? "flat" + to_string(positions)
+                        : to_string(positions / tiling.width) + "x" + to_string(tiling.width);
+  name += "-k" + to_string(8 * tiling.weight_tiles());
+  if (tiling.folded) name += "-folded";
+  if (tiling.hopper()) name += tiling.resident ? "-resident" : "-streamed";
+  if (!tiling.hopper() && tiling.teams == 2) name += "-pair";
+  return sweeps.size() > 1 ? name + "-edge" : name;
+}
+
+}  // namespace
+
+std::vector<Proposal> tiled_proposals(const Lowered& problem, const Gpu& gpu, Family family) {
+  const std::string prefix = family == Family::kWgmma ? "wgmma" : "mma";
+  if (std::string reason = refusal(problem, family); !reason.empty()) return {{{prefix, std::move(reason)}}};
+  std::vector<Proposal> proposals;
+  for (const Search::Found& found : Search(problem, gpu, family).best()) {
+    proposals.push_back({{prefix + "/" + name_of(found.sweeps), "", found.seconds},
+                         [&problem, gpu, sweeps = found.sweeps] { return tiled_design(problem, gpu, sweeps); }});
+  }
+  if (proposals.empty()) return {{{prefix, "no tile fits in registers and shared memory"}}};
+  return proposals;
+}
+
+}  // namespace convfuse::cuda

@@ -1,0 +1,172 @@
+#include "cuda/launch/tiling.h"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "cuda/launch/source.h"
+
+namespace convfuse::cuda {
+namespace {
+
+constexpr Index kMaxAccumulators = 128;
+constexpr Index kMaxStageInstructions = 1024;  // of the tensor cores; a stage is unrolled, and must stay in the cache
+constexpr Index kMaxIndex = (Index{1} << 31) - 1;
+constexpr Index kReservedSharedBytes = 1024;  // by the driver, for each block
+constexpr Index kBarrierBytes = 512;
+
+// The rows of positions that one tile touches.
+Index tile_rows(const Tiling& tiling) {
+  const Index positions = 64 * tiling.rows;
+  return tiling.flat() ? (positions + tiling.column_count - 2) / tiling.column_count + 1 : positions / tiling.width;
+}
+
+void place_halo(const Lowered& problem, Tiling& tiling) {
+  const auto& [z, y, x] = *tiling.taps;
+  const Index row_step = tiling.spacing * problem.axes[1].input_step;
+  const Index rows = tile_rows(tiling);
+  tiling.line_steps = {std::max<Index>(z.step, 1), std::max<Index>(std::gcd(rows > 1 ? row_step : 0, y.step), 1)};
+  tiling.lines = {z.span / tiling.line_steps[0] + 1, ((rows - 1) * row_step + y.span) / tiling.line_steps[1] + 1};
+
+  // Lines start at a multiple of 4 inputs, and so up to 3 before the first tap.
+  const Axis& axis = problem.axes[2];
+  const Index start = (axis.first_position() + tiling.first_column) * axis.input_step + x.min_offset;
+  const Index shift = x.blocks == 1 || x.block_step % 4 == 0 ? start & 3 : 3;
+  const Index width = tiling.flat() ? tiling.column_count : tiling.width;
+  tiling.halo_width = round_up(shift + (width - 1) * axis.input_step + x.span + 1, 4);
+  tiling.pitch = round_up(tiling.halo_width - 8, 16) + 8;
+  if (tiling.flat()) tiling.halo_width = tiling.pitch;  // so that fewer widths need a kernel of their own
+
+  const Index apart = tiling.rows * y.distinct;
+  const Index shared = ((tiling.rows - 1) * row_step + y.span) / tiling.line_steps[1] + 1;
+  const bool stacked = !tiling.flat() && !tiling.folded && tiling.width <= 64;
+  tiling.fragments = tiling.columns() * (tiling.folded ? tiling.rows : stacked ? std::min(apart, shared) : apart);
+}
+
+Index drain_bytes(const Lowered& problem, const Tiling& tiling) {
+  const Index planes = (*tiling.taps)[0].phases() * (*tiling.taps)[1].phases();
+  return 32 * (planes * 64 * tiling.rows * problem.axes[2].output_step + 4);
+}
+
+// As many blocks as registers allow hide each other's waits better than a deeper pipeline would.
+bool allocate_mma(const Lowered& problem, const Gpu& gpu, Tiling& tiling) {
+  const Index operands = tiling.folded ? 2 * tiling.weight_tiles() : 4 * tiling.fragments / tiling.columns();
+  const Index registers = tiling.accumulators() + std::max<Index>(operands, 24) + 48;
+  const Index slot_bytes = tiling.weight_bytes() + tiling.teams * tiling.halo_bytes();
+  if (registers > 240) return false;
+  for (Index blocks = std::min<Index>(512 / round_up(registers, 8), 4) / tiling.teams; blocks > 0; --blocks) {
+    const Index room =
+        std::min<Index>(gpu.shared_per_multiprocessor / blocks - kReservedSharedBytes, gpu.shared_per_block);
+    tiling.slots = std::min({room / slot_bytes, tiling.stages, Index{3}});
+    tiling.shared_bytes = std::max(tiling.slots * slot_bytes, tiling.teams * drain_bytes(problem, tiling));
+    tiling.blocks_per_multiprocessor = blocks;
+    if (tiling.slots >= std::min<Index>(tiling.stages, 2) && tiling.shared_bytes <= room) return true;
+  }
+  return false;
+}
+
+bool allocate_wgmma(const Lowered& problem, const Gpu& gpu, Tiling& tiling) {
+  const Index fixed = 2 * drain_bytes(problem, tiling) + kBarrierBytes;
+  const Index room = gpu.shared_per_block - fixed;
+  const Index halos = 2 * tiling.halo_bytes();
+  Index weights = tiling.stages * tiling.weight_bytes();
+  tiling.resident = weights + 2 * halos <= room;
+  if (tiling.resident) {
+    tiling.weight_slots = 1;
+    tiling.lead = ceil_div(tiling.stages, 2);
+  } else {
+    // Slices are whole columns, and large enough to be worth a barrier. Unmerged phases have uneven columns.
+    for (Index slices = 2; tiling.merged() && slices <= tiling.columns(); ++slices) {
+      if (tiling.columns() % slices == 0 && tiling.weight_bytes() / slices >= 6144) tiling.slices = slices;
+    }
+    const Index slice_bytes = tiling.weight_bytes() / tiling.slices;
+    const Index wanted_halos = std::clamp<Index>(room / 2 / halos, 2, 4);
+    tiling.weight_slots = std::min<Index>((room - wanted_halos * halos) / slice_bytes, 16);
+    if (tiling.weight_slots < 2) return false;
+    tiling.lead = std::min(ceil_div(tiling.stages, 2), (tiling.weight_slots - 2) / tiling.slices);
+    if (tiling.lead > 1) tiling.lead = ceil_div(tiling.lead, 2);  // the other slots hide L2's latency
+    weights = tiling.weight_slots * slice_bytes;
+  }
+  tiling.slots = std::min<Index>((room - weights) / halos, 4);
+  tiling.shared_bytes = fixed + weights + tiling.slots * halos;
+  return true;
+}
+
+}  // namespace
+
+AxisTaps::AxisTaps(const Axis& axis, Index block_count) : min_offset(axis.min_offset()), blocks(block_count) {
+  std::set<Index> all;
+  for (const Phase& phase : axis.phases) {
+    std::vector<Index>& own = offsets.emplace_back();
+    for (Index tap = 0; tap < phase.taps / blocks; ++tap) {
+      own.push_back(phase.first_offset + tap * axis.tap_step - min_offset);
+      step = std::gcd(step, own.back());
+    }
+    all.insert(own.begin(), own.end());
+    total += phase.taps / blocks;
+    uniform = uniform && own == offsets.front();
+  }
+  if (blocks > 1) block_step = axis.max_taps() / blocks * axis.tap_step;
+  span = *all.rbegin();
+  distinct = static_cast<Index>(all.size());
+}
+
+Index TileShape::weight_tiles() const {
+  const Index count = (*taps)[0].total * (*taps)[1].total * (*taps)[2].total / (merged() ? phases() : 1);
+  return ceil_div(count * stage_channels, 8);
+}
+
+Index TileShape::columns() const {
+  return folded ? weight_tiles() : (*taps)[0].distinct * (*taps)[2].distinct * stage_channels / 8;
+}
+
+std::optional<Tiling> fit(const Lowered& problem, const Gpu& gpu, const TileShape& shape, Index first_column,
+                          Index column_count) {
+  const Index instructions = shape.weight_tiles() * shape.rows * (shape.hopper() ? 4 : shape.band_columns() / 8);
+  if (shape.accumulators() > kMaxAccumulators || instructions > kMaxStageInstructions) return {};
+  Tiling tiling{shape, first_column, column_count};
+  const Index height = problem.axes[1].positions();
+  tiling.counts = {problem.axes[0].positions(), ceil_div(height * column_count, 64 * shape.rows), 1};
+  if (!shape.flat()) {
+    tiling.counts[1] = ceil_div(height, shape.spacing * tile_rows(tiling)) * shape.spacing;
+    tiling.counts[2] = ceil_div(column_count, shape.width);
+  }
+  tiling.jobs = problem.groups * ceil_div(problem.out_channels, shape.channels);
+  tiling.stages = ceil_div(problem.in_channels, shape.stage_channels);
+  for (const AxisTaps& axis : *shape.taps) tiling.stages *= axis.blocks;
+  place_halo(problem, tiling);
+  if (std::max({tiling.lines[0], tiling.lines[1], tiling.pitch}) > 4096) return {};
+  if (!(shape.hopper() ? allocate_wgmma : allocate_mma)(problem, gpu, tiling)) return {};
+  if (tiling.items(problem) > kMaxIndex / 4 || tiling.packed_bytes() > kMaxIndex) return {};
+  return tiling;
+}
+
+Access::Access(const Lowered& problem, const Tiling& tiling, bool aligned) {
+  const Strides& input = problem.input;
+  const std::array<std::pair<Index, Index>, 4> outer = {{{problem.batch, input.batch},
+                                                         {problem.groups * problem.in_channels, input.channel},
+                                                         {problem.axes[0].input_size, input.spatial[0]},
+                                                         {problem.axes[1].input_size, input.spatial[1]}}};
+  const auto every_stride = [&outer](auto holds) {
+    return std::ranges::all_of(outer, [holds](auto axis) { return axis.first == 1 || holds(axis.second); });
+  };
+  if (aligned && input.spatial[2] == 1 && every_stride([](Index stride) { return stride % 4 == 0; })) {
+    load_vector = 4;
+    // A box that overhangs a group would bring the next group's channels, where cp.async writes zeros.
+    tma = tiling.hopper() && tiling.pitch <= 256 &&
+          (problem.groups == 1 || problem.in_channels % tiling.stage_channels == 0) &&
+          every_stride([](Index stride) { return stride > 0 && stride < Index{1} << 38; });
+  } else if (input.channel == 1 && !tiling.folded) {
+    load_channel_lanes = 8;
+  }
+
+  if (stores_channels_last(problem)) return;
+  const Axis& x = problem.axes[2];
+  const Index first_output = (x.first_position() + tiling.first_column) * x.output_step - x.crop;
+  const Index run = (tiling.flat() ? tiling.column_count : tiling.width) * x.output_step;
+  const Index common = std::gcd(std::gcd(first_output, run), std::gcd(x.output_size, 2 * tiling.rows * x.output_step));
+  if (aligned) store_vector = static_cast<int>(std::gcd(common, 4));
+  aligns_rows = !problem.epilogue.reduction && !tiling.flat() && x.output_step > 1 && run >= 256 && store_vector < 4;
+}
+
+}  // namespace convfuse::cuda

@@ -1,0 +1,146 @@
+#include "cuda/runtime/compiler.h"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <stdexcept>
+#include <vector>
+
+#include "cuda/runtime/disk_cache.h"
+#include "cuda/runtime/shared_library.h"
+
+namespace convfuse::cuda {
+namespace {
+
+std::mutex state_mutex;
+std::vector<std::string> nvrtc_paths = {"libnvrtc.so.13", "libnvrtc.so.12", "/usr/local/cuda/lib64/libnvrtc.so"};
+
+struct ProgramHandle;
+
+struct Nvrtc {
+  SharedLibrary library{"NVRTC",
+                        "install a CUDA build of PyTorch or the CUDA toolkit, or set CONVFUSE_NVRTC to its path",
+                        "CONVFUSE_NVRTC", (std::scoped_lock(state_mutex), std::vector(nvrtc_paths))};
+  int (*version)(int*, int*) = library.require("nvrtcVersion");
+  int (*count_targets)(int*) = library.require("nvrtcGetNumSupportedArchs");
+  int (*list_targets)(int*) = library.require("nvrtcGetSupportedArchs");
+  const char* (*error_string)(int) = library.require("nvrtcGetErrorString");
+  int (*create)(ProgramHandle**, const char*, const char*, int, const char* const*,
+                const char* const*) = library.require("nvrtcCreateProgram");
+  int (*destroy)(ProgramHandle**) = library.require("nvrtcDestroyProgram");
+  int (*compile)(ProgramHandle*, int, const char* const*) = library.require("nvrtcCompileProgram");
+
+  struct Output {
+    int (*size)(ProgramHandle*, std::size_t*);
+    int (*get)(ProgramHandle*, char*);
+  };
+  Output log{library.require("nvrtcGetProgramLogSize"), library.require("nvrtcGetProgramLog")};
+  Output ptx{library.require("nvrtcGetPTXSize"), library.require("nvrtcGetPTX")};
+  Output cubin{library.require("nvrtcGetCUBINSize"), library.require("nvrtcGetCUBIN")};
+};
+
+const Nvrtc& nvrtc() {
+  static const Nvrtc loaded;
+  return loaded;
+}
+
+void check(int result, const std::string& log = "") {
+  if (result != 0) throw std::runtime_error(std::string("NVRTC failed: ") + nvrtc().error_string(result) + "\n" + log);
+}
+
+std::string fetch(const Nvrtc::Output& output, ProgramHandle* program) {
+  std::size_t size = 0;
+  check(output.size(program, &size));
+  std::string bytes(size, '\0');
+  check(output.get(program, bytes.data()));
+  return bytes;
+}
+
+std::vector<std::string> options_for(const std::string& target) {
+  return {"--std=c++20", "--gpu-architecture=" + target, "--ptxas-options=-v"};
+}
+
+// A GPU that is newer than NVRTC gets PTX, which its driver compiles.
+std::string target_for(const Gpu& gpu, const Program& program) {
+  int count = 0;
+  check(nvrtc().count_targets(&count));
+  std::vector<int> known(count);
+  check(nvrtc().list_targets(known.data()));
+  int best = 0;
+  for (const int capability : known) best = std::max(best, capability <= gpu.capability ? capability : 0);
+  const bool ptx = best != gpu.capability || environment("CONVFUSE_CUDA_PTX") == "1";
+  return (ptx ? "compute_" : "sm_") + std::to_string(best) + (program.hopper ? "a" : "");
+}
+
+}  // namespace
+
+void suggest_nvrtc(const std::string& path) {
+  const std::scoped_lock lock(state_mutex);
+  nvrtc_paths.insert(nvrtc_paths.begin(), path);
+}
+
+const std::string& toolchain() {
+  static const std::string text = [] {
+    int major = 0;
+    int minor = 0;
+    check(nvrtc().version(&major, &minor));
+    const std::string compiler = "NVRTC " + std::to_string(major) + "." + std::to_string(minor);
+    if (major < 12) throw std::runtime_error(compiler + " is too old: convfuse needs 12.0 or later");
+    std::string headers;
+    for (const Header& header : embedded_headers()) headers += header.text;
+    return std::string("convfuse ") + library_version() + ", kernels " + digest(headers) + ", " + compiler;
+  }();
+  return text;
+}
+
+Compiled compile(const std::string& source, const std::string& target) {
+  std::vector<const char*> names;
+  std::vector<const char*> texts;
+  for (const Header& header : embedded_headers()) {
+    names.push_back(header.name);
+    texts.push_back(header.text);
+  }
+  ProgramHandle* program = nullptr;
+  check(nvrtc().create(&program, source.c_str(), "kernel.cu", static_cast<int>(names.size()), texts.data(),
+                       names.data()));
+  const std::unique_ptr<ProgramHandle*, int (*)(ProgramHandle**)> owner(&program, nvrtc().destroy);
+
+  const std::vector<std::string> options = options_for(target);
+  std::vector<const char*> arguments(options.size());
+  std::ranges::transform(options, arguments.begin(), &std::string::c_str);
+  const int result = nvrtc().compile(program, static_cast<int>(arguments.size()), arguments.data());
+  std::string log = fetch(nvrtc().log, program);
+  std::erase(log, '\0');
+  check(result, log);
+  return {fetch(target.starts_with("sm_") ? nvrtc().cubin : nvrtc().ptx, program), std::move(log)};
+}
+
+ModuleHandle* module_for(const Gpu& gpu, const Program& program) {
+  struct Entry {
+    std::mutex mutex;  // held while it compiles, so that threads wait only for the kernel that they need
+    ModuleHandle* module = nullptr;
+  };
+  static std::map<std::pair<int, std::string>, Entry> loaded;
+
+  const std::string target = target_for(gpu, program);
+  std::string key = toolchain() + "\n";
+  for (const std::string& option : options_for(target)) key += option + "\n";
+  key += program.source;
+  std::unique_lock map_lock(state_mutex);
+  Entry& entry = loaded[{gpu.ordinal, key}];
+  map_lock.unlock();
+
+  const std::scoped_lock lock(entry.mutex);
+  if (entry.module == nullptr) {
+    std::optional<std::string> image = read_cache(key);
+    if (!image) {
+      image = compile(program.source, target).image;
+      write_cache(key, *image);
+    }
+    entry.module = load_module(*image);
+  }
+  return entry.module;
+}
+
+}  // namespace convfuse::cuda
