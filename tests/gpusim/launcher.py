@@ -124,11 +124,12 @@ class Simulator(Driver):
         return tensor
 
     def run(
-        self, source: str | bytes, kernel: str, *arguments: Any, seed: int = 0, blocks: Any = None, **shape: Any
+        self, source: str | bytes, kernel: str, *arguments: Any, **shape: Any
     ) -> library.Launch:
-        """`source` is PTX, or the name of a file in kernels/."""
+        """`source` is PTX, or the name of a file in kernels/. `shape` may also hold a session's options."""
+        options = {name: shape.pop(name) for name in ("seed", "blocks", "instruction_limit") if name in shape}
         library.set_device(self.arch)
-        with library.session(seed=seed, blocks=blocks, instruction_limit=1 << 22) as self._session:
+        with library.session(**options) as self._session:
             self._launch(source, kernel, arguments, **shape)
         return self._session.launches[0]
 

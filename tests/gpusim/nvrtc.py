@@ -39,7 +39,7 @@ def compile_kernels(name: str, arch: str, *, cubin: bool = False) -> bytes:
     options = ["-std=c++20", f"-I{KERNELS}", f"-arch={arch if cubin else arch.replace('sm_', 'compute_')}"]
     try:
         if library.nvrtcCompileProgram(program, 3, (ctypes.c_char_p * 3)(*map(str.encode, options))):
-            raise RuntimeError(_result(program, "ProgramLog").decode())
+            raise RuntimeError(_result(program, "ProgramLog")[:-1].decode())
         return _result(program, "CUBIN" if cubin else "PTX")
     finally:
         library.nvrtcDestroyProgram(ctypes.byref(program))

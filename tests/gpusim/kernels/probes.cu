@@ -1,0 +1,153 @@
+// One small kernel for each matrix and copy instruction. Registers come and go as they are, [thread][register], so
+// that these kernels assume nothing about layouts.
+#include "ptx.cuh"
+
+KERNEL mma(const uint4* a, const uint2* b, const float4* c, float4* d) {
+  const uint4 x = a[threadIdx.x];
+  const uint2 y = b[threadIdx.x];
+  float4 z = c[threadIdx.x];
+  asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+      : "+f"(z.x), "+f"(z.y), "+f"(z.z), "+f"(z.w)
+      : "r"(x.x), "r"(x.y), "r"(x.z), "r"(x.w), "r"(y.x), "r"(y.y));
+  d[threadIdx.x] = z;
+}
+
+KERNEL round_to_tf32(const float* in, u32* out, int to_even) {
+  u32 bits;
+  asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(in[threadIdx.x]));
+#if HOPPER
+  if (to_even) asm("cvt.rn.tf32.f32 %0, %1;" : "=r"(bits) : "f"(in[threadIdx.x]));
+#endif
+  out[threadIdx.x] = bits & 0xFFFFE000;
+}
+
+// Writes the results of .x4, .x2 and .x1.
+KERNEL load_matrices(const uint4* rows, const int* order, u32* out) {
+  __shared__ uint4 tile[32];
+  tile[threadIdx.x] = rows[threadIdx.x];
+  __syncthreads();
+  const u32 row = shared_address(&tile[order[threadIdx.x]]);
+  u32 r[7];
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
+               : "=r"(r[0]), "=r"(r[1]), "=r"(r[2]), "=r"(r[3])
+               : "r"(row)
+               : "memory");
+  asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0,%1}, [%2];"
+               : "=r"(r[4]), "=r"(r[5])
+               : "r"(row)
+               : "memory");
+  asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" : "=r"(r[6]) : "r"(row) : "memory");
+  for (int i = 0; i < 7; ++i) out[threadIdx.x * 7 + i] = r[i];
+}
+
+KERNEL copy_with_zero_fill(const float4* in, const int* read, float4* out, int bytes) {
+  __shared__ float4 tile[32];
+  const int lane = threadIdx.x;
+  tile[lane] = {-1, -1, -1, -1};
+  if (bytes == 4) copy_async<4>(&tile[lane], &in[lane], read[lane]);
+  if (bytes == 8) copy_async<8>(&tile[lane], &in[lane], read[lane]);
+  if (bytes == 16) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(&tile[lane])), "l"(&in[lane]),
+                 "r"(read[lane])
+                 : "memory");
+  }
+  commit_copies();
+  wait_for_copies<0>();
+  out[lane] = tile[lane];
+}
+
+#if HOPPER
+constexpr int kTileFloats = 4096;
+
+struct Tile {
+  alignas(1024) float values[kTileFloats];
+  Mbarrier barrier;
+
+  __device__ void prepare(const float* from, u32 arrivals = 1) {
+    for (int i = threadIdx.x; i < kTileFloats; i += blockDim.x) values[i] = from ? from[i] : -1;
+    if (threadIdx.x == 0) barrier.initialize(arrivals);
+    fence_proxies();
+    __syncthreads();
+  }
+  __device__ void wait_and_dump(float* to) {
+    barrier.wait(0);
+    for (int i = threadIdx.x; i < kTileFloats; i += blockDim.x) to[i] = values[i];
+  }
+};
+
+KERNEL store_matrices(const uint4* registers, const int* order, uint4* out) {
+  __shared__ uint4 tile[32];
+  const uint4 r = registers[threadIdx.x];
+  asm volatile(
+      "stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1,%2,%3,%4};" ::"r"(shared_address(&tile[order[threadIdx.x]])),
+      "r"(r.x), "r"(r.y), "r"(r.z), "r"(r.w)
+      : "memory");
+  __syncthreads();
+  out[threadIdx.x] = tile[threadIdx.x];
+}
+
+KERNEL copy_behind_mbarrier(const float* in, float* out) {
+  __shared__ Tile tile;
+  tile.prepare(nullptr, blockDim.x);
+  copy_async<4>(&tile.values[blockDim.x - 1 - threadIdx.x], &in[threadIdx.x]);
+  tile.barrier.arrive_after_copies();
+  tile.wait_and_dump(out);
+}
+
+KERNEL copy_in_bulk(const float* in, float* out, int bytes) {
+  __shared__ Tile tile;
+  tile.prepare(nullptr);
+  if (threadIdx.x != 0) return;
+  tile.barrier.expect(bytes);
+  load_bulk(tile.values + 4, in, bytes, tile.barrier);
+  tile.barrier.wait(0);
+  store_bulk(out, tile.values, sizeof tile.values);
+  wait_for_bulk_stores();
+}
+
+KERNEL load_box(const __grid_constant__ TensorMap map, const int* at, float* out, int bytes) {
+  __shared__ Tile tile;
+  tile.prepare(nullptr);
+  if (threadIdx.x == 0) {
+    tile.barrier.expect(bytes);
+    asm volatile(
+        "cp.async.bulk.tensor.5d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2,%3,%4,%5,%6}], "
+        "[%7];" ::"r"(shared_address(tile.values)),
+        "l"(&map), "r"(at[4]), "r"(at[3]), "r"(at[2]), "r"(at[1]), "r"(at[0]), "r"(shared_address(&tile.barrier))
+        : "memory");
+  }
+  tile.wait_and_dump(out);
+}
+
+KERNEL store_box(const __grid_constant__ TensorMap map, const float* in, int row, int column) {
+  __shared__ Tile tile;
+  tile.prepare(in);
+  if (threadIdx.x != 0) return;
+  asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1,%2}], [%3];" ::"l"(&map), "r"(column),
+               "r"(row), "r"(shared_address(tile.values))
+               : "memory");
+  wait_for_bulk_stores();
+}
+
+// The descriptors' start addresses count from `memory`. Without a descriptor for A, it comes from registers.
+KERNEL multiply_warpgroup(const float* memory, const float* a, const float* c, float* out, u64 a_descriptor,
+                          u64 b_descriptor, int add) {
+  __shared__ Tile tile;
+  tile.prepare(memory);
+  const u32 start = shared_address(tile.values) >> 4;
+  float fragment[4], d[8];
+  for (int i = 0; i < 4; ++i) fragment[i] = a[threadIdx.x * 4 + i];
+  for (int i = 0; i < 8; ++i) d[i] = c[threadIdx.x * 8 + i];
+  const auto multiply = [&](const auto& left) {
+    pin(fragment);
+    pin(d);
+    wgmma_fence();
+    wgmma(d, left, b_descriptor + start, add);
+    wgmma_commit();
+    wgmma_wait();
+    pin(d);
+  };
+  a_descriptor == 0 ? multiply(fragment) : multiply(a_descriptor + start);
+  for (int i = 0; i < 8; ++i) out[threadIdx.x * 8 + i] = d[i];
+}
+#endif
