@@ -9,13 +9,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 from unittest import mock
 
+import convfuse._cuda  # noqa: F401  (finds NVRTC)
 import numpy
 import torch
-from torch import Tensor
-
-import convfuse._cuda  # noqa: F401  (finds NVRTC)
 from convfuse import _native
 from convfuse._run.launch import CpuLaunch
+from torch import Tensor
+
 from gpusim import library
 
 

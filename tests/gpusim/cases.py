@@ -8,13 +8,13 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import torch
-from torch import Tensor, nn
-
 import convfuse
+import torch
 from convfuse._bench import accuracy
 from convfuse._bench.cases import Case
 from convfuse._bench.layers import Layer, build_inputs, build_layer
+from torch import Tensor, nn
+
 from gpusim.backend import Call, Setup, simulated
 from gpusim.library import Launch
 

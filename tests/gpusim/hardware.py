@@ -36,7 +36,10 @@ def compare(name: str, device: Driver) -> dict[str, Any]:
     simulated, measured = (probe.run(on)[0] for on in (Simulator("sm_90a" if probe.hopper else "sm_80"), device))
     close = torch.isclose(measured, simulated, rtol=0, atol=probe.tolerance, equal_nan=True)
     if close.all():
-        return {"status": "passed", "detail": f"largest difference {(measured - simulated).nan_to_num().abs().max():.1e}"}
+        return {
+            "status": "passed",
+            "detail": f"largest difference {(measured - simulated).nan_to_num().abs().max():.1e}",
+        }
     detail = f"{int((~close).sum())} of {close.numel()} values differ, the first at {(~close).nonzero()[0].tolist()}"
     return {"status": "failed", "detail": detail, "gpu": measured.tolist(), "simulator": simulated.tolist()}
 

@@ -123,9 +123,7 @@ class Simulator(Driver):
         self._session.lend("the output" if writable else "the input", tensor, writable=writable)
         return tensor
 
-    def run(
-        self, source: str | bytes, kernel: str, *arguments: Any, **shape: Any
-    ) -> library.Launch:
+    def run(self, source: str | bytes, kernel: str, *arguments: Any, **shape: Any) -> library.Launch:
         """`source` is PTX, or the name of a file in kernels/. `shape` may also hold a session's options."""
         options = {name: shape.pop(name) for name in ("seed", "blocks", "instruction_limit") if name in shape}
         library.set_device(self.arch)

@@ -179,7 +179,10 @@ PROBES = {
     "tensor load, past the far borders": _hopper(load_box, box=(2, 8, 2, 5, 12), corner=(1, 0, 2, 9, 36)),
     "tensor load, wholly outside": _hopper(load_box, box=(1, 2, 1, 3, 8), corner=(0, 0, 0, -5, 0)),
     "tensor load, with steps": _hopper(load_box, box=(1, 4, 1, 9, 16), corner=(0, 1, 1, -1, 4), steps=(1, 2, 1, 3, 1)),
-    **{f"tensor load, {n}-byte swizzle": _hopper(load_box, box=(1, 2, 1, 10, n // 4), corner=(0, 1, 1, 1, 4), span=n) for n in _SPANS},
+    **{
+        f"tensor load, {n}-byte swizzle": _hopper(load_box, box=(1, 2, 1, 10, n // 4), corner=(0, 1, 1, 1, 4), span=n)
+        for n in _SPANS
+    },
     "tensor store": _hopper(functools.partial(store_box, 0)),
     "tensor store, 128-byte swizzle": _hopper(functools.partial(store_box, 128)),
     **{f"wgmma, {data}": _hopper(wgmma, most, data=data) for data, most in _SUMS.items()},

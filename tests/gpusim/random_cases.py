@@ -7,6 +7,7 @@ import random
 from collections.abc import Iterator
 
 from convfuse._bench.cases import Case, parse_case
+
 from gpusim.cases import convolution_shape, multiplications
 
 _MOST_MULTIPLICATIONS = 200_000_000

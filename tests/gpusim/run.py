@@ -12,9 +12,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
-
 from convfuse._bench.cases import Case, headline, read_cases
 from convfuse._files import InputError
+
 from gpusim import cases, sampling
 from gpusim.backend import Setup
 from gpusim.library import DEVICES, Fault, Launch

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy
 import torch
-from torch import Tensor, nn
-
 from convfuse._bench.cases import Case
 from convfuse._bench.layers import Layer
+from torch import Tensor, nn
+
 from gpusim import cases
 from gpusim.backend import Setup
 from gpusim.library import Fault

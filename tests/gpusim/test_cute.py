@@ -20,7 +20,9 @@ def cute(tmp_path_factory):
         pytest.skip("needs the nvidia-cutlass package and the CUDA toolkit's headers")
     cuda, program = Path(nvcc).resolve().parents[1] / "include", tmp_path_factory.mktemp("cute") / "layouts"
     includes = [f"-I{folder}" for folder in (cutlass, cuda, cuda / "cccl")]
-    subprocess.run(["c++", "-std=c++17", "-w", *includes, "-xc++", KERNELS / "cute_layouts.cu", "-o", program], check=True)
+    subprocess.run(
+        ["c++", "-std=c++17", "-w", *includes, "-xc++", KERNELS / "cute_layouts.cu", "-o", program], check=True
+    )
     lines = subprocess.run([program], capture_output=True, text=True, check=True).stdout.splitlines()
     # CuTe prints complaints of its own in between.
     rows = [line.partition("ERROR")[0].split() for line in lines if line.startswith("= ")]

@@ -183,7 +183,11 @@ def test_counters(simulator, size, indices, wavefronts, conflicts, sectors):
     assert (gathered["load_sectors"], gathered["load_bytes"]) == (sectors, 32 * size)
     total = launch.counters
     assert total["distinct_load_sectors"] == sectors + 4
-    assert (total["store_bytes"], total["store_sectors"], total["distinct_store_sectors"]) == (64 * size, 2 * size, 2 * size)
+    assert (total["store_bytes"], total["store_sectors"], total["distinct_store_sectors"]) == (
+        64 * size,
+        2 * size,
+        2 * size,
+    )
 
 
 def test_chosen_blocks_reach_offsets_past_two_to_the_31(simulator, tmp_path):
