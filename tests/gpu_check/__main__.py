@@ -29,9 +29,7 @@ def checks(folder, rehearse):
     """Steps 1 to 3. Nothing in them is timed, so they run side by side."""
     device = ["--device", "cpu" if rehearse else "cuda"]
     yield Step("1 instructions", [*PYTHON, "gpusim.hardware", "--results", str(folder), *["--rehearse"] * rehearse])
-    kernels = {
-        family: [*PYTHON, "gpu_check.kernels", family, *device] for family in (["direct"] if rehearse else FAMILIES)
-    }
+    kernels = {family: [*PYTHON, "gpu_check.kernels", family, *["--rehearse"] * rehearse] for family in FAMILIES}
     for family, command in kernels.items():
         yield Step(f"2 {family}: float64, stream, graph", command, OPEN_GATE)
     yield Step("3 cuDNN's rounding", [*PYTHON, "gpu_check.rounding", *device, *["--small"] * rehearse])

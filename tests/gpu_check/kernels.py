@@ -2,6 +2,7 @@
 
 import argparse
 import copy
+import functools
 import sys
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from convfuse import _settings
 from convfuse._bench import layers, machine
 from convfuse._bench.accuracy import EPILOGUE_FLOOR, Reference
 from convfuse._bench.cases import read_cases
+
+from gpusim.backend import Setup, simulated
 
 from gpu_check.runner import NOT_APPLICABLE
 
@@ -49,14 +52,14 @@ def again(fast, inputs):
 
 
 @torch.no_grad()
-def check(case, family, device, repeats):
-    """Whether the case is right, or None if the family does not take it; and a line about it."""
+def check(case, forced, device, repeats, tf32=False):
+    """Whether the case is right, or None if the `forced` family does not take it; and a line about it."""
     torch.manual_seed(0)
     model, inputs = layers.build_layer(case), layers.build_inputs(case, device)
     floor = EPILOGUE_FLOOR if case.then else 0
-    reference = Reference.of(model, [x.cpu() for x in inputs], tf32=machine.uses_tf32(device), floor=floor)
+    reference = Reference.of(model, [x.cpu() for x in inputs], tf32=tf32, floor=floor)
     fast = convfuse.optimize(copy.deepcopy(model).to(device), strict=True)
-    with _settings.forced(algorithm=family):
+    with forced():
         try:
             result = fast(*inputs)
         except ValueError as refusal:
@@ -72,15 +75,18 @@ def check(case, family, device, repeats):
 def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("family")
-    parser.add_argument("--device", type=torch.device, default=torch.device("cuda"))
+    parser.add_argument("--rehearse", action="store_true", help="run in the simulator, without a stream or a graph")
     parser.add_argument("--once", action="store_true", help="no second call, stream or graph: for compute-sanitizer")
     options = parser.parse_args(arguments)
-    repeats = [] if options.once else [again, on_a_stream, from_a_graph] if options.device.type == "cuda" else [again]
-    verdicts = []
-    with machine.switched(torch.backends.cudnn, allow_tf32=options.family != "plain"):
+    tf32, verdicts = options.family != "plain", []
+    repeats = [] if options.once or options.rehearse else [again, on_a_stream, from_a_graph]
+    device, forced = torch.device("cuda"), functools.partial(_settings.forced, algorithm=options.family)
+    if options.rehearse:
+        device, forced = torch.device("cpu"), functools.partial(simulated, Setup("sm_90a", tf32, options.family))
+    with machine.switched(torch.backends.cudnn, allow_tf32=tf32):
         for case in read_cases(CASES):
             try:
-                right, remark = check(case, options.family, options.device, repeats)
+                right, remark = check(case, forced, device, repeats, tf32)
             except RuntimeError as error:
                 right, remark = False, str(error)
             verdicts.append(right)

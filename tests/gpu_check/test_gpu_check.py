@@ -62,10 +62,9 @@ def test_a_real_run_goes_on_after_failures_and_saves_what_a_record_needs(root, t
     assert len(read_runs(tmp_path / "record.yaml")) == 5 * 2
 
 
-def test_the_kernel_check_on_the_cpu(capsys):
-    assert kernels.main(["direct", "--device", "cpu"]) == 0
-    assert " 0 failed" in capsys.readouterr().out
-    assert kernels.main(["wgmma", "--device", "cpu"]) == 77
+def test_a_family_that_takes_no_case_is_skipped(capsys):
+    assert kernels.main(["absent", "--rehearse"]) == 77
+    assert "0 passed, 0 failed, 8 not taken" in capsys.readouterr().out
 
 
 def test_the_stream_and_graph_checks_call_torch_rightly_and_notice_a_stale_result(monkeypatch):
@@ -75,8 +74,8 @@ def test_the_stream_and_graph_checks_call_torch_rightly_and_notice_a_stale_resul
             stand_in.return_value = contextlib.nullcontext()
         monkeypatch.setattr(torch.cuda, name, stand_in)
     case, cpu = read_cases(kernels.CASES)[1], torch.device("cpu")
-    assert kernels.check(case, "direct", cpu, [kernels.on_a_stream])[0]
-    right, remark = kernels.check(case, "direct", cpu, [kernels.from_a_graph])  # this graph replays nothing
+    assert kernels.check(case, contextlib.nullcontext, cpu, [kernels.on_a_stream])[0]
+    right, remark = kernels.check(case, contextlib.nullcontext, cpu, [kernels.from_a_graph])  # this graph replays nothing
     assert not right and "other bits from a graph" in remark
 
 

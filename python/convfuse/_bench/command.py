@@ -45,11 +45,9 @@ def bench(options: Namespace) -> int:
     output = console()
     with contextlib.ExitStack() as stack:
         if device.type == "cuda":
-            from convfuse._cuda import selftest
-
             stack.enter_context(torch.cuda.device(device))
             stack.enter_context(machine.switched(torch.backends.cudnn, benchmark=True))
-            selftest.ensure(device.index)
+            _admit_hopper_kernels(device)
         ceilings = machine.ceilings(device)
         results = Results(machine.environment(device), machine.protocol(device, options.samples), *ceilings, [])
         output.print(tables.heading(results), end="\n\n")
@@ -85,6 +83,16 @@ def _device(name: str | None) -> torch.device:
     if index >= torch.cuda.device_count():
         raise InputError(f"--device is {name}, but the last GPU is cuda:{torch.cuda.device_count() - 1}")
     return torch.device("cuda", index)
+
+
+def _admit_hopper_kernels(device: torch.device) -> None:
+    """A failed selftest says so itself, and leaves the other kernel families to be timed."""
+    from convfuse._cuda import selftest
+
+    try:
+        selftest.ensure(device.index)
+    except RuntimeError as error:
+        raise InputError(f"{device} cannot be used, but --device cpu can: {error}") from None
 
 
 def _attempt(
