@@ -42,9 +42,7 @@ class Drain {
         sinks[s].open(args_, tile_.sample, tile_.group, tile_.first_channel + 8 * piece + own + 4 * s);
       }
       ptx::sync_team(team);
-      unroll<0, Config::kTileChannels / 8>([&]<int kPiece>() {
-        if (piece == kPiece) stage<kPiece>(sums);
-      });
+      dispatch<0, Config::kTileChannels / 8>(piece, [&]<int kPiece>() { stage<kPiece>(sums); });
       ptx::sync_team(team);
 #pragma unroll 1
       for (Word residue = 0; residue < kStepZ * kStepY; ++residue) finish_plane(sinks, own, residue);
@@ -134,9 +132,8 @@ class Drain {
         float values[kVector];
         ptx::load_shared<kVector>(values, plane.values + 4 * (4 * s * kChannelWords + word));
 #pragma unroll
-        for (int i = 0; i < kVector; ++i) {
-          values[i] = sinks[s].finish(args_, plane.has_taps ? values[i] : 0.0f, {plane.z, y, x + i}, exists);
-        }
+        for (float& value : values) value = plane.has_taps ? value : 0.0f;
+        sinks[s].template finish<kVector>(args_, values, {plane.z, y, x}, exists);
         sinks[s].template store<kVector>(depth_offset + offset, values, exists);
       }
     }
@@ -151,30 +148,32 @@ class Drain {
     const int shift = reinterpret_cast<unsigned long long>(sink.output() + start) / 4 % 8;
     const int begin = max(0, -plane.x);
     const int length = max(0, min(kLength, static_cast<int>(args_.output_size[2]) - plane.x) - begin);
-#pragma unroll 1
-    for (int word = 4 * lane_index() - shift; word < begin + length; word += 128) {
-      float values[4] = {};
-      if (plane.has_taps) {
-        float both[8];
-        ptx::load_shared<4>(both, staged + 4 * (row * kLength + max(word & ~3, 0)));
-        ptx::load_shared<4>(both + 4, staged + 4 * (row * kLength + min(max((word & ~3) + 4, 0), kLength - 4)));
+    constexpr int kRounds = ceil_div(kLength + 7, 128);
+    constexpr int kUnroll = kRounds <= 6 ? kRounds : 4;
+#pragma unroll kUnroll
+    for (int round = 0; round < kRounds; ++round) {
+      const int word = 128 * round + 4 * lane_index() - shift;
+      float values[8] = {};
+      if (plane.has_taps) {  // two aligned loads cover the four values, and meet no bank twice
 #pragma unroll
-        for (int i = 0; i < 5; ++i) both[i] = (word & 2) != 0 ? both[i + 2] : both[i];
+        for (int i = 0; i < 8; i += 4) {
+          ptx::load_shared<4>(values + i, staged + 4 * (row * kLength + min(max((word & ~3) + i, 0), kLength - 4)));
+        }
 #pragma unroll
-        for (int i = 0; i < 4; ++i) values[i] = (word & 1) != 0 ? both[i + 1] : both[i];
+        for (int i = 0; i < 5; ++i) values[i] = (-shift & 2) != 0 ? values[i + 2] : values[i];
+#pragma unroll
+        for (int i = 0; i < 4; ++i) values[i] = (-shift & 1) != 0 ? values[i + 1] : values[i];
       }
       bool exists[4];
 #pragma unroll
       for (int i = 0; i < 4; ++i) {
         exists[i] = within(word + i - begin, length);
-        values[i] = sink.finish(args_, values[i], {plane.z, y, plane.x + word + i}, exists[i]);
+        sink.template finish<1>(args_, values + i, {plane.z, y, plane.x + word + i}, exists[i]);
       }
       const bool whole = exists[0] && exists[3];
       sink.template store<4>(start + word, values, whole);
-      if (!whole) {
 #pragma unroll
-        for (int i = 0; i < 4; ++i) sink.template store<1>(start + word + i, values + i, exists[i]);
-      }
+      for (int i = 0; i < 4; ++i) sink.template store<1>(start + word + i, values + i, exists[i] && !whole);
     }
   }
 

@@ -66,8 +66,6 @@ enum class Pass { kFirst, kSecond };
 template <typename Config, Pass kPass>
 class Sink {
  public:
-  static constexpr bool kStores = !Config::kReduces;
-
   // A channel that does not exist takes values and drops them.
   CONVFUSE_INLINE void open(const Arguments& args, Offset sample, Offset group, Offset channel_in_group) {
     exists_ = Config::kOutChannels % Config::kTileChannels == 0 || channel_in_group < Config::kOutChannels;
@@ -78,29 +76,31 @@ class Sink {
     if constexpr (kPass == Pass::kSecond) normalizer_.open(args, sample, channel);
   }
 
-  // Applies the steps and counts the result. A pixel that does not exist may hold anything.
-  CONVFUSE_INLINE float finish(const Arguments& args, float y, const Pixel& pixel, bool exists) {
-    y = before_.apply(args, y, pixel, exists);
-    if constexpr (kPass == Pass::kSecond) y = normalizer_.apply(args, y, pixel, exists);
-    if constexpr (kMeasuresSpread) shift_ = count_ == 0 ? y : shift_;
-    const float deviation = exists ? y - shift_ : 0.0f;
-    count_ += exists;
-    sum_ += deviation;
-    squares_ = fmaf(deviation, deviation, squares_);
-    return y;
+  // Applies the steps to kCount neighbours in a row, and counts the results. Values that do not exist may be anything.
+  template <int kCount>
+  CONVFUSE_INLINE void finish(const Arguments& args, float* values, Pixel pixel, bool exists) {
+#pragma unroll
+    for (int i = 0; i < kCount; ++i, ++pixel.x) {
+      float& y = values[i];
+      y = before_.apply(args, y, pixel, exists);
+      if constexpr (kPass == Pass::kSecond) y = normalizer_.apply(args, y, pixel, exists);
+      if (kMeasuresSpread && i == 0 && count_ == 0) shift_ = y;
+      if constexpr (kCounts) ptx::add_with_square_if(sum_, squares_, y - shift_, exists);
+    }
+    count_ += exists ? kCount : 0;
   }
 
   CONVFUSE_INLINE float* output() const { return output_; }
 
   template <int kCount>
   CONVFUSE_INLINE void store(Offset offset, const float* values, bool exists) const {
-    if constexpr (kStores) ptx::store_if<kCount>(output_ + offset, values, exists && exists_);
+    if constexpr (!Config::kReduces) ptx::store_if<kCount>(output_ + offset, values, exists && exists_);
   }
 
   // Writes the statistics of the lanes that have this channel, which are kStride apart. The whole warp calls it.
   template <int kStride>
   CONVFUSE_INLINE void close(const Arguments& args, Offset part) const {
-    if constexpr (Config::kReduces || Config::kNormGroups > 0) {
+    if constexpr (kCounts) {
       Partial partial = {static_cast<float>(count_), 0, sum_, 0};
       if constexpr (kMeasuresSpread) {
         // Each lane has shifted by its own first value. Move all to that of the first lane that has one.
@@ -118,6 +118,7 @@ class Sink {
   }
 
  private:
+  static constexpr bool kCounts = Config::kReduces || Config::kNormGroups > 0;
   static constexpr bool kMeasuresSpread = kPass == Pass::kFirst && Config::kNormGroups > 0;
 
   typename Config::Before before_;

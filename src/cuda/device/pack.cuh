@@ -1,5 +1,6 @@
 // Rounds the weights to TF32 and lays them out as [job][stage][tile][column / 8][k / 4][column % 8][k % 4], which is
-// what both ldmatrix and a wgmma descriptor read without a bank conflict. A thread writes one value.
+// what both ldmatrix and a wgmma descriptor read without a bank conflict. A thread takes one place in every tile
+// of a stage, because a pair of channels has its taps side by side.
 #pragma once
 
 #include "ptx/math.cuh"
@@ -9,44 +10,43 @@ namespace convfuse::device {
 
 // Where a weight tile begins in the caller's weights, or one of its values of k if the taps are folded into k.
 struct WeightSource {
-  int channel, band, offset;  // a negative channel stands for padding
+  int channel, offset;  // a negative channel stands for padding
 };
 
 template <typename Config>
 CONVFUSE_INLINE void pack_weights(const Arguments& args) {
   using G = Geometry<Config>;
-  const Word index = blockIdx.x * blockDim.x + threadIdx.x;
-  if (index >= static_cast<Word>(G::kJobs) * G::kStages * (G::kWeightBytes / 4)) return;
-  Word rest = index;
+  constexpr int kTileWords = G::kWeightTileBytes / 4;
+  Word rest = blockIdx.x * blockDim.x + threadIdx.x;
+  if (rest >= static_cast<Word>(G::kJobs) * G::kStages * kTileWords) return;
+  float* const packed = args.packed + rest / kTileWords * (G::kWeightBytes / 4) + rest % kTileWords;
   int k = peel<Word>(rest, 4);
   int column = peel<Word>(rest, 8);
   k += 4 * peel<Word>(rest, 2);
   column += 8 * peel<Word>(rest, Config::kBandColumns / 8);
-  const int tile = peel<Word>(rest, Config::kWeightTiles);
-  int in_channel = peel<Word>(rest, G::kChunks) * Config::kStageChannels;
+  const int first_in = peel<Word>(rest, G::kChunks) * Config::kStageChannels + (Config::kFolded ? 0 : k);
   int offset = peel<Word>(rest, G::kX.blocks) * G::kX.block_weight_step;
   offset += peel<Word>(rest, G::kY.blocks) * G::kY.block_weight_step;
   offset += peel<Word>(rest, G::kZ.blocks) * G::kZ.block_weight_step;
-  const int out_channel = peel<Word>(rest, G::kBlocks) * Config::kTileChannels + column % Config::kTileChannels;
-
-  constexpr int kPerTile = Config::kFolded ? 8 : 1;
-  WeightSource source = {};
-  unroll<0, Config::kWeightTiles * kPerTile>([&]<int i>() {
-    constexpr WeightSource kSource = Config::kWeightSources[i];
-    if (tile * kPerTile + k % kPerTile == i) source = {kSource.channel, kSource.band, kSource.offset};
+  const int out = peel<Word>(rest, G::kBlocks) * Config::kTileChannels + column % Config::kTileChannels;
+  unroll<0, Config::kBandColumns / Config::kTileChannels>([&]<int kPhase>() {
+    constexpr int kOffset = Config::kPhaseWeightOffsets[kPhase];
+    if (column / Config::kTileChannels == kPhase) offset += kOffset;
   });
-  unroll<0, G::kColumns / Config::kTileChannels>([&]<int phase>() {
-    constexpr int kOffset = Config::kPhaseWeightOffsets[phase];
-    if (source.band + column / Config::kTileChannels == phase) offset += kOffset;
-  });
-  in_channel += source.channel + k / kPerTile;
+  const float* const weight = args.weight + rest * Config::kGroupStride + out * Config::kOutStride + offset;
 
-  float value = 0;
-  if (source.channel >= 0 && in_channel < Config::kInChannels && out_channel < Config::kOutChannels) {
-    value = args.weight[rest * Config::kGroupStride + out_channel * Config::kOutStride +
-                        in_channel * Config::kInStride + (offset + source.offset)];
-  }
-  args.packed[index] = __uint_as_float(ptx::round_to_tf32(value));
+  unroll<0, Config::kWeightTiles>([&]<int kTile>() {
+    constexpr int kPerTile = Config::kFolded ? 8 : 1;
+    WeightSource source = {};
+    unroll<0, kPerTile>([&]<int i>() {
+      constexpr WeightSource kSource = Config::kWeightSources[kTile * kPerTile + i];
+      if (k % kPerTile == i) source = {kSource.channel, kSource.offset};
+    });
+    const int in = first_in + source.channel;
+    const bool exists = within(in, Config::kInChannels) && out < Config::kOutChannels;
+    const float value = ptx::load_or_zero(weight + in * Config::kInStride + source.offset, exists);
+    packed[kTile * kTileWords] = __uint_as_float(ptx::round_to_tf32(value));
+  });
 }
 
 }  // namespace convfuse::device

@@ -123,8 +123,8 @@ CONVFUSE_INLINE void plain_convolution(const Arguments& args) {
       const Pixel pixel = {z.output_of(p), y.output_of(p), x.output_of(p)};
       const bool exists = within(z.output_of(p), args.output_size[0]) && within(y.output_of(p), args.output_size[1]) &&
                           within(x.output_of(p), args.output_size[2]);
-      const float value = sink.finish(args, sums[c][p], pixel, exists);
-      sink.template store<1>(offset_of(args.output_strides, pixel), &value, exists);
+      sink.template finish<1>(args, &sums[c][p], pixel, exists);
+      sink.template store<1>(offset_of(args.output_strides, pixel), &sums[c][p], exists);
     }
     sink.template close<1>(args, part);
   }

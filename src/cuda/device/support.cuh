@@ -23,6 +23,18 @@ CONVFUSE_INLINE void unroll(const Body& body) {
   }
 }
 
+// Calls body<index>(), for an index in [kBegin, kEnd) that is known only at run time.
+template <int kBegin, int kEnd, typename Body>
+CONVFUSE_INLINE void dispatch(int index, const Body& body) {
+  if constexpr (kEnd - kBegin == 1) {
+    body.template operator()<kBegin>();
+  } else if (index < (kBegin + kEnd) / 2) {
+    dispatch<kBegin, (kBegin + kEnd) / 2>(index, body);
+  } else {
+    dispatch<(kBegin + kEnd) / 2, kEnd>(index, body);
+  }
+}
+
 template <typename T>
 __device__ constexpr T ceil_div(T a, T b) {
   return (a + b - 1) / b;

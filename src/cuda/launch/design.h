@@ -25,6 +25,7 @@ struct Design {
   std::vector<Sweep> sweeps;  // the first one's program also holds the kernels that pack and that follow
   Index parts = 0;            // device::Partials for each channel of each sample
   Index packed_bytes = 0;
+  Index pack_threads = 0;
   std::string packed_format = {};
 };
 

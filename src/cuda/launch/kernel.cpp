@@ -134,7 +134,7 @@ class GpuKernel final : public Kernel {
     };
     const Epilogue& epilogue = problem.epilogue;
     const Index channels = problem.batch * problem.all_out_channels();
-    if (design_.packed_bytes > 0) pack_ = helper("pack_weights", design_.packed_bytes / 4);
+    if (design_.packed_bytes > 0) pack_ = helper("pack_weights", design_.pack_threads);
     if (epilogue.schedule() != Schedule::kStore) sum_channels_ = helper("channel_moments", 32 * channels);
     if (epilogue.normalization)
       sum_groups_ = helper("group_moments", 32 * problem.batch * epilogue.normalization->groups);

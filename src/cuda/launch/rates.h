@@ -12,6 +12,7 @@ namespace convfuse::cuda {
 inline constexpr double kCyclesPerSecond = 1.7e9;
 inline constexpr double kLaunchCycles = 3000;
 inline constexpr double kMemoryLatencyCycles = 700;
+inline constexpr double kMmaLatencyCycles = 33;
 
 // For one multiprocessor in one cycle.
 inline constexpr double kL2Bytes = 24;
@@ -24,8 +25,12 @@ inline double mma_products(const Gpu& gpu) { return is_data_center(gpu) ? 640 : 
 // The cycles of work that keeps several units busy for these times. They overlap, but not perfectly.
 inline double overlapped(std::initializer_list<double> cycles) {
   double sum = 0;
-  for (const double each : cycles) sum += each * each * each;
-  return std::cbrt(sum);
+  double cubes = 0;
+  for (const double each : cycles) {
+    sum += each;
+    cubes += each * each * each;
+  }
+  return 0.9 * std::cbrt(cubes) + 0.1 * sum;
 }
 
 // To read the input and write the output once.

@@ -13,9 +13,9 @@ constexpr Index kHopperBatch = 4;
 struct Tap {
   Index channel = 0;
   Index band = 0;
-  Index weight_offset = 0;  // from that of its phase's first tap
-  Index column = 0;         // the halo offset of its plane and its horizontal tap
-  Index line = 0;           // that of its vertical tap
+  Index weight_offset = 0;
+  Index column = 0;  // the halo offset of its plane and its horizontal tap
+  Index line = 0;    // that of its vertical tap
 };
 
 // Every tap of a stage, for one channel. Merged phases count as one.
@@ -29,6 +29,7 @@ std::vector<Tap> list_taps(const Lowered& problem, const Tiling& tiling) {
       for (Index phase = 0; phase < (tiling.merged() ? 1 : along.phases()); ++phase) {
         Tap tap = outer;
         tap.band = outer.band * along.phases() + phase;
+        tap.weight_offset += problem.axes[axis].phases[phase].first_kernel * problem.weight.kernel[axis];
         for (const Index offset : along.offsets[phase]) {
           if (axis == 0) tap.column = offset / tiling.line_steps[0] * tiling.lines[1] * line_words;
           if (axis == 1) tap.line = offset / tiling.line_steps[1] * line_words;
@@ -109,11 +110,11 @@ void fold_taps(Stage& stage, const Lowered& problem, const Tiling& tiling) {
                            [&](Index other) { return collide(other - offset(tap), problem.axes[2].input_step); });
     });
     offsets.push_back(offset(*next));
-    stage.weight_sources.push_back({next->channel, 0, next->weight_offset});
+    stage.weight_sources.push_back({next->channel, next->weight_offset});
     left.erase(next);
   }
   offsets.resize(8 * tiling.weight_tiles(), Index{offsets.back()});
-  stage.weight_sources.resize(offsets.size(), {-1, 0, 0});
+  stage.weight_sources.resize(offsets.size(), {-1, 0});
   for (Index tile = 0; tile < tiling.weight_tiles(); ++tile) add_column(stage, problem, tiling, {Tap{}});
 }
 
@@ -129,7 +130,7 @@ Stage::Stage(const Lowered& problem, const Tiling& tiling) {
       for (auto& [column, taps] : columns) {
         for (Tap& tap : taps) {
           tap.channel = channel;
-          weight_sources.push_back({channel, tap.band, tap.weight_offset});
+          weight_sources.push_back({channel, tap.weight_offset});
         }
         add_column(*this, problem, tiling, taps);
       }

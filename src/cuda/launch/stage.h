@@ -12,7 +12,7 @@ struct Stage {
   std::vector<std::array<Index, 2>> fragments;       // row, offset
   std::vector<std::array<Index, 4>> products;        // fragment, weight tile, row, band
   std::vector<std::array<Index, 2>> batches;         // first fragment, first product; and then the ends of both
-  std::vector<std::array<Index, 3>> weight_sources;  // channel, band, offset
+  std::vector<std::array<Index, 2>> weight_sources;  // channel, offset
   std::vector<Index> folded_offsets;                 // into the halo, for each value of k
   Index folded_taps = 0;                             // the values of k that are not padding
 

@@ -43,9 +43,18 @@ TileCycles stage_cycles(const Lowered& problem, const Gpu& gpu, const Tiling& ti
   } else {
     cycles.tensor = products * 512 * band / mma_products(gpu);
     cycles.shared += tiles * band;
+    cycles.waiting = std::max(cycles.waiting, tiles * kMmaLatencyCycles);  // each waits for the one before
     cycles.issue += products * band / 4 + tiles * band / 16 + 2 * copies + weights / 1024;
   }
   return cycles;
+}
+
+// A run of adjacent outputs that is not aligned shares a sector with its neighbour, and short runs suit DRAM less.
+double store_waste(const Lowered& problem, const Tiling& tiling) {
+  if (problem.epilogue.reduction || stores_channels_last(problem)) return 0;
+  const Axis& x = problem.axes[2];
+  const double run = real((tiling.flat() ? tiling.column_count : tiling.width) * x.output_step);
+  return 16 / run;
 }
 
 TileCycles drain_cycles(const Lowered& problem, const Tiling& tiling, const Access& access) {
@@ -54,21 +63,19 @@ TileCycles drain_cycles(const Lowered& problem, const Tiling& tiling, const Acce
   const double outputs =
       positions * real(tiling.channels * problem.axes[0].output_step * problem.axes[1].output_step * step);
   const double staged = positions * real(tiling.channels * tiling.phases() / (*tiling.taps)[2].phases() * step);
-  const double vector = access.aligns_rows ? 4 : access.store_vector;
+  const double addressing = access.aligns_rows ? 9 : 6.0 / access.store_vector;
   const double pieces = real(tiling.channels / 8);
 
   TileCycles cycles;
   cycles.shared = (staged + outputs) / 32;
-  cycles.issue = outputs / 128 * (epilogue_instructions(problem.epilogue) + 6 / vector) + staged / 128 + 60 * pieces;
-  cycles.waiting = 200 * pieces;
+  cycles.issue = outputs / 128 * (epilogue_instructions(problem.epilogue) + addressing) + staged / 128 + 60 * pieces;
+  cycles.waiting = 200 * pieces + outputs / 32;  // a warp has few stores in flight
   if (problem.epilogue.schedule() != Schedule::kStore) {
     cycles.issue += 80 * pieces;
     cycles.shared += 100 * pieces;
   }
   if (!problem.epilogue.reduction) {
-    // A run of adjacent outputs that is not aligned shares a sector with its neighbour, and short runs suit DRAM less.
-    const double run = real((tiling.flat() ? tiling.column_count : tiling.width) * step);
-    const double waste = stores_channels_last(problem) ? 0 : (problem.axes[2].output_size % 8 == 0 ? 8 : 24) / run;
+    const double waste = store_waste(problem, tiling);
     cycles.l2 = 4 * outputs * (1 + waste) / kL2Bytes;
     cycles.shared += outputs / 32 * (1 + waste);
   }
@@ -97,7 +104,8 @@ double estimate_seconds(const Lowered& problem, const Gpu& gpu, const Tiling& ti
   const Index items = ceil_div(tiling.items(problem), multiprocessors);
   const double rounds = real(ceil_div(items, tiling.blocks_per_multiprocessor));
   const double share = real(tiling.column_count) / real(problem.axes[2].positions());
-  const double cycles = overlapped({real(items) * teams * busy, rounds * path, share * dram_cycles(problem, gpu)});
+  const double cycles = overlapped({real(items) * teams * busy, rounds * path,
+                                    share * (1 + store_waste(problem, tiling)) * dram_cycles(problem, gpu)});
   return (cycles + kLaunchCycles) / kCyclesPerSecond;
 }
 

@@ -151,7 +151,8 @@ class Search {
 std::string name_of(const std::vector<Tiling>& sweeps) {
   const Tiling& tiling = sweeps.front();
   const Index positions = 64 * tiling.rows;
-  std::string name = "c" + to_string(tiling.channels) + "-";
+  std::string name = "c";
+  name += to_string(tiling.channels) + "-";
   name += tiling.flat() ? "flat" + to_string(positions)
                         : to_string(positions / tiling.width) + "x" + to_string(tiling.width);
   name += "-k" + to_string(8 * tiling.weight_tiles());

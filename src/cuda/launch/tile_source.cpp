@@ -28,7 +28,7 @@ int block_threads(const Tiling& tiling) { return 128 * static_cast<int>(tiling.t
 
 void describe_axes(Source& source, const Lowered& problem, const Tiling& tiling) {
   std::vector<std::string> axes;
-  std::vector<Index> phase_offsets = {0};
+  std::vector<Index> phase_offsets = {0};  // of each phase's weights from the first's
   for (int index = 0; index < 3; ++index) {
     const Axis& axis = problem.axes[index];
     const AxisTaps& taps = (*tiling.taps)[index];
@@ -42,7 +42,9 @@ void describe_axes(Source& source, const Lowered& problem, const Tiling& tiling)
                            index < 2 ? tiling.line_steps[index] : 1}));
     std::vector<Index> grown;
     for (const Index outer : phase_offsets) {
-      for (const Phase& phase : axis.phases) grown.push_back(outer + phase.first_kernel * weight_stride);
+      for (const Phase& phase : axis.phases) {
+        grown.push_back(outer + (phase.first_kernel - axis.phases[0].first_kernel) * weight_stride);
+      }
     }
     phase_offsets = std::move(grown);
   }
@@ -151,6 +153,7 @@ Design tiled_design(const Lowered& problem, const Gpu& gpu, const std::vector<Ti
     for (const auto& source : stage.weight_sources) order += text_of(source);
     const auto& [z, y, x] = *tiling.taps;
     design.packed_bytes = tiling.packed_bytes();
+    design.pack_threads = design.packed_bytes / 4 / tiling.weight_tiles();
     design.packed_format = "tf32/" + digest(order + braced({gpu.capability, tiling.channels, tiling.stage_channels,
                                                             tiling.band_columns(), z.blocks, y.blocks, x.blocks}));
   }

@@ -26,6 +26,13 @@ CONVFUSE_BINARY(maximum, "max.NaN.f32")
 #undef CONVFUSE_UNARY
 #undef CONVFUSE_BINARY
 
+// Predicated, where the compiler would spend a third instruction on a selection.
+CONVFUSE_INLINE void add_with_square_if(float& sum, float& squares, float value, bool wanted) {
+  asm("{ .reg .pred p; setp.ne.b32 p, %3, 0; @p add.f32 %0, %0, %2; @p fma.rn.f32 %1, %2, %2, %1; }"
+      : "+&f"(sum), "+&f"(squares)
+      : "f"(value), "r"(static_cast<int>(wanted)));
+}
+
 // To nearest: the tensor cores themselves would drop the low 13 bits. Ties go to even on sm_90, away from zero before.
 CONVFUSE_INLINE Word round_to_tf32(float value) {
   Word rounded;
