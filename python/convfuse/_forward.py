@@ -20,6 +20,7 @@ from convfuse._trace.cache import Programs
 from convfuse._trace.program import Program, trace
 from convfuse._trace.sandbox import Sandbox
 
+_FORMAT = 1
 _is_compiling = torch.compiler.is_compiling
 _subclasses: weakref.WeakKeyDictionary[type, type[Forward]] = weakref.WeakKeyDictionary()
 
@@ -31,6 +32,7 @@ class Forward(modules.Replacement):
         self, module: nn.Module, inner: Callable[..., Any] | None, settings: Settings, convolves: bool
     ) -> None:
         self.module, self.inner, self.settings, self.convolves = module, inner, settings, convolves
+        self.__class__ = _subclass(type(module))
         self._programs = Programs()
         self._runs: dict[int, Programs] = {}  # of a Sequential's children, by the index of the first
 
@@ -59,8 +61,22 @@ class Forward(modules.Replacement):
         return self.__wrapped__.__code__
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Saved models name `revive` and hold these arguments, so both must stay as they are.
-        return revive, (self.module, self.inner, {**self.settings._asdict(), "convolves": self.convolves})
+        # Saved models hold this state and the names `revive` and `replicate`. Every later release must read them.
+        state = {"version": _FORMAT, "module": self.module, "inner": self.inner, "convolves": self.convolves}
+        return revive, (), state | self.settings._asdict()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The module may have no attributes yet."""
+        if state["version"] > _FORMAT:
+            raise RuntimeError("this model was saved by a later release of convfuse, which is needed to load it")
+        settings = Settings(**{name: state[name] for name in Settings._fields if name in state})
+        Forward.__init__(self, state["module"], state["inner"], settings, state["convolves"])
+
+    def replicate(self) -> nn.Module:
+        """For `nn.DataParallel`, whose shallow copies would call the first module. They last one call: no tracing."""
+        replica: nn.Module = type(self.module)._replicate_for_data_parallel(self.module)
+        _attach(Forward(replica, self.inner, self.settings, self.convolves))._programs = Programs(traces=False)
+        return replica
 
     def _trace(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Program:
         return trace(
@@ -76,7 +92,7 @@ class Forward(modules.Replacement):
     def _run_stock(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         kind = type(self.module)
         sequential = kind.forward is nn.Sequential.forward and kind.__iter__ is nn.Sequential.__iter__  # type: ignore[attr-defined]
-        if sequential and self.inner is None and len(args) == 1 and not kwargs:
+        if sequential and self.inner is None and self._programs.traces and len(args) == 1 and not kwargs:
             return self._run_in_parts(args[0])
         if self.convolves:
             with Redirect(self.settings):
@@ -114,29 +130,32 @@ class Forward(modules.Replacement):
         return trace(self.module, functools.partial(body, reached), args, kwargs, self.settings)
 
 
-def make(module: nn.Module, inner: Callable[..., Any] | None, settings: Settings, convolves: bool) -> Forward:
+def _subclass(kind: type) -> type[Forward]:
     """Dynamo compiles a code object only so many times, so each class of module gets a `__call__` of its own."""
-    kind = type(module)
     if kind not in _subclasses:
         call = types.FunctionType(Forward.__call__.__code__.replace(), globals())
         _subclasses[kind] = type("Forward", (Forward,), {"__call__": call})
-    return _subclasses[kind](module, inner, settings, convolves)
+    return _subclasses[kind]
 
 
-def revive(module: nn.Module, inner: Callable[..., Any] | None, state: dict[str, Any]) -> Forward:
-    """For copies and pickles. The module has no attributes yet."""
-    settings = Settings(**{name: state[name] for name in Settings._fields if name in state})
-    return make(module, inner, settings, state["convolves"])
+def revive() -> Forward:
+    return Forward.__new__(Forward)
+
+
+def _attach(forward: Forward) -> Forward:
+    vars(forward.module).update(forward=forward, _replicate_for_data_parallel=forward.replicate)
+    return forward
 
 
 def install(module: nn.Module, settings: Settings) -> None:
     remove(module)
-    vars(module)["forward"] = make(module, vars(module).get("forward"), settings, names_convolution(module))
+    _attach(Forward(module, vars(module).get("forward"), settings, names_convolution(module)))
 
 
 def remove(module: nn.Module) -> None:
-    forward = vars(module).get("forward")
-    if isinstance(forward, Forward) and forward.inner is None:
-        del vars(module)["forward"]
-    elif isinstance(forward, Forward):
-        vars(module)["forward"] = forward.inner
+    attributes = vars(module)
+    if isinstance(forward := attributes.get("forward"), Forward):
+        del attributes["forward"]
+        attributes.pop("_replicate_for_data_parallel", None)
+        if forward.inner is not None:
+            attributes["forward"] = forward.inner

@@ -199,5 +199,7 @@ GATES = {
     (Reading("softplus"), Reading("tanh")): "times_tanh_softplus",
     (Reading("add", (3,)), Reading("relu6")): "times_relu6",
     (Reading("add", (3,)), Reading("hardtanh", (0, 6))): "times_relu6",
+    (Reading("add", (3,)), Reading("relu6"), Reading("div", (6,))): "times_relu6_sixth",
+    (Reading("add", (3,)), Reading("hardtanh", (0, 6)), Reading("div", (6,))): "times_relu6_sixth",
     (Reading("add", (3,)), Reading("div", (6,)), Reading("clamp", (0, 1))): "times_clamp",
 }

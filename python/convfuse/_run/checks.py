@@ -8,10 +8,11 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.autograd import forward_ad
+from torch.utils._python_dispatch import _get_current_dispatch_mode_stack
 
 from convfuse._errors import ArgumentError, ArgumentTypeError
 from convfuse._run.convolution import Convolution
-from convfuse._run.lowering import is_plain
+from convfuse._run.subclasses import is_plain
 
 _NAMES = ("input", "weight", "bias")
 
@@ -28,6 +29,8 @@ def context_reason(values: Sequence[Any]) -> str:
         return "torch.jit is tracing"
     if forward_ad._current_level >= 0:
         return "forward-mode differentiation is active"
+    if any(type(mode).__module__ == "torch.utils.flop_counter" for mode in _get_current_dispatch_mode_stack()):
+        return "PyTorch is counting operations"
     return ""
 
 

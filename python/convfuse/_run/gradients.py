@@ -1,7 +1,7 @@
 """Derivatives of a site. They are made of differentiable calls, so derivatives of any order follow.
 
 The forward pass is fused with gradients on too, and keeps no intermediate value: the backward pass computes the
-convolution again and differentiates the steps in PyTorch. A lone ReLU needs only its result.
+convolution again and differentiates the steps in PyTorch. Additions and a last ReLU need neither.
 """
 
 from __future__ import annotations
@@ -18,7 +18,6 @@ from convfuse._run.convolution import Convolution, Sizes
 if TYPE_CHECKING:
     from convfuse._run.site import Site
 
-_RELU = (steps.Step("relu"),)
 
 
 class _Convolution(torch.autograd.Function):
@@ -38,23 +37,34 @@ def track(site: Site, values: Sequence[Any]) -> Any:
     return _Convolution.apply(site, *protected(site, values))
 
 
+def _simple_form(site: Site) -> str:
+    """Gives "linear" for nothing but additions, "relu" for those and then a ReLU, and otherwise an empty string."""
+    others = [step.op for step in site.steps if step.op not in ("add", "radd", "add_") and step.op not in steps.ALIASING]
+    if not others:
+        return "linear"
+    return "relu" if others == ["relu"] and site.steps[-1].op == "relu" else ""
+
+
 def protected(site: Site, values: Sequence[Any]) -> list[Any]:
-    """Copies the operands that we keep for the backward pass and PyTorch would not: the model may overwrite them."""
+    """Copies the tensors that we keep for the backward pass and PyTorch would not: the model may overwrite them."""
+    indices = [0] if site.convolution.pad and not site.convolution.transposed else []
+    if not _simple_form(site):
+        operands = [step.args[0] for step in site.steps if step.op in steps.ADDITIVE]
+        indices += [operand.index for operand in operands if isinstance(operand, steps.Slot)]
     copies = list(values)
-    for step in site.steps:
-        if step.op in steps.ADDITIVE and isinstance(slot := step.args[0], steps.Slot):
-            value = values[slot.index]
-            if isinstance(value, Tensor) and not isinstance(value, torch.nn.Parameter):
-                copies[slot.index] = value.clone()
+    for index in indices:
+        if isinstance(values[index], Tensor) and not isinstance(values[index], torch.nn.Parameter):
+            copies[index] = values[index].clone()
     return copies
 
 
 def save(ctx: Any, site: Site, values: Sequence[Any], output: Tensor) -> None:
     ctx.site = site
-    ctx.numbers = [None if isinstance(value, Tensor) else value for value in values]
-    if site.steps in ((), _RELU):
-        ctx.save_for_backward(values[0], values[1], output if site.steps else None)
+    if form := _simple_form(site):
+        ctx.operand_shapes = [getattr(value, "shape", None) for value in values[3:]]
+        ctx.save_for_backward(values[0], values[1], output if form == "relu" else None)
     else:
+        ctx.numbers = [None if isinstance(value, Tensor) else value for value in values]
         ctx.save_for_backward(*(value if isinstance(value, Tensor) else None for value in values))
 
 
@@ -62,18 +72,19 @@ def backward(ctx: Any, needed: Sequence[bool], gradient: Tensor) -> list[Tensor 
     """A gradient, or None, for each of the site's values."""
     site, saved = ctx.site, ctx.saved_tensors
     with torch.autocast(gradient.device.type, enabled=False):  # the forward pass ran without it
-        if site.steps not in ((), _RELU):
+        if not _simple_form(site):
             values = [number if tensor is None else tensor for tensor, number in zip(saved, ctx.numbers, strict=True)]
             return _through_steps(site, values, needed, gradient)
         input, weight, output = saved
         if output is not None:
             gradient = torch.ops.aten.threshold_backward(gradient, output, 0)
-        rank = site.convolution.rank
+        others = [axis for axis in range(-gradient.dim(), 0) if axis != -site.convolution.rank - 1]
+        operands = zip(ctx.operand_shapes, needed[3:], strict=True)
         return [
             _of_input(site, input, weight, gradient) if needed[0] else None,
             _of_weight(site.convolution, input, weight, gradient) if needed[1] else None,
-            gradient.sum([axis for axis in range(-gradient.dim(), 0) if axis != -rank - 1]) if needed[2] else None,
-            *[None] * len(needed[3:]),
+            gradient.sum(others) if needed[2] else None,
+            *(gradient.sum_to_size(shape) if need else None for shape, need in operands),
         ]
 
 

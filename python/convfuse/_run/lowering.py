@@ -18,6 +18,7 @@ from convfuse import _native
 from convfuse._run import layout
 from convfuse._run.convolution import Convolution, Sizes
 from convfuse._run.steps import Slot, Step
+from convfuse._run.subclasses import is_plain
 
 Op = _native.Op
 
@@ -28,7 +29,7 @@ _REVERSED = {"radd": Op.add, "rsub": Op.add, "rmul": Op.multiply, "rmin": Op.min
 # Steps without arguments, as a list of operations and their scalars.
 _FIXED: dict[str, list[tuple[Any, float]]] = {
     **{name: [(getattr(Op, name), 0.0)] for name in ("relu", "silu", "sigmoid", "tanh", "mish")},
-    **{name: [(Op.hardswish, 0.0)] for name in ("hardswish", "times_hardsigmoid", "times_clamp")},
+    **{name: [(Op.hardswish, 0.0)] for name in ("hardswish", "times_hardsigmoid", "times_clamp", "times_relu6_sixth")},
     "hardsigmoid": [(Op.hardsigmoid, 0.0)],
     "times_sigmoid": [(Op.silu, 0.0)],
     "times_tanh_softplus": [(Op.mish, 0.0)],
@@ -80,19 +81,6 @@ def lower(convolution: Convolution, steps: Sequence[Step], values: Sequence[Any]
             epilogue.rest += tuple(steps[index:])
             break
     return epilogue
-
-
-def is_plain(value: Any) -> bool:
-    """Whether this is a tensor with no behaviour of its own. PyTorch's tracing tensors stand for such tensors."""
-    kind = type(value)
-    if kind is Tensor or kind is torch.nn.Parameter:
-        return True
-    if not isinstance(value, Tensor):
-        return False
-    if kind.__module__.startswith("torch._subclasses"):
-        return True
-    passive = kind.__torch_function__ is torch._C._disabled_torch_function_impl
-    return passive and kind.__torch_dispatch__ is Tensor.__torch_dispatch__
 
 
 def _require(condition: Any, reason: str) -> None:

@@ -6,7 +6,7 @@ import functools
 import numbers
 import threading
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import torch
 from torch import Tensor
@@ -14,7 +14,7 @@ from torch.autograd import forward_ad
 
 from convfuse import _settings
 from convfuse._errors import FallbackError
-from convfuse._run import checks, gradients, launch, lowering, operators, steps
+from convfuse._run import checks, gradients, launch, lowering, operators, steps, subclasses
 from convfuse._run.convolution import Convolution
 from convfuse._run.steps import Step
 from convfuse._settings import Settings
@@ -36,14 +36,8 @@ class _Thread(threading.local):
 thread = _Thread()
 
 
-class Route(NamedTuple):
-    """What happens to one kind of arguments. With neither `launch` nor `head`, PyTorch does everything."""
-
-    launch: launch.CpuLaunch | None = None  # runs it all
-    head: Site | None = None  # runs the part that can be fused, and PyTorch applies `rest`
-    rest: tuple[Step, ...] = ()
-    reason: str = ""
-    tidy: bool = False  # the arguments need `_tidied` first
+# What happens to one kind of arguments: a launch does it all, or a function of `run`'s arguments takes over.
+Route: TypeAlias = "launch.CpuLaunch | functools.partial[Any]"
 
 
 class Origin(NamedTuple):
@@ -93,7 +87,7 @@ class Site:
         try:
             for value in values:
                 kind = type(value)
-                if kind is Tensor or kind is _Parameter or (value is not None and lowering.is_plain(value)):
+                if kind is Tensor or kind is _Parameter or (value is not None and subclasses.is_passive(value)):
                     key += (kind, value.shape, value.stride(), value.dtype, value.device, value.is_neg())
                     addresses.append(value.data_ptr())
                     tracked = tracked or value.requires_grad
@@ -110,42 +104,38 @@ class Site:
             if len(self._routes) >= ROUTES_KEPT:
                 self._routes = dict(list(self._routes.items())[ROUTES_KEPT // 2 :])
             self._routes[signature] = route
-        if route.launch is None:
-            return self._detour(route, values, differentiate)
+        if isinstance(route, functools.partial):
+            return route(values, differentiate)
         if tracked and differentiate:
             return gradients.track(self, values)
-        result = route.launch(values, addresses)
+        result = route(values, addresses)
         if _recorders:
-            self._tell(values, route.launch, "")
+            self._tell(values, route, "")
         return result
 
     def _route(self, values: Sequence[Any]) -> Route:
-        reason = checks.tensor_reason(self.convolution, values)
-        if reason:
-            return Route(reason=reason)
+        if any(map(subclasses.is_symbolic, values)):
+            return functools.partial(lambda values, _: self.observed(values))
+        if subclasses.can_unwrap(values):
+            return functools.partial(subclasses.call_unwrapped, self.run)
+        if reason := checks.tensor_reason(self.convolution, values):
+            return functools.partial(lambda values, _: self._in_pytorch(values, reason))
         launch.describe(self.convolution, values)
         epilogue = lowering.lower(self.convolution, self.steps, values)
         if epilogue.rest:
             head = Site(self.convolution, epilogue.fused, self.settings)
             head.origin = self.origin._replace(left=steps.labels(epilogue.rest), reason=epilogue.reason)
-            return Route(head=head, rest=epilogue.rest)
+            return functools.partial(head._run_then, epilogue.rest)
         if any(tidy is not value for tidy, value in zip(self._tidied(values), values, strict=True)):
-            return Route(tidy=True)
+            return functools.partial(lambda values, differentiate: self.run(self._tidied(values), differentiate))
         kind = launch.CudaLaunch if values[0].is_cuda else launch.CpuLaunch
-        return Route(launch=kind(self.convolution, epilogue, values, self.settings))
+        return kind(self.convolution, epilogue, values, self.settings)
 
-    def _detour(self, route: Route, values: Sequence[Any], differentiate: bool) -> Any:
-        if route.tidy:
-            return self.run(self._tidied(values), differentiate)
-        if route.head is None:
-            return self._in_pytorch(values, route.reason)
-        used = route.head.used_slots
-        fused = [value if index < 3 or index in used else None for index, value in enumerate(values)]
-        return steps.apply(route.rest, route.head.run(fused, differentiate), values)
-
-    @functools.cached_property
-    def used_slots(self) -> frozenset[int]:
-        return frozenset(arg.index for step in self.steps for arg in step.args if isinstance(arg, steps.Slot))
+    def _run_then(self, rest: tuple[Step, ...], values: Sequence[Any], differentiate: bool) -> Any:
+        """Runs this site, which is the part of another that can be fused, and leaves the rest to PyTorch."""
+        used = {0, 1, 2} | {arg.index for step in self.steps for arg in step.args if isinstance(arg, steps.Slot)}
+        ours = [value if index in used else None for index, value in enumerate(values)]
+        return steps.apply(rest, self.run(ours, differentiate), values)
 
     @staticmethod
     def _tidied(values: Sequence[Any]) -> list[Any]:

@@ -101,6 +101,7 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "times_hardsigmoid": lambda y: y * F.hardsigmoid(y),
     "times_clamp": lambda y: y * torch.clamp((y + 3) / 6, 0, 1),
     "times_relu6": lambda y: y * F.relu6(y + 3),
+    "times_relu6_sixth": lambda y: y * (F.relu6(y + 3) / 6),
     "identity": lambda y: y,
     "float": lambda y: y.float(),
     "contiguous": lambda y: y.contiguous(),
@@ -121,7 +122,7 @@ BROADCASTING = ADDITIVE | {"mul", "div", "rmul", "mul_", "div_", "min", "max", "
 _LABELS = {
     **{f"r{op}": op for op in ("add", "sub", "mul", "min", "max")},
     **{f"{op}_": op for op in ("add", "sub", "mul", "div")},
-    **dict.fromkeys(("times_hardsigmoid", "times_clamp", "times_relu6"), "hardswish"),
+    **dict.fromkeys(("times_hardsigmoid", "times_clamp", "times_relu6", "times_relu6_sixth"), "hardswish"),
     "times_sigmoid": "silu",
     "times_tanh_softplus": "mish",
     "global_pool": "mean",

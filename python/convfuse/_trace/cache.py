@@ -18,7 +18,8 @@ _RESTLESS = Program(lambda args, kwargs: True, None, "something that its forward
 class Programs:
     """Threads share it without a lock: at worst two of them trace the same call."""
 
-    def __init__(self) -> None:
+    def __init__(self, traces: bool = True) -> None:
+        self.traces = traces
         self._programs: tuple[Program, ...] = ()
         self._credit = _FREE_TRACES * _CALLS_PER_TRACE
 
@@ -27,7 +28,7 @@ class Programs:
         for program in self._programs:
             if program.check(args, kwargs):
                 return program
-        if self._credit < _CALLS_PER_TRACE:
+        if self._credit < _CALLS_PER_TRACE or not self.traces:
             return _RESTLESS
         self._credit = min(self._credit, _FREE_TRACES * _CALLS_PER_TRACE) - _CALLS_PER_TRACE
         program = trace(args, kwargs)

@@ -19,7 +19,7 @@ _IMMUTABLE = frozenset(
 _PURE = frozenset(
     {bool, int, float, complex, str, tuple, list, dict, set, frozenset, range, slice, collections.OrderedDict}
     | {zip, enumerate, reversed, map, filter, iter, next, len, sorted, any, all, functools.reduce}
-    | {abs, min, max, sum, round, pow, divmod, getattr, hasattr, setattr, torch.Size, torch.device, type(None)}
+    | {abs, min, max, sum, round, pow, divmod, setattr, torch.Size, torch.device, type(None)}
     | {itertools.chain, itertools.islice, itertools.repeat, itertools.product, itertools.zip_longest}
     | {itertools.pairwise, itertools.accumulate}
 )

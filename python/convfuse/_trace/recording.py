@@ -139,10 +139,11 @@ class Proxy:
                 return self._fact(f"{self._source}.{name}", getattr(self._example, name))
             if name == "shape":
                 return self._shape()
-        field = name in ("values", "indices") and self._node is not None and not self._source
-        if name in _ATTRIBUTES or field:
+        if self._is_known_number():
+            recording.refuse(f"uses a number's {name}")
+        if name in _ATTRIBUTES or (name in ("values", "indices") and not self._source):
             return recording.call(getattr, (self, name))
-        if self._is_known_number() or name in _REFUSED_METHODS or not callable(getattr(Tensor, name, None)):
+        if name in _REFUSED_METHODS or not callable(getattr(Tensor, name, None)):
             recording.refuse(f"uses a tensor's {name}")
         return lambda *args, **kwargs: self._method(name, args, kwargs)
 

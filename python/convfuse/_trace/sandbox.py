@@ -75,6 +75,8 @@ class Sandbox(Objects):
             id(issubclass): lambda kind, kinds: issubclass(real(kind), _real_types(kinds)),
             id(type): lambda value: self.held(self._type_of(value)),
             id(callable): lambda value: type(value) is not Proxy and callable(real(value)),
+            id(hasattr): self._hasattr,
+            id(getattr): self._getattr,
             id(super): self._super,
         }
 
@@ -154,6 +156,19 @@ class Sandbox(Objects):
             self.attribute(real(value), "__class__")
         kind: type = type(value._example if type(value) is Proxy else real(value))
         return torch.Size if kind is Shape else kind
+
+    def _hasattr(self, value: Any, name: str) -> bool:
+        """A proxy would answer for a tensor, whatever it stands for."""
+        if type(value) is not Proxy:
+            return hasattr(value, name)
+        if not hasattr(self._type_of(value), name):
+            self.refuse(f"looks for {name} on a tensor or a number")
+        return True
+
+    def _getattr(self, value: Any, name: str, *default: Any) -> Any:
+        if default and type(value) is Proxy:
+            self._hasattr(value, name)
+        return getattr(value, name, *default)
 
     def _super(self, kind: Any = None, instance: Any = None) -> _Super:
         if kind is None:

@@ -1,0 +1,16 @@
+"""MONAI's 3D UNet of five levels with residual units, with random weights. Needs `pip install monai`."""
+
+import torch
+from monai.networks.nets import UNet
+
+
+def Model() -> torch.nn.Module:
+    return UNet(3, 1, 2, channels=(16, 32, 64, 128, 256), strides=(2, 2, 2, 2), num_res_units=2).eval()
+
+
+def get_init_inputs() -> list[object]:
+    return []
+
+
+def get_inputs() -> list[torch.Tensor]:
+    return [torch.randn(1, 1, 96, 96, 96)]
