@@ -1,10 +1,14 @@
 """MONAI's SegResNet for four MRI channels, with random weights. Needs `pip install monai`."""
 
 import torch
-from monai.networks.nets import SegResNet
+
+# MONAI 1.6 uses this decorator on import, and the newest PyTorch no longer has it.
+vars(torch.jit).setdefault("interface", lambda kind: kind)
 
 
 def Model() -> torch.nn.Module:
+    from monai.networks.nets import SegResNet
+
     return SegResNet(spatial_dims=3, init_filters=16, in_channels=4, out_channels=3).eval()
 
 

@@ -1,10 +1,14 @@
 """MONAI's 3D UNet of five levels with residual units, with random weights. Needs `pip install monai`."""
 
 import torch
-from monai.networks.nets import UNet
+
+# MONAI 1.6 uses this decorator on import, and the newest PyTorch no longer has it.
+vars(torch.jit).setdefault("interface", lambda kind: kind)
 
 
 def Model() -> torch.nn.Module:
+    from monai.networks.nets import UNet
+
     return UNet(3, 1, 2, channels=(16, 32, 64, 128, 256), strides=(2, 2, 2, 2), num_res_units=2).eval()
 
 

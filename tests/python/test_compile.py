@@ -1,0 +1,131 @@
+"""`torch.compile` and `torch.export`. Inductor takes seconds for each graph, so most tests stop just before it."""
+
+import pytest
+import torch
+import torch.nn.functional as F
+from models import Block, Net, assert_agree, assert_close, aten_operators, convolves_in_pytorch, image, pair, parameter
+from test_spellings import CHAINS, chain_model
+from torch import nn
+from torch.utils.checkpoint import checkpoint
+
+import convfuse
+from convfuse import _compile
+from convfuse._run import operators, steps
+from convfuse._settings import Settings
+
+
+@pytest.fixture(autouse=True)
+def _fresh_compiler():
+    torch.compiler.reset()
+
+
+class Backend:
+    """Ours, with the graphs kept and run as they are, or by way of AOTAutograd."""
+
+    def __init__(self, aot=False, **settings):
+        self.graphs, self.aot, self.settings = [], aot, Settings(**settings)
+
+    def __call__(self, module, inputs):
+        _compile.fuse(module, self.settings)
+        self.graphs.append(module)
+        return torch._dynamo.lookup_backend("aot_eager")(module, inputs) if self.aot else module
+
+    def fused(self):
+        graphs = [part.graph for part in self.graphs[-1].modules() if isinstance(part, torch.fx.GraphModule)]
+        nodes = [node for graph in graphs for node in graph.nodes if node.target is torch.ops.convfuse.fused.default]
+        return [" ".join(steps.labels(operators.decode(node.args[4]).steps)) for node in nodes]
+
+
+@pytest.mark.parametrize(("function", "expected"), CHAINS)
+def test_the_back_end_fuses_what_optimize_fuses(function, expected):
+    model, backend = chain_model(function), Backend()
+    assert_agree(model, torch.compile(model, backend=backend, fullgraph=True), image())
+    whole_batch = model(image()).shape in ((), (4,))
+    assert backend.fused() == [expected.rpartition(" ")[0] if whole_batch else expected]
+
+
+@pytest.mark.parametrize("optimized", [False, True])
+def test_dynamic_shapes_take_one_graph(optimized):
+    layers = (nn.ZeroPad2d((1, 0, 0, 1)), nn.Conv2d(4, 4, 3, stride=2), nn.InstanceNorm2d(4), nn.LeakyReLU(0.2))
+    stock, fast = pair(nn.Sequential(Block(), *layers, nn.ConvTranspose2d(4, 4, 2, 2), nn.GroupNorm(2, 4)).eval())
+    backend = Backend(aot=True)
+    compiled = torch.compile(fast if optimized else stock, backend=backend, fullgraph=True, dynamic=True)
+    with torch.no_grad():
+        for shape in ((2, 3, 9, 11), (5, 3, 14, 8), (7, 3, 10, 10)):
+            assert_agree(stock, compiled, image(*shape))
+    assert len(backend.graphs) == 1
+    assert backend.fused()[2:] == ["batch_norm mul add relu", "instance_norm leaky_relu", "group_norm"]
+
+
+def test_gradients_through_a_compiled_graph():
+    def forward(m, x):
+        return checkpoint(m.second, F.gelu(m.conv(x) * m.gain), use_reentrant=False)
+
+    model = Net(forward, gain=parameter(4, 1, 1), second=nn.Sequential(nn.Conv2d(4, 2, 3, stride=2), nn.ReLU()))
+    backend, x = Backend(aot=True), image().requires_grad_()
+    results = [m(x).square().sum() for m in (torch.compile(model, backend=backend, fullgraph=True), model)]
+    assert_close(*(torch.autograd.grad(result, [x, *model.parameters()]) for result in results))
+    assert backend.fused() == ["mul gelu", "relu"]
+
+
+def test_autocast_is_left_to_pytorch_or_refused():
+    model, backend, x = nn.Sequential(nn.Conv2d(3, 4, 3), nn.ReLU()), Backend(), image()
+    with torch.autocast("cpu"):
+        assert torch.equal(torch.compile(model, backend=backend)(x), model(x))
+        assert backend.fused() == []
+        with pytest.raises(RuntimeError, match="strict"):
+            torch.compile(model, backend=Backend(strict=True))(x)
+
+
+def test_an_optimized_model_compiles_with_another_back_end_and_keeps_its_kernels():
+    stock, fast = pair(Block().eval())
+    compiled = torch.compile(fast, backend="aot_eager", fullgraph=True)
+    assert_agree(stock, compiled, x := image())
+    assert not convolves_in_pytorch(lambda: compiled(x))
+
+
+def test_many_optimized_models_compile():
+    for index in range(10):  # past Dynamo's limit for one code object
+        kind = type("Model", (nn.Sequential,), {})
+        stock, fast = pair(kind(nn.Conv2d(3, 1 + index, 1)))
+        assert_agree(stock, torch.compile(fast, backend="eager", fullgraph=True), image())
+
+
+def test_graph_breaks_of_the_models_own():
+    def forward(m, x):
+        for block in m.blocks:
+            x = block(x)[:, :3] if x.sum() > -1e9 else x
+        return x
+
+    stock, fast = pair(Net(forward, blocks=nn.ModuleList([Block(), Block()])).eval())
+    compiled = torch.compile(fast, backend=Backend())
+    assert_agree(stock, compiled, x := image())
+    assert not convolves_in_pytorch(lambda: compiled(x))
+
+
+def test_functional_has_no_graph_break():
+    def function(x, weight, skip):
+        return convfuse.functional.conv2d(x, weight, padding="same", epilogue=[("add", skip), ("min", 0), "gelu"])
+
+    backend, inputs = Backend(), (image(), image(4, 3, 3, 3), image(2, 4, 6, 7))
+    assert_agree(function, torch.compile(function, backend=backend, fullgraph=True), *inputs)
+    assert backend.fused() == ["add min gelu"]
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_export_gives_pytorchs_operators(strict):
+    stock, fast = pair(Block().eval())
+    fast(x := image())
+    program = torch.export.export(fast, (x,), dynamic_shapes={"x": {0: torch.export.Dim.DYNAMIC}}, strict=strict)
+    assert not [node for node in program.graph.nodes if "convfuse" in str(node.target)]
+    assert list(program.state_dict) == list(torch.export.export(stock, (x,), strict=strict).state_dict)
+    assert_agree(stock, program.module(), image(3, 3, 6, 7))
+
+
+@torch.no_grad()
+def test_the_registered_back_end_hands_the_rest_to_inductor():
+    model = Net(lambda m, x: m.conv(x).relu().cos() + 1)
+    compiled = torch.compile(model, backend="convfuse", fullgraph=True, dynamic=True, options={"direct_only": True})
+    for x in (image(), image(4, 3, 9, 5)):
+        assert_agree(model, compiled, x)
+    assert not aten_operators(lambda: compiled(x)) & {"convolution", "relu", "cos"}
