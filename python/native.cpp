@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "convfuse/convfuse.h"
+#include "cpu/peak.h"
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -144,6 +145,7 @@ void bind_plan(nb::module_& module) {
       .def("run_on_cpu", &run_on_cpu);
   module.def("candidates", &candidates, Unlocked());
   module.def("instruction_sets", &instruction_sets);
+  module.def("peak_flops", &cpu::peak_flops, "threads"_a, Unlocked());
 }
 
 }  // namespace

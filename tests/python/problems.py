@@ -86,7 +86,7 @@ def problems(draw, largest=(70, 22, 8), channels=(1, 2, 3, 8, 17)):
         limits = map(max, options["stride"], options["dilation"])
         options["output_padding"] = tuple(draw(st.integers(0, limit - 1)) for limit in limits)
     elif draw(st.integers(0, 5)) == 5:
-        options.update(stride=1, padding="same")
+        options.update(stride=(1,) * rank, padding="same")
     batch = draw(st.sampled_from([(2,), (1,), (3,), (2,), ()]))
     first, second = (inputs, outputs) if transposed else (outputs, inputs)
     tensors = [_tensor(draw, (*batch, inputs * groups, *sizes))]

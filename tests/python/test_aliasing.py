@@ -111,7 +111,7 @@ def size_of_an_intermediate(m, x):
         (operand_overwritten, ["", "add"]),
         (accumulates_into_its_argument, [""]),
         (accumulates_into_a_kept_value, ["", ""]),
-        (two_branches, ["", "relu"]),
+        (two_branches, ["tanh", "relu mul"]),
         (one_module_twice, ["relu", "tanh"]),
         (size_of_an_intermediate, ["relu"]),
     ],

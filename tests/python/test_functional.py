@@ -15,7 +15,7 @@ from convfuse.functional import conv1d, conv2d, conv_transpose1d, conv_transpose
 pytestmark = pytest.mark.filterwarnings("ignore:Using padding='same'")
 
 
-@hypothesis.settings(max_examples=150)
+@hypothesis.settings(max_examples=600)
 @hypothesis.given(problems(), st.booleans())
 @torch.no_grad()
 def test_every_algorithm_on_every_instruction_set(problem, frozen):

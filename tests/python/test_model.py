@@ -28,7 +28,7 @@ def test_it_looks_the_same():
     stock, fast = pair(Block())
     fast(image())
     assert convfuse.optimize(fast) is fast
-    assert (repr(fast), dir(fast)) == (repr(stock), dir(stock))
+    assert (repr(fast), set(dir(fast))) == (repr(stock), set(dir(stock)))
     assert [(name, type(m)) for name, m in fast.named_modules()] == [(n, type(m)) for n, m in stock.named_modules()]
     assert list(fast.state_dict()) == list(stock.state_dict())
     assert inspect.signature(fast.forward) == inspect.signature(stock.forward)

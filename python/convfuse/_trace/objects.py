@@ -160,6 +160,13 @@ class Objects:
         self._copies[id(copy)] = (copy, _contents(copy))
         return copy
 
+    def release(self) -> None:
+        """Lets go of the call's tensors now. A trace is full of cycles, which are only collected much later."""
+        for _, wrapped in self._wrapped.values():
+            if type(wrapped) is Proxy:
+                object.__setattr__(wrapped, "_example", None)
+        self._wrapped.clear()
+
     def is_copy(self, container: Any) -> bool:
         return id(container) in self._copies
 

@@ -46,6 +46,8 @@ def trace(module: torch.nn.Module, body: Body, args: Any, kwargs: dict[str, Any]
         return Program(guards.check(), None, str(refusal))
     except Exception as error:  # if it is the model's own, the model now raises it for real
         return Program(guards.check(), None, f"{recording.function} stops with {type(error).__name__}")
+    finally:
+        sandbox.release()
     recording.graph.output(result)
     _fuse(recording, settings)
     return Program(guards.check(), guards.function("forward", _lines(recording.graph, guards)))
