@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.fx import GraphModule, Node
+from torch.fx import GraphModule, Node, map_arg
 from torch.fx.experimental.symbolic_shapes import guard_scalar
 
 from convfuse._errors import ArgumentError, FallbackError
-from convfuse._match import matcher
+from convfuse._match import matcher, spellings
 from convfuse._run import checks, lowering, operators
 from convfuse._run.convolution import KINDS
 from convfuse._run.site import Site
 from convfuse._settings import Settings
-
-_SYMBOLS = (torch.SymInt, torch.SymFloat)
 
 
 def backend(module: GraphModule, inputs: Sequence[Any], mode: str | None = None, options: Any = None, **_: Any) -> Any:
@@ -48,14 +47,19 @@ def _example(value: Any) -> Any:
 def _fix_scalars(module: GraphModule) -> None:
     """Dynamic shapes make a symbol of every float that a model holds, an `eps` too. Ours must be constants."""
 
-    def fixed(node: Node) -> Any:
+    def fixed(kinds: tuple[type, ...], node: Node) -> Any:
         value = _example(node)
-        return guard_scalar(value) if isinstance(value, _SYMBOLS) and _has_hint(value) else node
+        return guard_scalar(value) if isinstance(value, kinds) and _has_hint(value) else node
 
     for node in module.graph.nodes:
-        name = getattr(node.target, "__name__", node.target)
-        if node.target in KINDS or name in ("convolution.default", "hardtanh", "tensor") or "_norm" in name:
-            node.args, node.kwargs = torch.fx.node.map_arg((node.args, node.kwargs), fixed)
+        name = spellings.name_of(node).removesuffix("_")
+        if node.target in KINDS or node.target is torch.ops.convfuse.convolution.default or name == "group_norm":
+            fix = functools.partial(fixed, (torch.SymInt, torch.SymFloat))
+        elif name in ("batch_norm", "instance_norm", "hardtanh", "dropout", "tensor"):
+            fix = functools.partial(fixed, (torch.SymFloat,))
+        else:
+            continue
+        node.args, node.kwargs = map_arg(node.args, fix), map_arg(node.kwargs, fix)
 
 
 def _has_hint(symbol: Any) -> bool:

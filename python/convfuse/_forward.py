@@ -38,10 +38,13 @@ class Forward(modules.Replacement):
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         if _is_compiling():
+            stock, given = (
+                (type(self.module).forward, (self.module, *args)) if self.inner is None else (self.inner, args)
+            )
             if self.convolves and not torch.compiler.is_exporting():
                 with Redirect(self.settings):
-                    return self.__wrapped__(*args, **kwargs)
-            return self.__wrapped__(*args, **kwargs)
+                    return stock(*given, **kwargs)
+            return stock(*given, **kwargs)
         program = self._programs.find(args, kwargs, self._trace)
         if program.run is not None:
             return program.run(args, kwargs)

@@ -127,7 +127,12 @@ OPERATIONS = [
     *[lambda m, a, b: m.conv(a), lambda m, a, b: m.other(a), lambda m, a, b: m.conv(F.pad(a, (0, 0)))] * 2,
     *(lambda m, a, b: a + b, lambda m, a, b: a * b, lambda m, a, b: b - a, lambda m, a, b: torch.max(a, b)),
     *(lambda m, a, b: a.add_(b), lambda m, a, b: a.mul_(0.5), lambda m, a, b: a.copy_(b), lambda m, a, b: a.tanh_()),
-    *(lambda m, a, b: a.relu(), lambda m, a, b: F.relu(a, True), lambda m, a, b: a.sigmoid(), lambda m, a, b: m.norm(a)),
+    *(
+        lambda m, a, b: a.relu(),
+        lambda m, a, b: F.relu(a, True),
+        lambda m, a, b: a.sigmoid(),
+        lambda m, a, b: m.norm(a),
+    ),
     *(lambda m, a, b: a[:], lambda m, a, b: a.contiguous(), lambda m, a, b: F.dropout(a, 0.0)),
 ]
 

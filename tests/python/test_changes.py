@@ -66,7 +66,9 @@ CHANGES = {
     "pre-hook": lambda m: m.act.register_forward_pre_hook(lambda _, x: -x[0]),
     "root hook": lambda m: m.register_forward_hook(lambda _, x, y: y + 1),
     "weight_norm": lambda m: nn.utils.weight_norm(m.conv1).weight_g.data.mul_(2),
-    "parametrized weight_norm": lambda m: parametrizations.weight_norm(m.conv1).parametrizations.weight.original0.data.mul_(2),
+    "parametrized weight_norm": lambda m: parametrizations.weight_norm(
+        m.conv1
+    ).parametrizations.weight.original0.data.mul_(2),
     "parametrization": lambda m: parametrize.register_parametrization(m.conv2, "weight", nn.Tanh()),
     "spectral_norm": lambda m: nn.utils.spectral_norm(m.conv1.train()),
     "parametrized spectral_norm": lambda m: parametrizations.spectral_norm(m.conv1.train()),

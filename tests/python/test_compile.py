@@ -51,9 +51,12 @@ def test_dynamic_shapes_take_one_graph(optimized):
     backend = Backend(aot=True)
     compiled = torch.compile(fast if optimized else stock, backend=backend, fullgraph=True, dynamic=True)
     with torch.no_grad():
-        for shape in ((2, 3, 9, 11), (5, 3, 14, 8), (7, 3, 10, 10)):
-            assert_agree(stock, compiled, image(*shape))
-    assert len(backend.graphs) == 1
+        assert_agree(stock, compiled, image(2, 3, 9, 11))
+        with torch.compiler.set_stance("fail_on_recompile"):
+            for shape in ((5, 3, 14, 8), (7, 3, 10, 10)):
+                assert_agree(stock, compiled, image(*shape))
+        stock[0].scale = fast[0].scale = 3.0
+        assert_agree(stock, compiled, image(2, 3, 9, 11))
     assert backend.fused()[2:] == ["batch_norm mul add relu", "instance_norm leaky_relu", "group_norm"]
 
 

@@ -31,7 +31,9 @@ def test_threads_share_one_model():
 def test_plans_follow_pytorchs_thread_count(monkeypatch):
     fast, seen, before = convfuse.optimize(nn.Conv2d(3, 4, 3)), [], torch.get_num_threads()
     call = launch.CpuLaunch.__call__
-    monkeypatch.setattr(launch.CpuLaunch, "__call__", lambda self, *a: seen.append(self.options.threads) or call(self, *a))
+    monkeypatch.setattr(
+        launch.CpuLaunch, "__call__", lambda self, *a: seen.append(self.options.threads) or call(self, *a)
+    )
     try:
         for count in (1, 3, 1):
             torch.set_num_threads(count)

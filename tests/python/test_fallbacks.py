@@ -57,7 +57,9 @@ def test_dispatch_modes_see_one_operator_and_the_flop_counter_pytorchs():
     with Spy():
         result = fast(x)
     assert seen == ["convfuse.fused.default"]
-    assert_close(torch.autograd.grad(result.sum(), fast[0].weight), torch.autograd.grad(stock(x).sum(), stock[0].weight))
+    assert_close(
+        torch.autograd.grad(result.sum(), fast[0].weight), torch.autograd.grad(stock(x).sum(), stock[0].weight)
+    )
     for model in (stock, fast):
         with FlopCounterMode(display=False) as counter:
             model(x)

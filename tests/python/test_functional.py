@@ -65,7 +65,10 @@ def test_each_step_of_an_epilogue():
     for epilogue, expected in (
         *[(name, getattr(F, name)(y)) for name in ("relu", "relu6", "selu", "silu", "sigmoid", "tanh", "mish")],
         *[([name], getattr(F, name)(y)) for name in ("hardswish", "hardsigmoid", "gelu", "elu", "hardtanh")],
-        ([("add", 1), ("sub", full), ("mul", channel[:, None, None]), ("div", 4.0)], (y + 1 - full) * channel[:, None, None] / 4),
+        (
+            [("add", 1), ("sub", full), ("mul", channel[:, None, None]), ("div", 4.0)],
+            (y + 1 - full) * channel[:, None, None] / 4,
+        ),
         ([("min", 1), ("max", full)], y.clamp(max=1).max(full)),
         ([("clamp", None, 0.5), ("leaky_relu", 0.2), ("elu", 2)], F.elu(F.leaky_relu(y.clamp(max=0.5), 0.2), 2)),
         ([("prelu", channel), ("gelu", "tanh")], F.gelu(F.prelu(y, channel), approximate="tanh")),

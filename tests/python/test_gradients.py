@@ -38,7 +38,9 @@ def test_random_problems(problem):
 def test_output_padding_of_a_whole_stride():
     leaves = [image(2, 3, 5).requires_grad_(), image(3, 2, 3).requires_grad_()]
     result = convfuse.functional.conv_transpose1d(*leaves, dilation=3, output_padding=2)
-    assert_close(derivatives(result, leaves), derivatives(F.pad(F.conv_transpose1d(*leaves, dilation=3), (0, 2)), leaves))
+    assert_close(
+        derivatives(result, leaves), derivatives(F.pad(F.conv_transpose1d(*leaves, dilation=3), (0, 2)), leaves)
+    )
 
 
 def overwrites_the_residual(m, x):

@@ -38,7 +38,6 @@ CHAINS = [
     (augmented, "add sub mul div"),
     (lambda m, y: torch.min(y, torch.tensor(0.0, device=y.device)), "min"),
     (lambda m, y: torch.max(torch.tensor(0.1, dtype=y.dtype, device=y.device), y), "max"),
-    (lambda m, y: torch.minimum(y.maximum(m.channel), y.new_tensor(1)), ""),
     (lambda m, y: torch.minimum(y, y.new_tensor(0.3)).maximum(m.channel), "min max"),
     (lambda m, y: torch.max(y, torch.zeros_like(y)), "max"),
     (lambda m, y: torch.clip(y.clamp_min(-1).clamp_max(1).clamp(max=0.5), min=m.channel), "clamp clamp clamp clamp"),

@@ -26,7 +26,9 @@ def question(node: Node) -> str:
 
 def is_harmless(node: Node) -> bool:
     """Whether every tensor that another node can see is the same after this node as before it."""
-    if node.op in ("placeholder", "get_attr") or node.target is getattr or HARMLESS in node.meta or _is_fresh(node):
+    if node.op in ("placeholder", "get_attr") or HARMLESS in node.meta or _is_fresh(node):
+        return True
+    if node.target is getattr or node.target is torch._C._log_api_usage_once:  # the latter from building a module
         return True
     if not spellings.name_of(node):
         return False

@@ -68,7 +68,7 @@ def _constant(node: Any, value: Node) -> tuple[float, tuple[Node, ...]] | None:
         if len(dtype.users) != 1:
             return None
         parts += (dtype,)
-    elif dtype not in (None, torch.float32):
+    elif dtype not in (None, torch.float32, torch.float64):
         return None
     if name in _FILLED and like_value and len(args) == 1:
         return _FILLED[name], parts

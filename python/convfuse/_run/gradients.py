@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from convfuse._run.site import Site
 
 
-
 class _Convolution(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, site: Site, *values: Any) -> Any:
@@ -39,7 +38,9 @@ def track(site: Site, values: Sequence[Any]) -> Any:
 
 def _simple_form(site: Site) -> str:
     """Gives "linear" for nothing but additions, "relu" for those and then a ReLU, and otherwise an empty string."""
-    others = [step.op for step in site.steps if step.op not in ("add", "radd", "add_") and step.op not in steps.ALIASING]
+    others = [
+        step.op for step in site.steps if step.op not in ("add", "radd", "add_") and step.op not in steps.ALIASING
+    ]
     if not others:
         return "linear"
     return "relu" if others == ["relu"] and site.steps[-1].op == "relu" else ""
