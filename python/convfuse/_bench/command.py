@@ -102,6 +102,7 @@ def _attempt(
     try:
         if isinstance(workload, CaseWorkload) and workload.case.expect:
             return _refusal(workload, settings.device)
+        progress("estimating its memory", 0)
         memory.release(settings.device)
         footprint, room = workload.footprint(), memory.available(settings.device)
         # ONNX Runtime and OpenVINO keep buffers of their own.

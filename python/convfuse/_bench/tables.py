@@ -25,7 +25,8 @@ def summary(outcome: Outcome) -> str:
     lines = [f"{outcome.name}: FAILED, {ours.note}"]
     if ours.status == PASSED:
         kernel = f"{outcome.kernels[0]}, " if len(outcome.kernels) == 1 else ""
-        lines = [f"{outcome.name}: {kernel}{outcome.fusion}, error {ours.error:.1e} against {outcome.reference}"]
+        accuracy = f"error {ours.error:.1e} against {outcome.reference} (bound {outcome.bound:.1e})"
+        lines = [f"{outcome.name}: {kernel}{outcome.fusion}, {accuracy}"]
     for attempt in outcome.attempts[1:]:
         if attempt.note:
             lines.append(f"  {attempt.name}{'' if attempt.status == PASSED else ' failed'}: {attempt.note}")
