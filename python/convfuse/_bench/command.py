@@ -105,15 +105,14 @@ def _attempt(
         progress("estimating its memory", 0)
         memory.release(settings.device)
         footprint, room = workload.footprint(), memory.available(settings.device)
-        # ONNX Runtime and OpenVINO keep buffers of their own.
-        extra = (footprint.inputs + footprint.activation) * sum(bool(peer.package) for peer in settings.peers)
-        needed = footprint.needed(1 + len(settings.peers)) + extra
-        if needed > room:
-            batch = int(footprint.batch * room / needed)
+        crowd = 1 + len(settings.peers), sum(bool(peer.package) for peer in settings.peers)
+        if (needed := footprint.needed(*crowd, exact=False)) > room:
+            batch = int(0.9 * footprint.batch * room / needed)
             advice = f"try --batch {batch}" if batch else "one sample is too much, so --batch will not help"
             sizes = f"it needs about {needed / 1e9:,.1f} GB, and {room / 1e9:,.1f} GB are free"
             return False, f"{workload.name}: does not fit in memory: {sizes}; {advice}"
-        outcome = contest.run(workload, settings, exact=footprint.suits_float64, progress=progress)
+        exact = footprint.suits_float64 and footprint.needed(*crowd, exact=True) <= room
+        outcome = contest.run(workload, settings, exact=exact, progress=progress)
     except Exception as error:  # the other workloads still run
         if memory.ran_out(error):
             return False, f"{workload.name}: does not fit in memory; try a smaller --batch"

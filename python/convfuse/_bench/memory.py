@@ -43,12 +43,15 @@ class Footprint:
     def suits_float64(self) -> bool:
         return self.flops <= 5e10 and self.activation <= 256 << 20 and self.unfolded <= 1 << 30
 
-    def needed(self, contestants: int) -> int:
-        """The peak is a peer's call: two layouts of the input stay, and it converts its input and its output."""
+    def needed(self, contestants: int, runtimes: int, *, exact: bool) -> int:
+        """The peak is a peer's call: two layouts of the input stay, and it converts its input and its output.
+
+        Runtimes other than PyTorch keep buffers of their own, and an `exact` reference is twice as large.
+        """
         peak = 3 * self.inputs + 3 * self.activation
-        if self.suits_float64:
+        if exact:
             peak = max(peak + 2 * self.activation, 4 * self.inputs + 4 * self.activation + 2 * self.unfolded)
-        return peak + (contestants + 3) * self.parameters
+        return peak + runtimes * (self.inputs + self.activation) + (contestants + 3) * self.parameters
 
 
 @torch.no_grad()
