@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import convfuse
@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from gpusim.backend import Call, Setup, simulated
 from gpusim.library import Launch
 
-_REFERENCE_ELEMENTS = 1 << 22  # of the convolution's output, computed at once in float64
+_REFERENCE_ELEMENTS = 1 << 19  # of the convolution's output, computed at once in float64
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,9 +39,16 @@ class Outcome:
 
 
 def convolution_shape(case: Case) -> torch.Size:
-    """The shape of the convolution's result. Raises what PyTorch raises for an invalid case."""
-    with torch.device("meta"):
-        return Layer(case).conv(torch.empty(case.x)).shape
+    """The shape of the convolution's result, for a valid case."""
+    shape = [*case.x[: -case.rank - 1], case.out_channels]
+    for axis, size in enumerate(case.x[-case.rank :]):
+        reach, stride = case.dilation[axis] * (case.kernel[axis] - 1), case.stride[axis]
+        padding = reach * (case.padding == "same") if isinstance(case.padding, str) else 2 * case.padding[axis]
+        if case.transposed:
+            shape.append((size - 1) * stride + reach - padding + case.output_padding[axis] + 1)
+        else:
+            shape.append((size + padding - reach - 1) // max(stride, 1) + 1)
+    return torch.Size(shape)
 
 
 def multiplications(case: Case) -> int:
@@ -66,33 +73,32 @@ def reduced(case: Case, extent: int | None = None) -> Case:
     return dataclasses.replace(case, x=(*case.x[: -case.rank], *sizes)).with_batch(2)
 
 
-def build(case: Case) -> tuple[Layer, list[Tensor]]:
+def build(case: Case, make_inputs: Callable[[Case], list[Tensor]] = build_inputs) -> tuple[Layer, list[Tensor]]:
     """The same parameters and inputs each time."""
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
-        return build_layer(case), build_inputs(case)
+        return build_layer(case), make_inputs(case)
 
 
 def run_layer(layer: nn.Module, inputs: Sequence[Tensor], setup: Setup) -> tuple[Tensor, Call]:
     with torch.no_grad(), simulated(setup) as calls:
-        output = convfuse.optimize(layer, strict=True)(*inputs)
+        output = convfuse.optimize(copy.deepcopy(layer), strict=True)(*inputs)
     (call,) = calls
     return output, call
 
 
-def measure(case: Case, call: Call, output: Tensor, exact: Tensor, rounded: Tensor | None = None) -> Outcome:
-    """`rounded` is the float64 result of operands rounded to TF32, for a kernel that rounds them."""
+def measure(
+    case: Case, setup: Setup, call: Call, output: Tensor, layer: nn.Module, evaluate: Callable[[nn.Module], Tensor]
+) -> Outcome:
+    """`evaluate` computes what `output` should be, with the float64 form of `layer` that it is given."""
     floor = accuracy.EPILOGUE_FLOOR if case.then else 0.0
-    bound = accuracy.FP32_BOUND
-    if rounded is not None:
-        bound = max(accuracy.TF32_BOUND, 2 * accuracy.error(rounded, exact, floor))
-    return Outcome(call.algorithm, accuracy.error(output, exact, floor), bound, call.launches, output)
-
-
-def references(layer: nn.Module, setup: Setup, call: Call) -> list[nn.Module]:
-    """The layer in float64, and if the kernel may round to TF32, a second that does so. Changes `layer`."""
-    rounds = setup.tf32 and not call.algorithm.startswith("plain")
-    return [layer.double(), *([accuracy.with_tf32_operands(layer)] if rounds else [])]
+    exact = evaluate(layer.double())
+    error, bound = accuracy.error(output, exact, floor), accuracy.FP32_BOUND
+    if setup.tf32 and not call.algorithm.startswith("plain"):
+        bound = accuracy.TF32_BOUND
+        if error > bound:  # the contract then allows twice what rounding the operands causes by itself
+            bound = max(bound, 2 * accuracy.error(evaluate(accuracy.with_tf32_operands(layer)), exact, floor))
+    return Outcome(call.algorithm, error, bound, call.launches, output)
 
 
 @torch.no_grad()
@@ -101,10 +107,11 @@ def simulate(case: Case, *, inputs: Sequence[Tensor] | None = None, **settings: 
     setup = Setup(**settings)
     layer, random_inputs = build(case)
     inputs = random_inputs if inputs is None else inputs
-    output, call = run_layer(copy.deepcopy(layer), inputs, setup)
+    output, call = run_layer(layer, inputs, setup)
     parts = 1 + convolution_shape(case).numel() // _REFERENCE_ELEMENTS if case.batched else 1
-    chunks = list(zip(*(x.chunk(parts) for x in inputs), strict=True))
-    results = [
-        torch.cat([model(*map(Tensor.double, chunk)) for chunk in chunks]) for model in references(layer, setup, call)
-    ]
-    return measure(case, call, output, *results)
+
+    def evaluate(model: nn.Module) -> Tensor:
+        chunks = zip(*(x.chunk(parts) for x in inputs), strict=True)
+        return torch.cat([model(*map(Tensor.double, chunk)) for chunk in chunks])
+
+    return measure(case, setup, call, output, layer, evaluate)

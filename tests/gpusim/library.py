@@ -9,6 +9,7 @@ import dataclasses
 import functools
 import json
 import math
+import mmap
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -132,7 +133,8 @@ class Session:
         span = 1 + sum((size - 1) * stride for size, stride in zip(tensor.shape, tensor.stride(), strict=True))
         size, flags = span * tensor.element_size(), None
         if writable:
-            self._written[start] = numpy.zeros((start % 4 + size + 3) // 4, bool)
+            # A mapping of its own takes memory only where a kernel writes.
+            self._written[start] = numpy.frombuffer(mmap.mmap(-1, (start % 4 + size + 3) // 4, mmap.MAP_PRIVATE), bool)
             flags = self._written[start].ctypes.data
         self._tensors.append(tensor)
         load().gpusim_lend(name.encode(), start, size, flags)

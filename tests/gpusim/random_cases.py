@@ -67,10 +67,7 @@ def random_cases(seed: int) -> Iterator[Case]:
         draw = random.Random(name)
         while True:
             case = parse_case(_entry(draw, name))
-            try:
-                shape = convolution_shape(case)
-            except RuntimeError:
-                continue
+            shape = convolution_shape(case)
             if min(shape) > 0 and shape[2:].numel() >= 8 and multiplications(case) <= _MOST_MULTIPLICATIONS:
                 yield case
                 break

@@ -8,8 +8,7 @@ import itertools
 import math
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
 import torch
 from convfuse._bench.cases import Case, headline, read_cases
@@ -52,7 +51,7 @@ def is_large(case: Case) -> bool:
     return elements > _MOST_ELEMENTS or cases.multiplications(case) > _MOST_MULTIPLICATIONS
 
 
-def trials(case: Case, options: argparse.Namespace) -> list[tuple[Any, Case]]:
+def trials(case: Case, options: argparse.Namespace) -> list[tuple[Callable[..., cases.Outcome], Case]]:
     """The functions to run, each with its form of the case. A large case gets both checks that it can have."""
     sample, small = (sampling.simulate_sample, case), (cases.simulate, cases.reduced(case, options.extent))
     if options.sample_blocks:
@@ -61,8 +60,9 @@ def trials(case: Case, options: argparse.Namespace) -> list[tuple[Any, Case]]:
         return [small]
     if options.whole or not is_large(case):
         return [(cases.simulate, case)]
-    can_sample = sampling.is_pointwise(case) or cases.multiplications(case) <= _MOST_MULTIPLICATIONS
-    return [sample, small] if can_sample else [small]
+    if sampling.is_pointwise(case):
+        return [sample, small]
+    return [sample if cases.multiplications(case) <= _MOST_MULTIPLICATIONS else small]
 
 
 def describe_counters(launch: Launch) -> str:

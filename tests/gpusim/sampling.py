@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import copy
+import ctypes
 import dataclasses
 import itertools
 import math
+import mmap
+import tempfile
+from collections.abc import Sequence
 from typing import Any
 
-import numpy
 import torch
 from convfuse._bench.cases import Case
 from convfuse._bench.layers import Layer
 from torch import Tensor, nn
 
 from gpusim import cases
-from gpusim.backend import Setup
+from gpusim.backend import Call, Setup
 from gpusim.library import Fault
 
-_PATCH_ELEMENTS = 1 << 22  # gathered at once
+_PATCH_ELEMENTS = 1 << 20  # gathered at once
+_MAP_FIXED = 0x10
 
 
 def is_pointwise(case: Case) -> bool:
@@ -33,10 +37,35 @@ def _ends(count: int):
     return choose
 
 
-def _positions(output: Tensor, written: numpy.ndarray) -> list[Tensor]:
-    """The index along each axis of every element written."""
-    offsets = torch.from_numpy(numpy.flatnonzero(written))
-    return [offsets // stride % size for size, stride in zip(output.shape, output.stride(), strict=True)]
+def _periodic(shape: Sequence[int], channels_last: bool) -> Tensor:
+    """A random tensor that takes little memory however large it is.
+
+    One stretch of values is mapped again and again. Its length is a prime number of pages, so an offset that is wrong
+    by a power of two still finds other values.
+    """
+    period = 4093 * mmap.PAGESIZE
+    size = -(-4 * math.prod(shape) // period) * period
+    values = torch.frombuffer(mmap.mmap(-1, size, mmap.MAP_PRIVATE), dtype=torch.float32)
+    map_at = ctypes.CDLL(None).mmap
+    map_at.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int, ctypes.c_int, ctypes.c_int, ctypes.c_long]
+    map_at.restype = ctypes.c_void_p
+    with tempfile.TemporaryFile() as file:
+        torch.randn(period // 4).numpy().tofile(file)
+        for address in range(values.data_ptr(), values.data_ptr() + size, period):
+            if map_at(address, period, mmap.PROT_READ, mmap.MAP_SHARED | _MAP_FIXED, file.fileno(), 0) != address:
+                raise MemoryError(f"could not map {size} bytes")
+    values = values[: math.prod(shape)]
+    return values.view(shape[0], *shape[2:], shape[1]).movedim(-1, 1) if channels_last else values.view(shape)
+
+
+def _periodic_inputs(case: Case) -> list[Tensor]:
+    channels_last = case.layout == "channels_last"
+    if case.layout == "sliced":
+        x = _periodic((*case.x[:-1], 2 * case.x[-1] + 1), False)[..., 1::2]
+    else:
+        x = _periodic(case.x, channels_last)
+    has_residual = any(step.op == "residual" for step in case.then)
+    return [x, _periodic(cases.convolution_shape(case), channels_last)] if has_residual else [x]
 
 
 def _as_product(case: Case, layer: Layer) -> Layer:
@@ -51,7 +80,7 @@ def _as_product(case: Case, layer: Layer) -> Layer:
     return product
 
 
-def _patches(case: Case, x: Tensor, sample: Tensor, pixel: list[Tensor]) -> Tensor:
+def _patches(case: Case, x: Tensor, sample: Tensor, pixel: Sequence[Tensor]) -> Tensor:
     """[pixels, channels * taps]: what each tap multiplies, straight from the definition of a convolution."""
     padding = case.padding
     if isinstance(padding, str):
@@ -72,38 +101,52 @@ def _patches(case: Case, x: Tensor, sample: Tensor, pixel: list[Tensor]) -> Tens
     return torch.stack(columns, 2).flatten(1)
 
 
+def _run_to_every_border(layer: Layer, inputs: list[Tensor], setup: Setup) -> tuple[Tensor, Call, Tensor, Tensor]:
+    """The output, the call, which elements it wrote, and the [sample, *pixel] of every pixel that has one of them."""
+    count = 1
+    while True:
+        output, call = cases.run_layer(layer, inputs, dataclasses.replace(setup, blocks=_ends(count)))
+        written = torch.from_numpy(call.written).as_strided(output.shape, output.stride())
+        pixels = torch.from_numpy(written.numpy().any(1)).nonzero()
+        reached = all(
+            0 in index and size - 1 in index for index, size in zip(pixels.T, output[:, 0].shape, strict=True)
+        )
+        if reached and written[:, 0].numpy().any() and written[:, -1].numpy().any():
+            return output, call, written, pixels
+        if all(launch.blocks_run == launch.blocks for launch in call.launches):
+            raise Fault("unwritten: no block writes one of the output's borders")
+        count *= 4
+
+
 @torch.no_grad()
 def simulate_sample(case: Case, **settings: Any) -> cases.Outcome:
     """Runs the first, middle and last blocks of the convolution on a GPU of full size.
 
-    More blocks are added from both ends until their values reach both borders of every axis of the output. The outcome's
-    `output` lists those values.
+    More blocks are added from both ends until their values reach both borders of every axis of the output. The
+    outcome's `output` lists those values. A case whose outputs depend on statistics is run whole.
     """
     setup = Setup(**{"multiprocessors": None, **settings})
-    if not is_pointwise(case):
+    if not is_pointwise(case) or 0 in case.x:
         return cases.simulate(case, **vars(setup))
     if not case.batched:
         case = dataclasses.replace(case, x=(1, *case.x))
-    layer, inputs = cases.build(case)
-    for count in (4**power for power in itertools.count()):
-        output, call = cases.run_layer(copy.deepcopy(layer), inputs, dataclasses.replace(setup, blocks=_ends(count)))
-        positions = _positions(output, call.written)
-        if all(0 in index and size - 1 in index for index, size in zip(positions, output.shape, strict=True)):
-            break
-        if all(launch.blocks_run == launch.blocks for launch in call.launches):
-            raise Fault("unwritten: no block writes one of the output's borders")
+    layer, inputs = cases.build(case, _periodic_inputs)
+    x, *residuals = inputs
+    output, call, written, pixels = _run_to_every_border(layer, inputs, setup)
+    chunks = [
+        tuple(chunk.T) for chunk in pixels.split(1 + _PATCH_ELEMENTS // (case.in_channels * math.prod(case.kernel)))
+    ]
 
-    sample, channel, *pixel = positions
-    shape = (len(output), *output.shape[2:])
-    flat, place = torch.from_numpy(numpy.ravel_multi_index((sample, *pixel), shape)).unique(return_inverse=True)
-    models = cases.references(_as_product(case, layer), setup, call)
-    results: list[list[Tensor]] = [[] for _ in models]
-    for chunk in flat.split(1 + _PATCH_ELEMENTS // (case.in_channels * math.prod(case.kernel))):
-        samples, *pixels = torch.unravel_index(chunk, shape)
-        rows = [_patches(case, inputs[0], samples, pixels), *(x.movedim(1, -1)[(samples, *pixels)] for x in inputs[1:])]
-        arguments = [row.double().T.reshape(1, -1, len(chunk), *[1] * (case.rank - 1)) for row in rows]
-        for model, result in zip(models, results, strict=True):
-            result.append(model(*arguments).reshape(case.out_channels, -1))
-    return cases.measure(
-        case, call, output[tuple(positions)], *(torch.cat(result, 1)[channel, place] for result in results)
-    )
+    def at(tensor: Tensor, chunk: tuple[Tensor, ...]) -> Tensor:
+        return tensor.movedim(1, -1)[chunk]
+
+    def evaluate(model: nn.Module) -> Tensor:
+        results = []
+        for chunk in chunks:
+            rows = [_patches(case, x, chunk[0], chunk[1:]), *(at(residual, chunk) for residual in residuals)]
+            result = model(*(row.double().T.reshape(1, -1, len(row), *[1] * (case.rank - 1)) for row in rows))
+            results.append(result.reshape(case.out_channels, -1).T[at(written, chunk)])
+        return torch.cat(results)
+
+    values = torch.cat([at(output, chunk)[at(written, chunk)] for chunk in chunks])
+    return cases.measure(case, setup, call, values, _as_product(case, layer), evaluate)

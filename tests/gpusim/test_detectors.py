@@ -42,6 +42,10 @@ FAULTS = {
         "CopyNotAwaited": "race: .* which a cp.async",
         "OtherLanesCopy": "race: .* which a cp.async",
     },
+    "tiling": {
+        "BlocksOverlap": "race: a store to offset 128 of the output, where block 0 stores another value",
+        "OtherBlocksResult": "race: a load from offset 0 of the output, which block 0 writes",
+    },
     "synchronizing": {
         "DivergentBarrier": "barrier: a warp's lanes wait for each other in different places",
         "BarrierCountsDiffer": "barrier: warps give different counts",
@@ -88,7 +92,7 @@ def run(simulator, kernel, bug, seed):
         expected = fragment_d(values.sum((0, 2, 4)).flatten().repeat(64, 1))
     else:  # with gaps, so that no tensor begins where another ends
         values, out = (torch.randperm(128).float()[32:96] for _ in "io")
-        expected, shape = values, {"threads": 64}
+        expected, shape = values, {"grid": (2,)} if kernel == "tiling" else {"threads": 64}
     device = simulator("sm_90a" if kernel == "pipeline" else "sm_80")
     device.run(SOURCE, kernel, values, Out(out), BUGS.index(bug), seed=seed, instruction_limit=1 << 16, **shape)
     return out, expected
@@ -107,7 +111,7 @@ def test_kernel_without_a_bug_passes(simulator, kernel):
 @pytest.mark.parametrize(("kernel", "bug"), [(kernel, bug) for kernel, bugs in FAULTS.items() for bug in bugs])
 def test_planted_bug_is_caught(simulator, kernel, bug):
     for seed in SEEDS:
-        with pytest.raises(Fault, match=f"^({FAULTS[kernel][bug]}).*block 0 of {kernel}, seed {seed}$"):
+        with pytest.raises(Fault, match=f"^({FAULTS[kernel][bug]}).*block [01] of {kernel}, seed {seed}$"):
             run(simulator, kernel, bug, seed)
 
 

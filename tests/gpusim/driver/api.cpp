@@ -99,8 +99,7 @@ Result fill(std::uint64_t address, T value, std::size_t count) {
     if (count == 0) return;
     Counts uncounted{};
     const GlobalMemory memory(session.allocations, nullptr);
-    std::uint8_t* bytes = GlobalRequest(memory, Access::kStore, uncounted).run(address, count * sizeof(T));
-    std::fill_n(reinterpret_cast<T*>(bytes), count, value);
+    GlobalRequest(memory, 0, uncounted).store_run(address, std::vector<T>(count, value).data(), count * sizeof(T));
   });
 }
 

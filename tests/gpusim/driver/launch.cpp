@@ -45,12 +45,13 @@ std::vector<std::uint64_t> blocks_to_run(const Session& session, const Kernel& k
 }
 
 // Blocks are handed out in order, so the fault reported is that of the lowest block whatever the number of threads.
+// Two blocks that race may escape if they store in the same instant, so a grid of two runs on one thread.
 std::vector<Counts> run_blocks(const Launch& launch, const std::vector<std::uint64_t>& blocks) {
   std::vector<Counts> total(launch.kernel.code.size());
   std::atomic<std::size_t> next = 0;
   std::size_t first_failed = blocks.size();
   std::exception_ptr failure;
-#pragma omp parallel if (blocks.size() > 1)
+#pragma omp parallel if (blocks.size() > 2)
   {
     std::size_t index = 0;
     try {

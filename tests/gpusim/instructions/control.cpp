@@ -19,6 +19,7 @@ void broadcast(Warp& warp, Register row, std::uint32_t value, Mask lanes) {
 
 // For an instruction whose last input is a member mask. Groups of lanes may give different ones.
 bool converge_members(Warp& warp, const Instruction& instruction, Mask lanes) {
+  if (lanes == kAllLanes && warp.rows[instruction.in.back()][0] == kAllLanes) return true;
   Mask members = 0;
   for_lanes(lanes, [&](unsigned lane) { members |= warp.rows[instruction.in.back()][lane]; });
   return warp.converge(lanes, members);
@@ -59,16 +60,17 @@ enum Reduction { kSum, kMinimum, kMaximum, kAnd, kOr, kXor, kSigned = 8 };
 void reduce(Warp& warp, const Instruction& instruction, Mask lanes) {
   if (!converge_members(warp, instruction, lanes)) return;
   const std::uint32_t bias = (instruction.mode & kSigned) != 0 ? 1U << 31 : 0;
-  const Row values = warp.rows[instruction.in[0]];
-  for_lanes(lanes, [&](unsigned lane) {
-    std::uint32_t a = values[lane];
-    for_lanes(lanes & warp.rows[instruction.in[1]][lane] & ~(1U << lane), [&](unsigned other) {
-      const std::uint32_t b = values[other];
+  while (lanes != 0) {
+    const Mask members = lanes & (first_value(warp, instruction.in[1], lanes) | (lanes & -lanes));
+    std::uint32_t a = first_value(warp, instruction.in[0], members);
+    for_lanes(members & (members - 1), [&](unsigned lane) {
+      const std::uint32_t b = warp.rows[instruction.in[0]][lane];
       const bool less = (a ^ bias) < (b ^ bias);
       a = std::array{a + b, less ? a : b, less ? b : a, a & b, a | b, a ^ b}[instruction.mode & ~kSigned];
     });
-    warp.rows[instruction.out[0]][lane] = a;
-  });
+    broadcast(warp, instruction.out[0], a, members);
+    lanes &= ~members;
+  }
 }
 
 void elect(Warp& warp, const Instruction& instruction, Mask lanes) {

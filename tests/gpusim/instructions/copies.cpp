@@ -93,7 +93,7 @@ void decode_mbarrier(Decoder& d) {
 
 // Inputs: the destination, the source, and the bytes to read (or with `mode` set, a predicate that says to read none).
 void copy_async(Warp& warp, const Instruction& instruction, Mask lanes) {
-  GlobalRequest request(warp.block.launch.memory, Access::kLoad, warp.counts());
+  GlobalRequest request = warp.global_request();
   const unsigned bytes = instruction.bytes;
   Row addresses;
   for_lanes(lanes, [&](unsigned lane) {
@@ -102,7 +102,7 @@ void copy_async(Warp& warp, const Instruction& instruction, Mask lanes) {
     if (read > bytes) fail(kOutOfBounds, "the source size is ", read, ", but the copy has ", bytes, " bytes");
     std::array<std::uint8_t, 16> data{};
     const std::uint64_t source = warp.address(instruction, 1, lane);
-    if (read != 0) std::memcpy(data.data(), request.lane(source, read, bytes), read);
+    if (read != 0) std::memcpy(data.data(), request.load(source, read, bytes), read);
     if (source % bytes != 0) fail(kMisaligned, "the source of a copy of ", bytes, " bytes, even one that reads none");
     addresses[lane] = warp.shared_address(instruction, 0, lane);
     warp.block.shared.check_range(addresses[lane], bytes, bytes);
@@ -130,7 +130,7 @@ class BulkCopy {
       : warp_(warp),
         shared_(warp.block.shared),
         is_load_(instruction.mode != 0),
-        global_(warp.block.launch.memory, is_load_ ? Access::kLoad : Access::kStore, warp.counts()),
+        global_(warp.global_request()),
         who_{warp.timeline, lane, warp.timeline.now(lane, kBulkStores), true} {
     if (is_load_) {
       barrier_ = &warp.block.mbarrier(warp, lane, warp.shared_address(instruction, 2, lane));
@@ -141,21 +141,20 @@ class BulkCopy {
   /// Copies `bytes` of shared memory, of which those in [first, last) correspond to global memory from `address` on.
   void copy_row(std::uint32_t start, unsigned bytes, unsigned swizzle, std::uint64_t address, unsigned first,
                 unsigned last) {
-    std::uint8_t* global = first < last ? global_.run(address, last - first) : nullptr;
     const unsigned step = swizzle == 0 ? bytes : 16;
     row_.assign(bytes, 0);
-    if (is_load_ && global != nullptr) std::memcpy(&row_[first], global, last - first);
+    if (is_load_ && first < last) std::memcpy(&row_[first], global_.load_run(address, last - first), last - first);
     for (unsigned at = 0; at < bytes; at += step) {
       const std::uint32_t place = swizzled(start + at, swizzle);
       shared_.check_range(place, step, 16);
       if (is_load_) {
         shared_.write(who_, place, &row_[at], step);
-      } else if (global != nullptr && at < last) {
+      } else if (at < last) {
         Stamp* reads = shared_.reads_of(SharedMemory::kBulkReaders + warp_.index);
         std::memcpy(&row_[at], shared_.read(who_, reads, place, std::min(step, last - at)), std::min(step, last - at));
       }
     }
-    if (!is_load_ && global != nullptr) std::memcpy(global, &row_[first], last - first);
+    if (!is_load_ && first < last) global_.store_run(address, &row_[first], last - first);
     bytes_ += bytes;
   }
 
@@ -198,7 +197,7 @@ TensorMap fetch_tensor_map(const Warp& warp, std::uint64_t address) {
   Counts uncounted{};
   if (address % 64 != 0) fail(kMisaligned, "a tensor map's address must be a multiple of 64");
   TensorMap map;
-  std::memcpy(&map, GlobalRequest(warp.block.launch.memory, Access::kLoad, uncounted).run(address, sizeof map),
+  std::memcpy(&map, GlobalRequest(warp.block.launch.memory, warp.block.number, uncounted).load_run(address, sizeof map),
               sizeof map);
   if (map.magic != TensorMap::kMagic) fail(kTensorMap, "cuTensorMapEncodeTiled did not write this");
   return map;

@@ -45,8 +45,8 @@ Instruction& emit_access(Decoder& d, Handler handler, NamedSpace named, std::siz
 // One warp's access to memory, lane by lane. A generic address picks its space in each lane.
 class Request {
  public:
-  Request(Warp& warp, const Instruction& instruction, Access access)
-      : warp_(warp), instruction_(instruction), global_(warp.block.launch.memory, access, warp.counts()) {}
+  Request(Warp& warp, const Instruction& instruction)
+      : warp_(warp), instruction_(instruction), global_(warp.global_request()) {}
   Request(const Request&) = delete;
   Request& operator=(const Request&) = delete;
   ~Request() {
@@ -54,7 +54,8 @@ class Request {
   }
 
   const std::uint8_t* load(unsigned lane) {
-    if (space(lane) != kShared) return memory(lane, Access::kLoad);
+    if (space(lane) == kGlobal) return global_.load(address(lane), instruction_.bytes, instruction_.bytes);
+    if (space(lane) == kLocal) return local(lane, Access::kLoad);
     SharedMemory& shared = warp_.block.shared;
     Stamp* reads = shared.reads_of(SharedMemory::kWarpReaders + warp_.index);
     return shared.read(warp_.accessor(lane), reads, shared_address(lane), instruction_.bytes);
@@ -63,14 +64,16 @@ class Request {
   void store(unsigned lane, const void* source) {
     if (space(lane) == kShared) {
       warp_.block.shared.write(warp_.accessor(lane), shared_address(lane), source, instruction_.bytes);
+    } else if (space(lane) == kGlobal) {
+      global_.store(address(lane), source, instruction_.bytes);
     } else {
-      std::memcpy(memory(lane, Access::kStore), source, instruction_.bytes);
+      std::memcpy(local(lane, Access::kStore), source, instruction_.bytes);
     }
   }
 
   [[nodiscard]] Space space(unsigned lane) const {
     if (instruction_.mode != kGeneric) return static_cast<Space>(instruction_.mode);
-    const std::uint64_t window = warp_.address(instruction_, 0, lane) >> 56 << 56;
+    const std::uint64_t window = address(lane) >> 56 << 56;
     return window == kSharedWindow ? kShared : window == kLocalWindow ? kLocal : kGlobal;
   }
 
@@ -82,11 +85,11 @@ class Request {
     return shared_addresses_[lane];
   }
 
-  std::uint8_t* memory(unsigned lane, Access access) {
-    const std::uint64_t address = warp_.address(instruction_, 0, lane);
-    if (space(lane) == kGlobal) return global_.lane(address, instruction_.bytes, instruction_.bytes);
+  [[nodiscard]] std::uint64_t address(unsigned lane) const { return warp_.address(instruction_, 0, lane); }
+
+  std::uint8_t* local(unsigned lane, Access access) {
     ++warp_.counts()[kLocalAccesses];
-    return warp_.local.access(access, lane, address - kLocalWindow, instruction_.bytes);
+    return warp_.local.access(access, lane, address(lane) - kLocalWindow, instruction_.bytes);
   }
 
   Warp& warp_;
@@ -98,7 +101,7 @@ class Request {
 
 // `out` has a row for each word, or for each element if those are smaller.
 void load(Warp& warp, const Instruction& instruction, Mask lanes) {
-  Request request(warp, instruction, Access::kLoad);
+  Request request(warp, instruction);
   const unsigned parts = instruction.out.size(), part_bytes = instruction.bytes / parts;
   for_lanes(lanes, [&](unsigned lane) {
     const std::uint8_t* data = request.load(lane);
@@ -113,21 +116,35 @@ void load(Warp& warp, const Instruction& instruction, Mask lanes) {
   });
 }
 
-// The common case of `load`, in a form that the compiler can make quick.
-template <unsigned kWords>
-void load_shared(Warp& warp, const Instruction& instruction, Mask lanes) {
+// The common cases of `load` and `store`, in a form that the compiler can make quick.
+template <unsigned kWords, Access kAccess>
+void access_shared(Warp& warp, const Instruction& instruction, Mask lanes) {
   SharedMemory& shared = warp.block.shared;
-  Stamp* reads = shared.reads_of(SharedMemory::kWarpReaders + warp.index);
+  Stamp* reads = kAccess == Access::kLoad ? shared.reads_of(SharedMemory::kWarpReaders + warp.index) : nullptr;
   Row addresses;
   for (unsigned lane = 0; lane < kLanes; ++lane) addresses[lane] = warp.shared_address(instruction, 0, lane);
-  std::array<Row, kWords> values{};
-  for_lanes(lanes, [&](unsigned lane) {
-    shared.check_range(addresses[lane], kWords * 4, kWords * 4);
-    const std::uint8_t* data = shared.read(warp.accessor(lane), reads, addresses[lane], kWords * 4);
-    for (unsigned word = 0; word < kWords; ++word) std::memcpy(&values[word][lane], data + word * 4, 4);
-  });
-  for (unsigned word = 0; word < kWords; ++word) warp.assign(instruction.out[word], values[word], lanes);
+  shared.check_ranges(addresses, lanes, kWords * 4);
   count_wavefronts(addresses, lanes, kWords * 4, warp.counts());
+  std::array<Row*, kWords> rows{};
+  for (unsigned i = 0; i < kWords; ++i)
+    rows[i] = &warp.rows[kAccess == Access::kLoad ? instruction.out[i] : instruction.in[1 + i]];
+  const Stamp first_lane = warp.timeline.now(0, kOrdinary);
+  for_lanes(lanes, [&](unsigned lane) {
+    const Accessor who{warp.timeline, lane, first_lane + lane * kRoles};
+    std::array<std::uint32_t, kWords> words;
+    if constexpr (kAccess == Access::kLoad) {
+      std::memcpy(&words, shared.read(who, reads, addresses[lane], sizeof words), sizeof words);
+      for (unsigned i = 0; i < kWords; ++i) (*rows[i])[lane] = words[i];
+    } else {
+      for (unsigned i = 0; i < kWords; ++i) words[i] = (*rows[i])[lane];
+      shared.write(who, addresses[lane], &words, sizeof words);
+    }
+  });
+}
+
+template <Access kAccess>
+Handler shared_handler(unsigned bytes) {
+  return bytes == 4 ? access_shared<1, kAccess> : bytes == 8 ? access_shared<2, kAccess> : access_shared<4, kAccess>;
 }
 
 // A parameter or a constant, named directly.
@@ -142,7 +159,7 @@ void load_uniform(Warp& warp, const Instruction& instruction, Mask lanes) {
 }
 
 void store(Warp& warp, const Instruction& instruction, Mask lanes) {
-  Request request(warp, instruction, Access::kStore);
+  Request request(warp, instruction);
   const unsigned parts = instruction.in.size() - 1, part_bytes = instruction.bytes / parts;
   for_lanes(lanes, [&](unsigned lane) {
     std::array<std::uint8_t, sizeof(Words) + 4> data;
@@ -161,7 +178,7 @@ void atomic(Warp& warp, const Instruction& instruction, Mask lanes) {
   update.out = {instruction.out[1]};
   update.in = instruction.in;
   const Register old = update.in[0] = instruction.out[0];
-  Request loads(warp, instruction, Access::kLoad), stores(warp, instruction, Access::kStore);
+  Request loads(warp, instruction), stores(warp, instruction);
   for_lanes(lanes, [&](unsigned lane) {
     if (loads.space(lane) != kGlobal) fail(kUnsupported, "atomics are simulated only in global memory");
     Words words{};
@@ -192,13 +209,11 @@ void decode_transfer(Decoder& d, bool is_load) {
     for (unsigned half = 0; half * 4 < type.bytes; ++half)
       (is_load ? instruction.out : instruction.in).push_back(value + half);
   }
+  if (named.space == kShared && type.bytes >= 4) {
+    instruction.run = (is_load ? shared_handler<Access::kLoad> : shared_handler<Access::kStore>)(instruction.bytes);
+  }
   if (!is_load) return;
   if (named.space == kGlobal && d.is_variable(1)) instruction.run = load_uniform;
-  if (named.space == kShared && type.bytes >= 4) {
-    instruction.run = instruction.bytes == 4   ? load_shared<1>
-                      : instruction.bytes == 8 ? load_shared<2>
-                                               : load_shared<4>;
-  }
   for (const Register value : values) {
     if (type.bytes < (d.is_wide(value) ? 8U : 4U)) emit_extension(d, type, value, value);
   }

@@ -22,6 +22,8 @@ enum Bug {
   kTwoWriters,
   kCopyNotAwaited,
   kOtherLanesCopy,
+  kBlocksOverlap,
+  kOtherBlocksResult,
   kDivergentBarrier,
   kBarrierCountsDiffer,
   kBarrierCountNotWarps,
@@ -96,6 +98,13 @@ KERNEL sharing(const float* in, float* out, int bug) {
   tile[i] = far;
   if (bug != kNoWarpBarrier) __syncwarp();
   out[i ^ 32] = tile[i ^ 1];
+}
+
+// Two blocks of 32 threads; out = in. The first block's last store would be put right by the second.
+KERNEL tiling(const float* in, float* out, int bug) {
+  const int i = blockIdx.x * 32 + threadIdx.x;
+  out[i] = bug == kOtherBlocksResult && i == 32 ? out[0] : in[i];
+  if (i == 0) out[32] = bug == kBlocksOverlap ? -1 : in[32];
 }
 
 __device__ inline void barrier(int number, int threads) {

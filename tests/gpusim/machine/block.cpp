@@ -55,7 +55,7 @@ std::uint64_t Block::random(std::uint64_t bound) {
   return (bits ^ bits >> 31) % bound;
 }
 
-void Block::start(std::uint64_t number) {
+void Block::start() {
   shared.reset();
   mbarriers_.clear();
   pending_.clear();
@@ -78,8 +78,9 @@ void Block::start(std::uint64_t number) {
   }
 }
 
-void Block::run(std::uint64_t number) {
-  start(number);
+void Block::run(std::uint64_t block) {
+  number = block;
+  start();
   try {
     schedule();
     check_exit();

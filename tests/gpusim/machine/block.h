@@ -55,7 +55,7 @@ struct Warpgroup {
 /// One object runs many blocks of a launch, one after another.
 struct Block {
   explicit Block(const Launch& of);
-  void run(std::uint64_t number);
+  void run(std::uint64_t block);
 
   /// Wakes every sleeping path.
   void changed() {
@@ -72,6 +72,7 @@ struct Block {
   void signal_later(Mbarrier::Signal signal);
 
   const Launch& launch;
+  std::uint64_t number = 0;
   Clock blank_clock;
   std::vector<Counts> counts;  ///< By instruction, summed over the blocks run
   SharedMemory shared;
@@ -87,7 +88,7 @@ struct Block {
     Mbarrier::Signal signal;
   };
 
-  void start(std::uint64_t number);
+  void start();
   void schedule();
   Warp* pick_warp();
   void deliver(std::size_t index);

@@ -1,7 +1,10 @@
 #include "machine/memory.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <new>
 #include <utility>
 
@@ -16,15 +19,33 @@ Allocation constant_space(const char* name, const std::vector<Row>& space) {
   return {.name = name, .start = reinterpret_cast<std::uint64_t>(space.data()), .bytes = space.size() * sizeof(Row)};
 }
 
+// Pages take memory only when they are touched, so a few blocks of a huge problem cost little.
+template <class T>
+std::shared_ptr<T> lazy_zeros(std::size_t count) {
+  const std::size_t bytes = count * sizeof(T);
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED) throw std::bad_alloc();
+  return {static_cast<T*>(pages), [bytes](T* start) { munmap(start, bytes); }};
+}
+
+template <class T>
+T peek(T& shared) {
+  return std::atomic_ref(shared).load(std::memory_order_relaxed);
+}
+
+template <class T>
+void poke(T& shared, std::type_identity_t<T> value) {
+  std::atomic_ref(shared).store(value, std::memory_order_relaxed);
+}
+
 }  // namespace
 
 GlobalMemory::GlobalMemory(std::vector<Allocation> allocations, const Kernel* kernel)
     : allocations_(std::move(allocations)) {
-  for (Allocation& allocation : allocations_) {
-    // calloc leaves pages unmapped until they are touched, so a few blocks of a huge problem cost little.
-    allocation.touched.reset(static_cast<std::uint8_t*>(std::calloc(allocation.bytes / kSectorBytes + 2, 1)),
-                             std::free);
-    if (!allocation.touched) throw std::bad_alloc();
+  const bool independent_blocks = kernel != nullptr && !kernel->has_atomics;
+  for (Allocation& at : allocations_) {
+    at.touched = lazy_zeros<std::uint8_t>(at.bytes / kSectorBytes + 2);
+    if (at.written != nullptr && independent_blocks) at.writers = lazy_zeros<std::uint32_t>(at.bytes / 4 + 2);
   }
   if (kernel == nullptr) return;
   allocations_.push_back(constant_space("the parameters", kernel->parameter_space));
@@ -45,56 +66,101 @@ const Allocation& GlobalMemory::find(std::uint64_t address, std::uint64_t bytes)
        nearest->name, ", which has ", nearest->bytes, " bytes");
 }
 
-inline void GlobalRequest::check(std::uint64_t address, std::uint64_t bytes) {
+inline const Allocation& GlobalRequest::find(std::uint64_t address, std::uint64_t bytes, unsigned alignment) {
   if (allocation_ == nullptr || !allocation_->holds(address, bytes)) allocation_ = &memory_.find(address, bytes);
-  const Allocation& at = *allocation_;
-  if (at.touched) counts_[access_ == Access::kLoad ? kLoadBytes : kStoreBytes] += bytes;
-  if (at.written == nullptr) {
-    if (access_ == Access::kLoad) return;
-    fail(kOutOfBounds, "a store to offset ", address - at.start, " of ", at.name, ", which is read-only");
+  if ((address & (alignment - 1)) != 0) {
+    fail(kMisaligned, alignment, " bytes at offset ", address - allocation_->start, " of ", allocation_->name);
   }
+  return *allocation_;
+}
+
+inline void GlobalRequest::check_load(std::uint64_t address, std::uint64_t bytes, unsigned alignment) {
+  const Allocation& at = find(address, bytes, alignment);
+  if (at.touched) counts_[kLoadBytes] += bytes;
+  if (at.written == nullptr) return;
   for (std::uint64_t word = address / 4; word <= (address + bytes - 1) / 4; ++word) {
-    const std::atomic_ref flag(at.written[word - at.start / 4]);
-    if (access_ == Access::kStore) {
-      flag.store(1, std::memory_order_relaxed);
-    } else if (flag.load(std::memory_order_relaxed) == 0) {
-      fail(kUnwritten, "a load from offset ", word * 4 - at.start, " of ", at.name, ", which nothing has written");
+    const std::uint64_t index = word - at.start / 4, offset = word * 4 - at.start;
+    if (peek(at.written[index]) == 0) {
+      fail(kUnwritten, "a load from offset ", offset, " of ", at.name, ", which nothing has written");
+    }
+    const std::uint32_t writer = at.writers ? peek(at.writers.get()[index]) : 0;
+    if (writer != 0 && writer != tag_) {
+      fail(kRace, "a load from offset ", offset, " of ", at.name, ", which block ", writer - 1, " writes");
     }
   }
 }
 
-inline void GlobalRequest::count_sector(std::uint64_t sector) {
+// Blocks may store the same value to one word. Any other overlap would be hidden here by the order in which they run.
+inline void GlobalRequest::write(std::uint64_t address, const void* source, std::uint64_t bytes, unsigned alignment) {
+  const Allocation& at = find(address, bytes, alignment);
+  if (at.written == nullptr) {
+    fail(kOutOfBounds, "a store to offset ", address - at.start, " of ", at.name, ", which is read-only");
+  }
+  counts_[kStoreBytes] += bytes;
+  const std::uint64_t first = address / 4 - at.start / 4, end = (address + bytes + 3) / 4 - at.start / 4;
+  for (std::uint64_t index = first; at.writers && bytes >= 4 && index < end; ++index) {
+    const std::uint32_t writer = std::atomic_ref(at.writers.get()[index]).load(std::memory_order_acquire);
+    const std::uint64_t offset = (index - first) * 4;
+    if (writer == 0 || writer == tag_) continue;
+    if (std::memcmp(reinterpret_cast<void*>(address + offset), static_cast<const char*>(source) + offset, 4) != 0) {
+      fail(kRace, "a store to offset ", address + offset - at.start, " of ", at.name, ", where block ", writer - 1,
+           " stores another value");
+    }
+  }
+  std::memcpy(reinterpret_cast<void*>(address), source, bytes);
+  for (std::uint64_t index = first; index < end; ++index) {
+    poke(at.written[index], 1);
+    if (at.writers) std::atomic_ref(at.writers.get()[index]).store(tag_, std::memory_order_release);
+  }
+}
+
+inline void GlobalRequest::count_sector(Access access, std::uint64_t sector) {
   if (!allocation_->touched) return;
-  const bool load = access_ == Access::kLoad;
+  const bool load = access == Access::kLoad;
   const std::uint8_t bit = load ? 1 : 2;
   ++counts_[load ? kLoadSectors : kStoreSectors];
-  const std::atomic_ref touched(allocation_->touched.get()[sector - allocation_->start / kSectorBytes]);
-  if ((touched.load(std::memory_order_relaxed) & bit) == 0 && (touched.fetch_or(bit) & bit) == 0) {
+  std::uint8_t& touched = allocation_->touched.get()[sector - allocation_->start / kSectorBytes];
+  if ((peek(touched) & bit) == 0 && (std::atomic_ref(touched).fetch_or(bit) & bit) == 0) {
     ++counts_[load ? kDistinctLoadSectors : kDistinctStoreSectors];
   }
 }
 
-std::uint8_t* GlobalRequest::lane(std::uint64_t address, unsigned bytes, unsigned alignment) {
-  check(address, bytes);
-  if ((address & (alignment - 1)) != 0) {
-    fail(kMisaligned, alignment, " bytes at offset ", address - allocation_->start, " of ", allocation_->name);
-  }
+inline void GlobalRequest::count_lane(Access access, std::uint64_t address) {
   const std::uint64_t sector = address / kSectorBytes;
   const auto end = sectors_.begin() + sector_count_;
   if (sector > highest_sector_ || (sector != highest_sector_ && std::find(sectors_.begin(), end, sector) == end)) {
     sectors_[sector_count_++] = sector;
     highest_sector_ = std::max(highest_sector_, sector);
-    count_sector(sector);
+    count_sector(access, sector);
   }
-  return reinterpret_cast<std::uint8_t*>(address);
 }
 
-std::uint8_t* GlobalRequest::run(std::uint64_t address, std::uint64_t bytes) {
-  check(address, bytes);
+void GlobalRequest::count_run(Access access, std::uint64_t address, std::uint64_t bytes) {
   for (auto sector = address / kSectorBytes; sector <= (address + bytes - 1) / kSectorBytes; ++sector) {
-    count_sector(sector);
+    count_sector(access, sector);
   }
-  return reinterpret_cast<std::uint8_t*>(address);
+}
+
+const std::uint8_t* GlobalRequest::load(std::uint64_t address, unsigned bytes, unsigned alignment) {
+  check_load(address, bytes, alignment);
+  count_lane(Access::kLoad, address);
+  return reinterpret_cast<const std::uint8_t*>(address);
+}
+
+void GlobalRequest::store(std::uint64_t address, const void* source, unsigned bytes) {
+  write(address, source, bytes, bytes);
+  count_lane(Access::kStore, address);
+}
+
+const std::uint8_t* GlobalRequest::load_run(std::uint64_t address, std::uint64_t bytes) {
+  check_load(address, bytes, 1);
+  count_run(Access::kLoad, address, bytes);
+  return reinterpret_cast<const std::uint8_t*>(address);
+}
+
+void GlobalRequest::store_run(std::uint64_t address, const void* source, std::uint64_t bytes) {
+  write(address, source, bytes, 1);
+  count_run(Access::kStore, address, bytes);
 }
 
 std::uint8_t* LocalMemory::access(Access access, unsigned lane, std::uint64_t address, unsigned bytes) {

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <cstdlib>
 #include <memory>
 #include <string>
 #include <vector>
@@ -22,7 +21,9 @@ struct Allocation {
   /// The owner's flag for each 4-byte word that has been written. Null for memory that kernels may only read.
   std::uint8_t* written = nullptr;
   /// For each 32-byte sector, a bit for each kind of Access in this launch. Null for parameters and constants.
-  std::shared_ptr<std::uint8_t[]> touched = nullptr;
+  std::shared_ptr<std::uint8_t> touched = nullptr;
+  /// For each word, the tag of the block that wrote it in this launch. Null if blocks may signal to each other.
+  std::shared_ptr<std::uint32_t> writers = nullptr;
 
   [[nodiscard]] bool holds(std::uint64_t address, std::uint64_t size) const {
     return address - start < bytes && size <= bytes - (address - start);
@@ -31,7 +32,7 @@ struct Allocation {
 
 class GlobalMemory {
  public:
-  /// Starts a launch's record of the sectors touched.
+  /// Starts a launch's record of who touches what.
   GlobalMemory(std::vector<Allocation> allocations, const Kernel* kernel);
 
   /// The allocation that holds all of these bytes.
@@ -44,23 +45,29 @@ class GlobalMemory {
 /// One warp's request to global memory, or one bulk copy's. It checks each access and counts the sectors.
 class GlobalRequest {
  public:
-  GlobalRequest(const GlobalMemory& memory, Access access, Counts& counts)
-      : memory_(memory), access_(access), counts_(counts) {}
+  GlobalRequest(const GlobalMemory& memory, std::uint64_t block, Counts& counts)
+      : memory_(memory), tag_(block + 1), counts_(counts) {}
 
-  /// Checks one lane's access, and returns its memory.
-  std::uint8_t* lane(std::uint64_t address, unsigned bytes, unsigned alignment);
+  /// Checks one lane's load, and returns its memory.
+  const std::uint8_t* load(std::uint64_t address, unsigned bytes, unsigned alignment);
+  void store(std::uint64_t address, const void* source, unsigned bytes);
   /// The same for a run of bytes that shares no sector with the rest of the request.
-  std::uint8_t* run(std::uint64_t address, std::uint64_t bytes);
+  const std::uint8_t* load_run(std::uint64_t address, std::uint64_t bytes);
+  void store_run(std::uint64_t address, const void* source, std::uint64_t bytes);
 
  private:
-  void check(std::uint64_t address, std::uint64_t bytes);
-  void count_sector(std::uint64_t sector);
+  const Allocation& find(std::uint64_t address, std::uint64_t bytes, unsigned alignment);
+  void check_load(std::uint64_t address, std::uint64_t bytes, unsigned alignment);
+  void write(std::uint64_t address, const void* source, std::uint64_t bytes, unsigned alignment);
+  void count_lane(Access access, std::uint64_t address);
+  void count_run(Access access, std::uint64_t address, std::uint64_t bytes);
+  void count_sector(Access access, std::uint64_t sector);
 
   const GlobalMemory& memory_;
-  Access access_;
+  std::uint32_t tag_;
   Counts& counts_;
   const Allocation* allocation_ = nullptr;
-  std::array<std::uint64_t, kLanes> sectors_{};
+  std::array<std::uint64_t, kLanes> sectors_;
   unsigned sector_count_ = 0;
   std::uint64_t highest_sector_ = 0;
 };

@@ -6,7 +6,17 @@
 namespace gpusim {
 namespace {
 
-constexpr unsigned kBanks = 32;
+// The most different addresses that fall in one bank, when each covers 2^shift bytes.
+unsigned deepest_bank(const Row& addresses, Mask lanes, unsigned shift) {
+  std::array<Row, kLanes> queues;
+  std::array<std::uint8_t, kLanes> lengths{};
+  for_lanes(lanes, [&](unsigned lane) {
+    const std::uint32_t unit = addresses[lane] >> shift, bank = unit % (kLanes * 4 >> shift);
+    const auto end = queues[bank].begin() + lengths[bank];
+    if (std::find(queues[bank].begin(), end, unit) == end) queues[bank][lengths[bank]++] = unit;
+  });
+  return std::ranges::max(lengths);
+}
 
 [[noreturn]] void refuse_pair(std::string_view kind, unsigned word, Stamp first, const char* did, Stamp second,
                               const char* does) {
@@ -75,28 +85,11 @@ void SharedMemory::check_overwrite(const Accessor& who, unsigned word, bool harm
   }
 }
 
-void SharedMemory::write(const Accessor& who, std::uint32_t address, const void* source, unsigned bytes) {
-  const unsigned first = address / 4, end = (address + bytes + 3) / 4;
-  const Clock& clock = who.timeline.clock;
-  for (Stamp* reads : active_reads_) {
-    for (unsigned word = first; word < end; ++word) {
-      if (reads[word] == 0) continue;
-      if (!who.timeline.follows(who.lane, reads[word])) {
-        refuse_pair(kRace, word, reads[word], " read, ", who.stamp, " writes ");
-      }
-      reads[word] = 0;
-    }
+void SharedMemory::check_readers(const Accessor& who, unsigned word) const {
+  for (const Stamp* reads : active_reads_) {
+    if (!who.timeline.follows(who.lane, reads[word]))
+      refuse_pair(kRace, word, reads[word], " read, ", who.stamp, " writes ");
   }
-  for (unsigned word = first; word < end; ++word) {
-    const Stamp write = writes_[word];
-    if (write != kNeverWritten && (!clock.has_seen(write) || (who.async_proxy && !is_fenced(who, write)))) {
-      // Threads may store the same value to one word, or each a part of it.
-      const bool harmless = bytes < 4 || (!who.async_proxy && std::memcmp(&data_[address], source, bytes) == 0);
-      check_overwrite(who, word, harmless);
-    }
-    writes_[word] = who.stamp;
-  }
-  std::memcpy(&data_[address], source, bytes);
 }
 
 void SharedMemory::claim_for_mbarrier(const Accessor& who, std::uint32_t address) {
@@ -116,19 +109,13 @@ void count_wavefronts(const Row& addresses, Mask lanes, unsigned bytes, Counts& 
   for (unsigned first = 0; first < kLanes; first += together) {
     const Mask group = lanes & kAllLanes >> (kLanes - together) << first;
     if (group == 0) continue;
-    std::array<std::array<std::uint32_t, kLanes>, kBanks> queues;
-    std::array<std::uint8_t, kBanks> lengths{};
-    unsigned passes = 1;
-    for_lanes(group, [&](unsigned lane) {
-      const std::uint32_t unit = addresses[lane] >> shift;
-      const unsigned bank = unit & (together - 1), length = lengths[bank];
-      for (unsigned i = 0; i < length; ++i) {
-        if (queues[bank][i] == unit) return;
-      }
-      queues[bank][length] = unit;
-      lengths[bank] = length + 1;
-      passes = std::max(passes, length + 1);
-    });
+    // Each lane leaves its address at its bank. If all find theirs still there, none conflict.
+    Row owners;
+    std::uint32_t clashes = 0;
+    const auto bank = [&](unsigned lane) { return addresses[lane] >> shift & (together - 1); };
+    for_lanes(group, [&](unsigned lane) { owners[bank(lane)] = addresses[lane]; });
+    for_lanes(group, [&](unsigned lane) { clashes |= owners[bank(lane)] ^ addresses[lane]; });
+    const unsigned passes = clashes >> shift == 0 ? 1 : deepest_bank(addresses, group, shift);
     counts[kSharedWavefronts] += passes;
     counts[kBankConflicts] += passes - 1;
   }

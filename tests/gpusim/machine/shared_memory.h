@@ -33,14 +33,24 @@ class SharedMemory {
     }
   }
 
+  /// The same for a whole warp, whose lanes each access `bytes`.
+  void check_ranges(const Row& addresses, Mask lanes, unsigned bytes) const {
+    std::uint32_t wrong = 0;
+    for (const std::uint32_t address : addresses) {
+      wrong |= (address & (bytes - 1)) | (address < kSharedStart) | (address > end_ - bytes);
+    }
+    if (wrong != 0) for_lanes(lanes, [&](unsigned lane) { check_range(addresses[lane], bytes, bytes); });
+  }
+
   /// The stamps that `read` updates for one group of readers.
   Stamp* reads_of(unsigned group);
 
   /// Checks and records a read of bytes whose range has been checked.
-  const std::uint8_t* read(const Accessor& who, Stamp* reads, std::uint32_t address, unsigned bytes) {
-    for (unsigned word = address / 4; word < (address + bytes + 3) / 4; ++word) {
-      const Stamp write = writes_[word];
-      if (!who.timeline.clock.has_seen(write) || (who.async_proxy && !is_fenced(who, write))) check_read(who, word);
+  [[gnu::always_inline]] const std::uint8_t* read(const Accessor& who, Stamp* reads, std::uint32_t address,
+                                                  unsigned bytes) {
+    for (unsigned i = 0, word = address / 4; i < (bytes + 3) / 4; ++i, ++word) {
+      if (!is_settled(who, writes_[word])) [[unlikely]]
+        check_read(who, word);
       reads[word] = who.async_proxy ? std::max(reads[word], who.stamp) : who.stamp;
     }
     return &data_[address];
@@ -65,7 +75,22 @@ class SharedMemory {
   }
 
   /// Checks, records and makes a write of bytes whose range has been checked.
-  void write(const Accessor& who, std::uint32_t address, const void* source, unsigned bytes);
+  [[gnu::always_inline]] void write(const Accessor& who, std::uint32_t address, const void* source, unsigned bytes) {
+    const unsigned first = address / 4, words = (bytes + 3) / 4;
+    bool unseen_readers = false;
+    for (const Stamp* reads : active_reads_) {
+      for (unsigned i = 0; i < words; ++i) unseen_readers |= !who.timeline.clock.has_seen(reads[first + i]);
+    }
+    for (unsigned i = 0, word = first; i < words; ++i, ++word) {
+      if (unseen_readers) check_readers(who, word);
+      if (writes_[word] != kNeverWritten && !is_settled(who, writes_[word])) {
+        // Threads may store the same value to one word, or each a part of it.
+        check_overwrite(who, word, bytes < 4 || (!who.async_proxy && std::memcmp(&data_[address], source, bytes) == 0));
+      }
+      writes_[word] = who.stamp;
+    }
+    std::memcpy(&data_[address], source, bytes);
+  }
 
   /// Makes eight bytes an mbarrier, which no load or store may touch, or makes them unwritten memory again.
   void claim_for_mbarrier(const Accessor& who, std::uint32_t address);
@@ -75,9 +100,14 @@ class SharedMemory {
   static bool is_fenced(const Accessor& who, Stamp write) {
     return agent_of(write) < kFirstThreadAgent || who.timeline.clock.fenced[agent_of(write)] >= write;
   }
+  /// Whether the whole warp may use what was written under this stamp.
+  static bool is_settled(const Accessor& who, Stamp write) {
+    return who.timeline.clock.has_seen(write) && (!who.async_proxy || is_fenced(who, write));
+  }
   [[noreturn]] void refuse_range(std::uint32_t address, unsigned bytes, unsigned alignment) const;
   void check_read(const Accessor& who, unsigned word) const;
   void check_overwrite(const Accessor& who, unsigned word, bool harmless) const;
+  void check_readers(const Accessor& who, unsigned word) const;
 
   std::uint32_t end_;
   std::vector<std::uint8_t> data_;

@@ -72,6 +72,8 @@ Warp::Warp(Block& owner, unsigned number, Row* file, Mask threads)
       counts_(owner.counts.data()),
       paths_{{0, threads}} {}
 
+GlobalRequest Warp::global_request() const { return {block.launch.memory, block.number, counts()}; }
+
 Mask Warp::truth(Register predicate) const {
   Mask lanes = 0;
   for (unsigned lane = 0; lane < kLanes; ++lane) lanes |= kLaneBits[lane] & -Mask{rows[predicate][lane] != 0};

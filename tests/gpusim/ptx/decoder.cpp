@@ -110,6 +110,7 @@ void Decoder::decode_statement(const ptx::Statement& statement) {
   const bool known = decode_floating(*this) || decode_arithmetic(*this) || decode_load_or_store(*this) ||
                      decode_control(*this) || decode_copy(*this) || decode_matrix(*this);
   if (!known) refuse();
+  kernel_.has_atomics |= opcode_ == "atom" || opcode_ == "red";
   if (!modifiers_.empty()) refuse(text("the simulator does not know the modifier .", modifiers_[0], " here"));
 }
 

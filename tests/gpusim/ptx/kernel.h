@@ -82,6 +82,7 @@ struct Kernel {
   std::uint32_t static_shared_bytes = 0;  ///< With the padding that aligns the dynamic part
   std::uint32_t local_bytes = 0;
   bool has_wgmma = false;
+  bool has_atomics = false;
 
   /// The registers for each thread that the launch bounds allow. Only ptxas knows how many the kernel needs.
   [[nodiscard]] unsigned register_limit() const {

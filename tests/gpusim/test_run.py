@@ -1,0 +1,113 @@
+"""The command behind `make sim`: that it passes what is right, and that it notices what is wrong."""
+
+import itertools
+import json
+import re
+
+import pytest
+import torch
+
+from convfuse._bench.cases import headline, parse_case
+from convfuse._bench.layers import Layer, build_inputs
+from gpusim import backend, cases, run
+from gpusim.random_cases import random_cases
+
+SMALL = {"name": "small", "x": [2, 8, 9, 12], "out_channels": 8, "kernel": [3, 3], "bias": True}
+REFUSED = {**SMALL, "name": "refused", "stride": [0, 1], "expect": "error"}
+
+
+@pytest.fixture
+def sim(tmp_path, capsys):
+    def call(entries, *options):
+        (tmp_path / "cases.json").write_text(json.dumps(entries))
+        status = run.main([*options, str(tmp_path / "cases.json")])
+        return status, capsys.readouterr().out.splitlines()
+
+    return call
+
+
+def spoil(monkeypatch, change):
+    """Lets `change(output, call, setup)` tamper with each result."""
+    real = backend._run
+
+    def spoiled(launch, setup, *arguments):
+        output, call = real(launch, setup, *arguments)
+        change(output, call, setup)
+        return output, call
+
+    monkeypatch.setattr(backend, "_run", spoiled)
+
+
+def test_lines_name_the_case_and_the_family(sim):
+    status, lines = sim([SMALL, REFUSED], "--algorithm", "mma", "--seeds", "2")
+    assert (status, len(lines), lines[2]) == (0, 3, "2 passed, 0 failed")
+    assert re.fullmatch(r"small: mma ok, error \S+ \(bound 4.0e-03\) by mma/\S+", lines[0])
+    assert lines[1].startswith("refused: refused, as expected: stride[0] is 0")
+
+
+def test_without_tf32_the_fp32_bound_holds(sim):
+    status, lines = sim([SMALL], "--no-tf32", "--frozen", "--counters")
+    assert status == 0
+    assert re.match(r"small: plain ok, error \S+ \(bound 1.0e-04\)", lines[0])
+    assert f"store_bytes {4 * 2 * 8 * 7 * 10}," in lines[-2]
+
+
+@pytest.mark.parametrize("entry", [{**SMALL, "expect": "error"}, {**REFUSED, "expect": None}])
+def test_a_missing_or_unexpected_refusal_fails(sim, entry):
+    status, lines = sim([entry], "--no-tf32")
+    assert (status, lines[1]) == (1, "0 passed, 1 failed")
+    assert "FAILED" in lines[0]
+
+
+@pytest.mark.parametrize("options", [[], ["--sample-blocks"]])
+def test_one_wrong_value_fails(sim, monkeypatch, options):
+    spoil(monkeypatch, lambda output, *_: output[0, 0, 0, 0].add_(0.01))
+    status, lines = sim([SMALL], "--no-tf32", *options)
+    assert status == 1
+    assert lines[0].startswith("small: plain FAILED")
+
+
+def test_bits_that_depend_on_the_seed_fail(sim, monkeypatch):
+    spoil(monkeypatch, lambda output, _, setup: output.view(torch.int32)[0, 0, 0, 0].add_(setup.seed))
+    status, lines = sim([SMALL], "--no-tf32", "--seeds", "2")
+    assert status == 1
+    assert lines[0].endswith("other bits under another seed")
+
+
+def test_a_malformed_file_or_an_empty_choice_is_an_error(sim):
+    assert sim([{"name": "no shape"}]) == (2, [])
+    assert sim([SMALL], "--only", "absent") == (1, ["0 passed, 0 failed"])
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"padding": "same", "kernel": [2, 3], "dilation": [1, 2], "layout": "sliced"},
+        {"transposed": True, "stride": [2, 3], "padding": [1, 2], "groups": 2, "then": [{"op": "residual"}]},
+        {"x": [3, 8, 5, 40, 40], "kernel": [1, 2, 2], "stride": 2, "layout": "channels_last"},
+    ],
+)
+def test_sampled_blocks_have_the_right_reference(sim, changes):
+    status, lines = sim([{**SMALL, "x": [3, 8, 60, 70], **changes}], "--no-tf32", "--sample-blocks")
+    chosen, blocks = map(int, re.search(r" in (\d+) of (\d+) blocks", lines[0]).groups())
+    assert status == 0
+    assert chosen < blocks
+
+
+def test_reduced_cases_keep_their_channels_kernel_and_alignment():
+    for case in headline():
+        small = cases.reduced(case)
+        assert run.is_large(case)
+        assert not run.is_large(small)
+        assert (small.in_channels, small.kernel, small.x[-1] % 4) == (case.in_channels, case.kernel, case.x[-1] % 4)
+    wide = parse_case({**SMALL, "x": [5, 8, 99, 102], "dilation": [9, 1]})
+    assert cases.reduced(wide, 8).x == (2, 8, 19, 10)
+
+
+def test_random_cases_are_valid_varied_and_repeatable():
+    drawn = list(itertools.islice(random_cases(1), 30))
+    assert drawn == list(itertools.islice(random_cases(1), 30))
+    assert len({(case.rank, case.transposed) for case in drawn}) == 6
+    with torch.no_grad():
+        for case in drawn:
+            assert Layer(case).conv(build_inputs(case)[0]).shape == cases.convolution_shape(case)
