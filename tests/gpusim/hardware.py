@@ -13,18 +13,16 @@ from typing import Any
 
 import torch
 
-from gpusim.launcher import Driver, Gpu, Simulator
-from gpusim.nvrtc import compile_kernels
-from gpusim.probes import PROBES, SOURCE
+from gpusim.launcher import Driver, Gpu, Simulator, Understudy
+from gpusim.probes import PROBES
 
-_SECONDS_PER_PROBE = 30
+_SECONDS_PER_PROBE = 45  # the first includes the child's start
 
 
 @functools.cache
 def _device(rehearse: bool) -> Driver:
     if rehearse:
-        compile_kernels(SOURCE, "sm_90a", cubin=True)
-        return Simulator("sm_90a")
+        return Understudy("sm_90a")
     major, minor = torch.cuda.get_device_capability(0)
     return Gpu(f"sm_{major}{minor}{'a' * (major == 9)}")
 

@@ -42,6 +42,8 @@ def _array(kind: Any, values: Sequence[int]) -> Any:
 class Driver:
     """What the simulator and a GPU have in common."""
 
+    runs_cubins = False
+
     def __init__(self, functions: ctypes.CDLL, arch: str) -> None:
         self.functions, self.arch = functions, arch
         self._modules: dict[bytes, ctypes.c_void_p] = {}
@@ -96,7 +98,7 @@ class Driver:
         shared_bytes: int = 0,
         opt_in: bool = True,
     ) -> None:
-        image = source if isinstance(source, bytes) else compile_kernels(source, self.arch, cubin=isinstance(self, Gpu))
+        image = source if isinstance(source, bytes) else compile_kernels(source, self.arch, cubin=self.runs_cubins)
         with self._context():
             if image not in self._modules:
                 self.call("cuModuleLoadData", ctypes.byref(module := ctypes.c_void_p()), image)
@@ -135,12 +137,15 @@ class Simulator(Driver):
 class Gpu(Driver):
     """The first GPU, with PyTorch's allocator for its memory."""
 
+    runs_cubins = True
+    memory = "cuda:0"
+
     def __init__(self, arch: str) -> None:
         super().__init__(ctypes.CDLL("libcuda.so.1"), arch)
 
     def _place(self, argument: Tensor | Out) -> Tensor:
         tensor = argument.tensor if isinstance(argument, Out) else argument
-        copy = torch.empty_strided(tensor.shape, tensor.stride(), dtype=tensor.dtype, device="cuda:0").copy_(tensor)
+        copy = torch.empty_strided(tensor.shape, tensor.stride(), dtype=tensor.dtype, device=self.memory).copy_(tensor)
         self._copies.append((argument, copy))
         return copy
 
@@ -150,3 +155,24 @@ class Gpu(Driver):
         for argument, copy in self._copies:
             if isinstance(argument, Out):
                 argument.tensor.copy_(copy)
+
+
+class Understudy(Gpu):
+    """The simulator playing a GPU, so that a rehearsal goes through the code that a real run will."""
+
+    runs_cubins = False
+    memory = "cpu"
+
+    def __init__(self, arch: str) -> None:
+        Driver.__init__(self, library.load(), arch)
+
+    def _place(self, argument: Tensor | Out) -> Tensor:
+        copy = super()._place(argument)
+        self._session.lend("a copy", copy, writable=isinstance(argument, Out))
+        return copy
+
+    def run(self, source: str | bytes, kernel: str, *arguments: Any, **shape: Any) -> None:
+        compile_kernels(source, self.arch, cubin=True)
+        library.set_device(self.arch)
+        with library.session(seed=1) as self._session:
+            super().run(source, kernel, *arguments, **shape)

@@ -19,7 +19,7 @@ from torch import Tensor, nn
 
 from gpusim import cases
 from gpusim.backend import Call, Setup
-from gpusim.library import Fault
+from gpusim.library import Blocks, Fault
 
 _PATCH_ELEMENTS = 1 << 20  # gathered at once
 _MAP_FIXED = 0x10
@@ -30,7 +30,9 @@ def is_pointwise(case: Case) -> bool:
     return not any(step.op in ("group_norm", "instance_norm", "mean") for step in case.then)
 
 
-def _ends(count: int):
+def ends(count: int) -> Blocks:
+    """Chooses so many blocks from each end of a convolution, the middle one, and all of any other kernel."""
+
     def choose(kernel: str, blocks: int):
         return [*range(count), blocks // 2, *range(-count, 0)] if kernel.startswith("convolve") else None
 
@@ -105,7 +107,7 @@ def _run_to_every_border(layer: Layer, inputs: list[Tensor], setup: Setup) -> tu
     """The output, the call, which elements it wrote, and the [sample, *pixel] of every pixel that has one of them."""
     count = 1
     while True:
-        output, call = cases.run_layer(layer, inputs, dataclasses.replace(setup, blocks=_ends(count)))
+        output, call = cases.run_layer(layer, inputs, dataclasses.replace(setup, blocks=ends(count)))
         written = torch.from_numpy(call.written).as_strided(output.shape, output.stride())
         pixels = torch.from_numpy(written.numpy().any(1)).nonzero()
         reached = all(

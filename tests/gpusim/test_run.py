@@ -9,7 +9,7 @@ import torch
 
 from convfuse._bench.cases import headline, parse_case
 from convfuse._bench.layers import Layer, build_inputs
-from gpusim import backend, cases, run
+from gpusim import backend, cases, library, run, sampling
 from gpusim.random_cases import random_cases
 
 SMALL = {"name": "small", "x": [2, 8, 9, 12], "out_channels": 8, "kernel": [3, 3], "bias": True}
@@ -65,6 +65,14 @@ def test_one_wrong_value_fails(sim, monkeypatch, options):
     status, lines = sim([SMALL], "--no-tf32", *options)
     assert status == 1
     assert lines[0].startswith("small: plain FAILED")
+
+
+def test_an_output_left_partly_unwritten_fails(sim, monkeypatch):
+    session = library.session
+    monkeypatch.setattr(library, "session", lambda **_: session(blocks=sampling.ends(1)))
+    status, lines = sim([{**SMALL, "x": [3, 8, 60, 70]}], "--no-tf32")
+    assert status == 1
+    assert re.match(r"small: FAILED: unwritten: \d+ of the output's elements", lines[0])
 
 
 def test_bits_that_depend_on_the_seed_fail(sim, monkeypatch):
