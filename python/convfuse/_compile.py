@@ -48,8 +48,8 @@ def _fix_scalars(module: GraphModule) -> None:
     """Dynamic shapes make a symbol of every float that a model holds, an `eps` too. Ours must be constants."""
 
     def fixed(kinds: tuple[type, ...], node: Node) -> Any:
-        value = _example(node)
-        return guard_scalar(value) if isinstance(value, kinds) and _has_hint(value) else node
+        value = _constant(_example(node), kinds)
+        return value if type(value) in (int, float) else node
 
     for node in module.graph.nodes:
         name = spellings.name_of(node).removesuffix("_")
@@ -62,8 +62,9 @@ def _fix_scalars(module: GraphModule) -> None:
         node.args, node.kwargs = map_arg(node.args, fix), map_arg(node.kwargs, fix)
 
 
-def _has_hint(symbol: Any) -> bool:
-    return bool(symbol.node.has_hint())
+def _constant(value: Any, kinds: tuple[type, ...]) -> Any:
+    """A symbol's present value, which Dynamo then guards; anything else as it is."""
+    return guard_scalar(value) if type(value) in kinds and value.node.has_hint() else value
 
 
 def _refusal(match: matcher.Match, examples: list[Any]) -> str:
@@ -91,8 +92,7 @@ def _replace(match: matcher.Match, settings: Settings) -> None:
         return
     while True:  # what cannot be fused stays in the graph, for Inductor
         steps, nodes = match.steps()
-        values = [_example(node) for node in nodes]
-        values = [guard_scalar(x) if isinstance(x, torch.SymFloat) and _has_hint(x) else x for x in values]
+        values = [_constant(_example(node), (torch.SymFloat,)) for node in nodes]
         epilogue = lowering.lower(match.convolution, steps, values)
         if not epilogue.rest:
             break

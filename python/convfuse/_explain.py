@@ -59,7 +59,7 @@ def explain(model: nn.Module, /, *args: Any, **kwargs: Any) -> Explanation:
     recorder = _Recorder(model)
     args, kwargs = _pytree.tree_map_only(Tensor, _copy, (args, kwargs))
     devices = {tensor.device for tensor in model.parameters() if tensor.is_cuda}
-    with _optimized(model), _buffers_kept(model), torch.random.fork_rng(devices), torch.no_grad(), recorder:
+    with _optimized(model), _buffers_kept(model), torch.random.fork_rng(devices), recorder:
         _settings.recorders[threading.get_ident()] = recorder
         try:
             model(*args, **kwargs)
@@ -71,8 +71,8 @@ def explain(model: nn.Module, /, *args: Any, **kwargs: Any) -> Explanation:
 def _copy(tensor: Tensor) -> Tensor:
     """With the same strides, on which the choice of kernel depends."""
     if type(tensor) is not Tensor or tensor.layout != torch.strided or tensor.is_nested or 0 in tensor.stride():
-        return tensor.detach().clone()
-    return tensor.new_empty_strided(tensor.shape, tensor.stride()).copy_(tensor.detach())
+        return tensor.clone()
+    return tensor.new_empty_strided(tensor.shape, tensor.stride()).copy_(tensor)
 
 
 @contextlib.contextmanager
@@ -116,7 +116,7 @@ class _Recorder(TorchFunctionMode):
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = function(*args, **(kwargs or {}))
         if function in KINDS and not sites.thread.falling_back:
-            tensors, parameters = bind(*KINDS[function], *args, **(kwargs or {}))
+            tensors, parameters = bind(function, args, kwargs)
             reason = "`optimize` has not seen the code that calls it"
             self.rows.append(self._row(None, parse(*parameters), tensors, PYTORCH, (), ("convolution",), reason))
         return result

@@ -14,4 +14,4 @@ def ensure_backend() -> None:
             return
     from convfuse._compile import backend
 
-    torch._dynamo.register_backend(backend, name="convfuse")  # type: ignore[arg-type]
+    torch._dynamo.register_backend(backend, name="convfuse")

@@ -9,7 +9,7 @@ for (other dtypes, autocast) go to PyTorch, and `strict=True` makes them an erro
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from torch import Tensor
@@ -22,7 +22,7 @@ _Sizes = int | Sequence[int]
 _Epilogue = str | Sequence[Any] | None
 
 
-def _forward(rank: int) -> Any:
+def _forward(rank: int) -> Callable[..., Tensor]:
     def convolution(
         input: Tensor,
         weight: Tensor,
@@ -37,12 +37,13 @@ def _forward(rank: int) -> Any:
         strict: bool = False,
     ) -> Tensor:
         parameters = (rank, False, stride, padding, dilation, 0, groups)
-        return _convolve((input, weight, bias), parameters, epilogue, (False, strict, direct_only))
+        result: Tensor = _convolve((input, weight, bias), parameters, epilogue, (False, strict, direct_only))
+        return result
 
     return _named(convolution, f"conv{rank}d")
 
 
-def _transposed(rank: int) -> Any:
+def _transposed(rank: int) -> Callable[..., Tensor]:
     def convolution(
         input: Tensor,
         weight: Tensor,
@@ -58,12 +59,13 @@ def _transposed(rank: int) -> Any:
         strict: bool = False,
     ) -> Tensor:
         parameters = (rank, True, stride, padding, dilation, output_padding, groups)
-        return _convolve((input, weight, bias), parameters, epilogue, (False, strict, direct_only))
+        result: Tensor = _convolve((input, weight, bias), parameters, epilogue, (False, strict, direct_only))
+        return result
 
     return _named(convolution, f"conv_transpose{rank}d")
 
 
-def _named(function: Any, name: str) -> Any:
+def _named(function: Callable[..., Tensor], name: str) -> Callable[..., Tensor]:
     function.__name__ = function.__qualname__ = name
     function.__doc__ = f"`torch.nn.functional.{name}`, followed by the steps of `epilogue` in the same kernel."
     return function

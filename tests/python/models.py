@@ -2,11 +2,10 @@
 
 import copy
 
-import torch
-from torch import nn
-
 import convfuse
+import torch
 from convfuse._bench import accuracy, layers
+from torch import nn
 
 
 class Net(nn.Module):

@@ -3,13 +3,12 @@
 import dataclasses
 import math
 
+import convfuse
 import hypothesis
 import hypothesis.strategies as st
 import torch
 import torch.nn.functional as F
 from models import Net
-
-import convfuse
 
 STEPS = {
     "add": lambda y, operand: y + operand,

@@ -3,14 +3,13 @@
 import copy
 import types
 
+import convfuse
 import pytest
 import torch
 import torch.nn.functional as F
 from models import Block, Net, assert_agree, assert_close, convolves_in_pytorch, fused, image, pair
 from torch import nn
 from torch.nn.utils import parametrizations, parametrize, prune
-
-import convfuse
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*weight_norm.*is deprecated")
 

@@ -1,17 +1,16 @@
 """`torch.compile` and `torch.export`. Inductor takes seconds for each graph, so most tests stop just before it."""
 
+import convfuse
 import pytest
 import torch
 import torch.nn.functional as F
+from convfuse import _compile
+from convfuse._run import operators, steps
+from convfuse._settings import Settings
 from models import Block, Net, assert_agree, assert_close, aten_operators, convolves_in_pytorch, image, pair, parameter
 from test_spellings import CHAINS, chain_model
 from torch import nn
 from torch.utils.checkpoint import checkpoint
-
-import convfuse
-from convfuse import _compile
-from convfuse._run import operators, steps
-from convfuse._settings import Settings
 
 
 @pytest.fixture(autouse=True)

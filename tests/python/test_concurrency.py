@@ -5,14 +5,13 @@ import gc
 import os
 import sys
 
+import convfuse
 import pytest
 import torch
 import torch.distributed as dist
+from convfuse._run import launch
 from models import Block, assert_close, image, pair
 from torch import nn
-
-import convfuse
-from convfuse._run import launch
 
 
 def test_threads_share_one_model():

@@ -2,6 +2,7 @@
 
 import contextlib
 
+import convfuse
 import pytest
 import torch
 from models import Block, Net, assert_close, convolves_in_pytorch, fused, image, pair
@@ -9,8 +10,6 @@ from torch import nn
 from torch.autograd import forward_ad
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils.flop_counter import FlopCounterMode
-
-import convfuse
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,15 @@
 """`convfuse.functional` against float64, on every algorithm and instruction set, and its refusals."""
 
+import convfuse
 import hypothesis
 import hypothesis.strategies as st
 import pytest
 import torch
 import torch.nn.functional as F
-from models import Net, assert_close, convolves_in_pytorch, image
-from problems import problems
-
-import convfuse
 from convfuse import _native, _settings
 from convfuse.functional import conv1d, conv2d, conv_transpose1d, conv_transpose2d
+from models import Net, assert_close, convolves_in_pytorch, image
+from problems import problems
 
 pytestmark = pytest.mark.filterwarnings("ignore:Using padding='same'")
 

@@ -1,5 +1,6 @@
 """First and second derivatives, and training, match PyTorch's."""
 
+import convfuse
 import hypothesis
 import pytest
 import torch
@@ -8,8 +9,6 @@ from models import Block, Net, assert_close, aten_operators, image, pair
 from problems import problems
 from torch import nn
 from torch.utils.checkpoint import checkpoint
-
-import convfuse
 
 pytestmark = pytest.mark.filterwarnings("ignore:Using padding='same'")
 

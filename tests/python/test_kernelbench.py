@@ -1,11 +1,10 @@
-"""KernelBench's convolution problems as shipped, at batch 2. Run with -s to see what is fused in each; takes minutes."""
+"""KernelBench's convolution problems as shipped, at batch 2. It takes minutes; -s shows what is fused in each."""
 
 import gc
 import runpy
 
-import torch
-
 import convfuse
+import torch
 from convfuse._bench.accuracy import call_seeded
 
 
@@ -16,7 +15,7 @@ def problem_files(folder):
 
 
 def outcome(path):
-    """Whether the results agree, and the row of the problem's convolution."""
+    """Whether the results agree, and the rows of the problem's convolutions."""
     problem = runpy.run_path(str(path))
     with torch.device("meta"):
         shapes = [x.shape for x in problem["get_inputs"]()]
@@ -29,18 +28,17 @@ def outcome(path):
     pairs = zip(result.flatten().split(1 << 22), expected.flatten().split(1 << 22), strict=True)
     agree = result.shape == expected.shape and all(torch.allclose(*pair, atol=1e-4, rtol=1e-4) for pair in pairs)
     del result, expected, pairs
-    (row,) = convfuse.explain(model, *(x[:1] for x in inputs)).rows
-    return agree, row
+    return agree, convfuse.explain(model, *(x[:1] for x in inputs)).rows
 
 
 def test_every_convolution_problem(kernelbench):
     paths, wrong, whole = problem_files(kernelbench), [], 0
     for path in paths:
-        agree, row = outcome(path)
+        agree, rows = outcome(path)
         name = f"{path.parent.name}/{path.name.partition('_')[0]}"
-        wrong += [name] * (not agree or row.kernel == "pytorch")
-        whole += not row.left
-        print(f"{name}: {'ok' if agree else 'WRONG'}; fused {row.fused}; left {row.left} {row.reason}", flush=True)
+        wrong += [name] * (not agree or not rows or any(row.kernel == "pytorch" for row in rows))
+        whole += not any(row.left for row in rows)
+        print(name, "ok" if agree else "WRONG", *(f"{row.fused} then {row.left} {row.reason}" for row in rows))
         gc.collect()
     print(f"{len(paths) - len(wrong)} of {len(paths)} match at 1e-4 on our kernels; {whole} are fully fused")
     assert paths and not wrong

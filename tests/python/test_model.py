@@ -8,14 +8,13 @@ import pickle
 import weakref
 from pathlib import Path
 
+import convfuse
 import pytest
 import torch
+from convfuse._run import packing
 from models import Block, assert_agree, assert_close, convolves_in_pytorch, fused, image, pair
 from torch import nn
 from torch.nn.utils import parametrizations
-
-import convfuse
-from convfuse._run import packing
 
 
 def saved_and_loaded(model):

@@ -2,13 +2,12 @@
 
 import operator
 
+import convfuse
 import pytest
 import torch
 import torch.nn.functional as F
 from models import Block, Net, assert_agree, aten_operators, fused, image, pair, parameter
 from torch import nn
-
-import convfuse
 
 
 def statements(m, y):

@@ -6,6 +6,7 @@ import functools
 import math
 import random
 
+import convfuse
 import numpy
 import pytest
 import torch
@@ -13,8 +14,6 @@ import torch.nn.functional as F
 from models import Net, assert_agree, assert_close, convolves_in_pytorch, fused, image, pair, parameter
 from torch import nn
 from torch.utils.checkpoint import checkpoint
-
-import convfuse
 
 Pair = collections.namedtuple("Pair", "first second")
 CALLS = 0

@@ -75,7 +75,7 @@ def _convolution(node: Node) -> Match | None:
         if node.target is torch.ops.convfuse.convolution.default:
             match = Match(node, *operators.bind(*node.args))
         elif node.target in KINDS:
-            match = Match(node, *convolutions.bind(*KINDS[node.target], *node.args, **node.kwargs), None)
+            match = Match(node, *convolutions.bind(node.target, node.args, node.kwargs), None)
         else:
             return None
     except TypeError:

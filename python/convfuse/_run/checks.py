@@ -25,7 +25,7 @@ def context_reason(values: Sequence[Any]) -> str:
             return "autocast is on"
     if torch._C._are_functorch_transforms_active():
         return "a torch.func transform is active"
-    if torch._C._is_tracing():  # type: ignore[attr-defined]
+    if torch._C._is_tracing():
         return "torch.jit is tracing"
     if forward_ad._current_level >= 0:
         return "forward-mode differentiation is active"

@@ -70,9 +70,10 @@ class Convolution(NamedTuple):
         return function(input, weight, bias, self.stride, self.padding, self.dilation, self.groups)
 
 
-def bind(rank: int, transposed: bool, *args: Any, **kwargs: Any) -> tuple[tuple[Any, Any, Any], tuple[Any, ...]]:
+def bind(function: Any, args: Any, kwargs: Any) -> tuple[tuple[Any, Any, Any], tuple[Any, ...]]:
     """Sorts the arguments of one of PyTorch's functions into its three tensors and the arguments of `parse`."""
-    tensors, parameters = (_bind_transposed if transposed else _bind_forward)(*args, **kwargs)
+    rank, transposed = KINDS[function]
+    tensors, parameters = (_bind_transposed if transposed else _bind_forward)(*args, **(kwargs or {}))
     return tensors, (rank, transposed, *parameters)
 
 

@@ -11,8 +11,8 @@ import torch
 from torch import Tensor
 
 from convfuse._errors import ArgumentError, ArgumentTypeError
-from convfuse._run import site as sites
 from convfuse._run import operators, steps
+from convfuse._run import site as sites
 from convfuse._run.convolution import STOCK, integer, parse
 from convfuse._run.steps import Slot, Step
 from convfuse._settings import Settings
@@ -38,21 +38,16 @@ _SIGNATURES: dict[str, list[tuple[str, str, Any]]] = {
 }
 
 
-def convolve(
-    tensors: tuple[Any, ...], parameters: tuple[Any, ...], epilogue: Any, settings: tuple[bool, ...]
-) -> Tensor:
+def convolve(tensors: tuple[Any, ...], parameters: tuple[Any, ...], epilogue: Any, settings: tuple[bool, ...]) -> Any:
     """`parameters` are the arguments of `parse`, and `settings` those of `Settings`."""
     values, chain = (tensors, ()) if epilogue is None else _read_epilogue(epilogue, tensors, parameters[0])
-    result: Tensor
     if _is_compiling():
-        result = steps.apply(chain, _for_compiler(tensors, parameters, Settings(*settings)), values)
-        return result
+        return steps.apply(chain, _for_compiler(tensors, parameters, Settings(*settings)), values)
     try:
-        site = _site(chain, settings, *parameters)
-    except TypeError:  # a list is no key for the cache
+        site = _site(chain, settings, *[tuple(value) if type(value) is list else value for value in parameters])
+    except TypeError:  # a parameter that is no key for the cache, such as an array
         site = sites.shared_site(parse(*parameters), chain, Settings(*settings))
-    result = site(*values)
-    return result
+    return site(*values)
 
 
 @functools.lru_cache(maxsize=256, typed=True)

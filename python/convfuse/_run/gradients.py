@@ -7,7 +7,7 @@ convolution again and differentiates the steps in PyTorch. Additions and a last 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -19,10 +19,29 @@ if TYPE_CHECKING:
     from convfuse._run.site import Site
 
 
+class Recipe(NamedTuple):
+    """What the backward pass of a site needs."""
+
+    recomputes: bool
+    relu: bool  # if it does not: whether the result went through a ReLU
+    # The values that we keep and PyTorch would not, by index. They are copied, because the model may overwrite them.
+    exposed: tuple[int, ...]
+
+
+def recipe(convolution: Convolution, chain: Sequence[steps.Step]) -> Recipe:
+    others = [step.op for step in chain if step.op not in ("add", "radd", "add_") and step.op not in steps.ALIASING]
+    relu = others == ["relu"] and chain[-1].op == "relu"
+    recomputes = bool(others) and not relu
+    operands = [step.args[0] for step in chain if recomputes and step.op in steps.ADDITIVE]
+    padded = (0,) if convolution.pad and not convolution.transposed else ()
+    return Recipe(recomputes, relu, padded + tuple(slot.index for slot in operands if isinstance(slot, steps.Slot)))
+
+
 class _Convolution(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, site: Site, *values: Any) -> Any:
-        output = site.run(values, False)
+    def forward(ctx: Any, call: tuple[Site, Any, list[Any]], *values: Any) -> Any:
+        site, launch, addresses = call
+        output = launch(values, addresses)
         save(ctx, site, values, output)
         return output
 
@@ -31,29 +50,18 @@ class _Convolution(torch.autograd.Function):
         return None, *backward(ctx, ctx.needs_input_grad[1:], gradient[0])
 
 
-def track(site: Site, values: Sequence[Any]) -> Any:
-    """Runs the site as a node of PyTorch's autograd graph."""
-    return _Convolution.apply(site, *protected(site, values))
+# Function.apply itself only prepares for torch.func, whose tensors never get this far, and takes microseconds.
+_apply = super(torch.autograd.Function, _Convolution).apply  # type: ignore[misc]
 
 
-def _simple_form(site: Site) -> str:
-    """Gives "linear" for nothing but additions, "relu" for those and then a ReLU, and otherwise an empty string."""
-    others = [
-        step.op for step in site.steps if step.op not in ("add", "radd", "add_") and step.op not in steps.ALIASING
-    ]
-    if not others:
-        return "linear"
-    return "relu" if others == ["relu"] and site.steps[-1].op == "relu" else ""
+def track(site: Site, launch: Any, values: Sequence[Any], addresses: list[Any]) -> Any:
+    """Runs the launch as a node of PyTorch's autograd graph. It reads the originals of any copies, by address."""
+    return _apply((site, launch, addresses), *(protected(site, values) if site.recipe.exposed else values))
 
 
 def protected(site: Site, values: Sequence[Any]) -> list[Any]:
-    """Copies the tensors that we keep for the backward pass and PyTorch would not: the model may overwrite them."""
-    indices = [0] if site.convolution.pad and not site.convolution.transposed else []
-    if not _simple_form(site):
-        operands = [step.args[0] for step in site.steps if step.op in steps.ADDITIVE]
-        indices += [operand.index for operand in operands if isinstance(operand, steps.Slot)]
     copies = list(values)
-    for index in indices:
+    for index in site.recipe.exposed:
         if isinstance(values[index], Tensor) and not isinstance(values[index], torch.nn.Parameter):
             copies[index] = values[index].clone()
     return copies
@@ -61,19 +69,19 @@ def protected(site: Site, values: Sequence[Any]) -> list[Any]:
 
 def save(ctx: Any, site: Site, values: Sequence[Any], output: Tensor) -> None:
     ctx.site = site
-    if form := _simple_form(site):
-        ctx.operand_shapes = [getattr(value, "shape", None) for value in values[3:]]
-        ctx.save_for_backward(values[0], values[1], output if form == "relu" else None)
-    else:
+    if site.recipe.recomputes:
         ctx.numbers = [None if isinstance(value, Tensor) else value for value in values]
-        ctx.save_for_backward(*(value if isinstance(value, Tensor) else None for value in values))
+        ctx.save_for_backward(*[value if isinstance(value, Tensor) else None for value in values])
+    else:
+        ctx.operand_shapes = values[3:] and [getattr(value, "shape", None) for value in values[3:]]
+        ctx.save_for_backward(values[0], values[1], output if site.recipe.relu else None)
 
 
 def backward(ctx: Any, needed: Sequence[bool], gradient: Tensor) -> list[Tensor | None]:
     """A gradient, or None, for each of the site's values."""
     site, saved = ctx.site, ctx.saved_tensors
     with torch.autocast(gradient.device.type, enabled=False):  # the forward pass ran without it
-        if not _simple_form(site):
+        if site.recipe.recomputes:
             values = [number if tensor is None else tensor for tensor, number in zip(saved, ctx.numbers, strict=True)]
             return _through_steps(site, values, needed, gradient)
         input, weight, output = saved

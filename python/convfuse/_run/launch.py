@@ -19,6 +19,11 @@ from convfuse._run.lowering import Epilogue
 from convfuse._run.steps import Slot
 from convfuse._settings import Settings
 
+# What Inductor's code allocates with: it skips the dispatcher, which is a tenth of a small call.
+_empty_on_cpu = getattr(torch._C._dynamo.guards, "_empty_strided_cpu", None) or (
+    lambda shape, strides, dtype: torch.empty_strided(shape, strides, dtype=dtype, device="cpu")
+)
+
 
 def describe(convolution: Convolution, values: Sequence[Any], epilogue: Epilogue | None = None) -> Any:
     """The library's Problem. Raises if the convolution is not valid for these shapes."""
@@ -99,9 +104,9 @@ class CpuLaunch:
     def __call__(self, values: Sequence[Any], addresses: list[Any]) -> Tensor:
         """`addresses` has the address of each tensor among `values`, each number as a float, and 0 for None."""
         plan = self.plan or self.adopt(_native.Plan(self.problem, self.options))
-        output: Tensor = values[0].new_empty_strided(self.shape, self.strides)
+        output: Tensor = _empty_on_cpu(self.shape, self.strides, torch.float32)
         pool = addresses + self.constants
-        operands = [pool[index] for index in self.order]
+        operands = self.order and [pool[index] for index in self.order]
         if self.packs:
             packed = packing.packed(plan, self.convolution, values[1], 0)
             plan.run_on_cpu(pool[0], pool[1], pool[2], operands, output.data_ptr(), packed.address)
@@ -122,15 +127,18 @@ class CudaLaunch(CpuLaunch):
         pool = addresses + self.constants
         stream = current_stream(self.device_index)
 
-        def enqueue(plan: Any) -> None:
+        def enqueue(plan: Any, packed: packing.Packed | None) -> None:
             # The allocator lends this block again only to work that comes later on the same stream.
-            size = plan.workspace_bytes
-            workspace = output.new_empty(size, dtype=torch.uint8) if size else None
-            packed = packing.packed(plan, self.convolution, values[1], stream) if plan.packed_bytes else None
+            workspace = output.new_empty(plan.workspace_bytes, dtype=torch.uint8) if plan.workspace_bytes else None
             scratch = (0 if workspace is None else workspace.data_ptr(), packed.address if packed else 0)
             plan.run(*pool[:3], [pool[index] for index in self.order], output.data_ptr(), *scratch, stream)
 
-        enqueue(self.plan or self.adopt(cuda().plan(self.problem, self.options, enqueue)))
+        plan = self.plan
+        if plan is None:
+            # The candidates that lose a trial take their packed weights with them.
+            pack = functools.cache(lambda each: packing.pack(each, values[1], stream) if each.packed_bytes else None)
+            plan = self.adopt(cuda().plan(self.problem, self.options, lambda each: enqueue(each, pack(each))))
+        enqueue(plan, packing.packed(plan, self.convolution, values[1], stream) if self.packs else None)
         return output
 
     def held_back(self) -> str:

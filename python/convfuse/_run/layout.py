@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import cast
 
 import torch
 from torch import Tensor
@@ -31,5 +32,5 @@ def dense_strides(shape: Sequence[int], channels_last: bool) -> tuple[int, ...]:
     strides, extent = [0] * len(shape), 1
     for axis in _inner_first(len(shape), channels_last):
         strides[axis] = extent
-        extent = extent * torch.sym_max(shape[axis], 1)
+        extent = extent * cast(int, torch.sym_max(shape[axis], 1))
     return tuple(strides)

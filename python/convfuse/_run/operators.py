@@ -19,6 +19,7 @@ from convfuse._run import site as sites
 from convfuse._run.convolution import Convolution, parse
 from convfuse._run.steps import Slot, Step
 from convfuse._settings import Settings
+from convfuse._version import __version__
 
 _library = torch.library.Library("convfuse", "DEF")
 _library.define("fused(Tensor input, Tensor weight, Tensor? bias, Tensor[] operands, str site, bool last) -> Tensor")
@@ -30,8 +31,8 @@ _library.define(
 
 
 def encode(convolution: Convolution, chain: Sequence[Step], settings: Settings) -> str:
-    """A site as text, which is part of the compiler's cache keys."""
-    return json.dumps([convolution, chain, settings], default=_encode_argument, separators=(",", ":"))
+    """A site as text, which is part of the compiler's cache keys. The version keeps other releases' entries apart."""
+    return json.dumps([convolution, chain, settings, __version__], default=_encode_argument, separators=(",", ":"))
 
 
 def _encode_argument(value: Any) -> Any:
@@ -48,7 +49,7 @@ def _decode_argument(value: Any) -> Any:
 
 @functools.lru_cache(maxsize=1024)
 def decode(text: str) -> sites.Site:
-    convolution, chain, settings = _decode_argument(json.loads(text))
+    convolution, chain, settings, _ = _decode_argument(json.loads(text))
     return sites.Site(Convolution(*convolution), tuple(Step(*step) for step in chain), Settings(*settings))
 
 

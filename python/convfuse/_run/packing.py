@@ -28,6 +28,13 @@ class _Entry(NamedTuple):
 _entries: dict[int, _Entry] = {}  # by the weight's id
 
 
+def pack(plan: Any, weight: Tensor, stream: int) -> Packed:
+    memory = weight.new_empty(plan.packed_bytes + _ALIGNMENT, dtype=torch.uint8)
+    address = memory.data_ptr() + -memory.data_ptr() % _ALIGNMENT
+    plan.pack(weight.data_ptr(), address, stream)
+    return Packed(memory, address)
+
+
 def packed(plan: Any, convolution: Convolution, weight: Tensor, stream: int) -> Packed:
     """Packs again after every change that PyTorch records, such as `load_state_dict`, an optimizer's step or `to`."""
     storage = weight.untyped_storage()
@@ -41,9 +48,7 @@ def packed(plan: Any, convolution: Convolution, weight: Tensor, stream: int) -> 
     name = (plan.packed_format, convolution)
     result = entry.formats.get(name)
     if result is None:
-        memory = weight.new_empty(plan.packed_bytes + _ALIGNMENT, dtype=torch.uint8)
-        result = Packed(memory, memory.data_ptr() + -memory.data_ptr() % _ALIGNMENT)
-        plan.pack(weight.data_ptr(), result.address, stream)
+        result = pack(plan, weight, stream)
         if weight.is_cuda:
             if torch.cuda.is_current_stream_capturing():
                 return result  # filled only when the graph is replayed

@@ -29,7 +29,7 @@ class Redirect(TorchFunctionMode):
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if function in KINDS and (torch.compiler.is_compiling() or not site.thread.falling_back):
-            tensors, parameters = bind(*KINDS[function], *args, **(kwargs or {}))
+            tensors, parameters = bind(function, args, kwargs)
             return entry.convolve(tensors, parameters, None, self.settings)
         return function(*args, **(kwargs or {}))
 

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import functools
-import numbers
 import threading
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -14,18 +13,15 @@ from torch.autograd import forward_ad
 
 from convfuse import _settings
 from convfuse._errors import FallbackError
-from convfuse._run import checks, gradients, launch, lowering, operators, steps, subclasses
+from convfuse._run import checks, gradients, launch, lowering, operators, routes, steps, subclasses
 from convfuse._run.convolution import Convolution
 from convfuse._run.steps import Step
 from convfuse._settings import Settings
 
-ROUTES_KEPT = 64  # by each site
-
-_Parameter = torch.nn.Parameter
 _autocast = torch._C._is_any_autocast_enabled
 _transforms = torch._C._are_functorch_transforms_active
 _dispatch_modes = torch._C._len_torch_dispatch_stack
-_jit_tracing = torch._C._is_tracing  # type: ignore[attr-defined]
+_jit_tracing = torch._C._is_tracing
 _recorders = _settings.recorders
 
 
@@ -34,10 +30,6 @@ class _Thread(threading.local):
 
 
 thread = _Thread()
-
-
-# What happens to one kind of arguments: a launch does it all, or a function of `run`'s arguments takes over.
-Route: TypeAlias = "launch.CpuLaunch | functools.partial[Any]"
 
 
 class Origin(NamedTuple):
@@ -59,7 +51,8 @@ class Site:
         self.settings = settings
         self.origin = Origin()
         self.__name__ = "convolution"
-        self._routes: dict[tuple[Any, ...], Route] = {}
+        self.recipe = gradients.recipe(convolution, chain)
+        self._routes = routes.Routes()
 
     def __call__(self, *values: Any) -> Any:
         if _autocast() or _transforms() or _dispatch_modes() or _jit_tracing() or forward_ad._current_level >= 0:
@@ -81,39 +74,22 @@ class Site:
 
     def run(self, values: Sequence[Any], differentiate: bool) -> Any:
         """Every call passes through here, so it is written for speed."""
-        key: list[Any] = [torch.get_num_threads(), _settings.choice]
-        addresses: list[Any] = []
-        tracked = False
         try:
-            for value in values:
-                kind = type(value)
-                if kind is Tensor or kind is _Parameter or (value is not None and subclasses.is_passive(value)):
-                    key += (kind, value.shape, value.stride(), value.dtype, value.device, value.is_neg())
-                    addresses.append(value.data_ptr())
-                    tracked = tracked or value.requires_grad
-                else:
-                    key.append(kind)
-                    addresses.append(0 if value is None else float(value) if isinstance(value, numbers.Real) else None)
-        except RuntimeError:
+            route, addresses, tracked = self._routes.find(values, self._route)
+        except routes.NoMemory:
             return self._in_pytorch(values, "a tensor has no dense memory of its own")
-        if isinstance(values[0], Tensor) and values[0].is_cuda:
-            key.append(launch.cuda().cache_key(values[0].device.index))
-        route = self._routes.get(signature := tuple(key))
-        if route is None:
-            route = self._route(values)
-            if len(self._routes) >= ROUTES_KEPT:
-                self._routes = dict(list(self._routes.items())[ROUTES_KEPT // 2 :])
-            self._routes[signature] = route
-        if isinstance(route, functools.partial):
+        if type(route) is functools.partial:
             return route(values, differentiate)
         if tracked and differentiate:
-            return gradients.track(self, values)
-        result = route(values, addresses)
+            result = gradients.track(self, route, values, addresses)
+        else:
+            result = route(values, addresses)
         if _recorders:
             self._tell(values, route, "")
         return result
 
-    def _route(self, values: Sequence[Any]) -> Route:
+    def _route(self, values: Sequence[Any]) -> Any:
+        """A launch, which does it all, or else a partial function that takes over with the arguments of `run`."""
         if any(map(subclasses.is_symbolic, values)):
             return functools.partial(lambda values, _: self.observed(values))
         if subclasses.can_unwrap(values):
@@ -151,7 +127,7 @@ class Site:
         return tidy
 
     def _in_pytorch(self, values: Sequence[Any], reason: str) -> Any:
-        if self.settings.strict:
+        if self.settings.strict and threading.get_ident() not in _recorders:  # `explain` gives the reason instead
             raise FallbackError(f"strict is set, and this convolution would run in PyTorch: {reason}")
         before, thread.falling_back = thread.falling_back, True
         try:

@@ -69,8 +69,8 @@ def _require_no_hooks(sandbox: Sandbox, module: nn.Module, tables: tuple[str, ..
 
 def _call_module(sandbox: Sandbox, _: Any, stand_in: Any, /, *args: Any, **kwargs: Any) -> Any:
     module, recording, guards = real(stand_in), sandbox.recording, sandbox.guards
-    if stand_in._compiled_call_impl is not None:
-        sandbox.refuse(f"calls a {type(module).__name__} that is compiled")
+    if stand_in._compiled_call_impl is not None or type(module)._call_impl is not nn.Module._call_impl:
+        sandbox.refuse(f"calls a {type(module).__name__} that is compiled, or is called in a way of its own")
     if isinstance(module, _CALLED_WHOLE) and all(type(m).__module__.startswith("torch.") for m in module.modules()):
         for part in module.modules():
             _require_no_hooks(sandbox, part)
@@ -89,6 +89,10 @@ def _call_module(sandbox: Sandbox, _: Any, stand_in: Any, /, *args: Any, **kwarg
     result = stand_in.forward(*args, **kwargs)
     recording.module = outer
     return result
+
+
+def _member(sandbox: Sandbox, _: Any, module: Any, name: str) -> Any:
+    return sandbox.member(real(module), name)
 
 
 def _whole(sandbox: Sandbox, forward: Any, module: Any, input: Any) -> Any:
@@ -122,7 +126,7 @@ def _instance_norm(sandbox: Sandbox, forward: Any, module: Any, input: Any) -> A
 
 _RULES: dict[int, Callable[..., Any]] = {
     id(nn.Module.__call__): _call_module,
-    id(nn.Module.__getattr__): lambda sandbox, _, module, name: sandbox.member(real(module), name),
+    id(nn.Module.__getattr__): _member,
     id(nn.BatchNorm2d.forward): _batch_norm,
     id(nn.InstanceNorm2d.forward): _instance_norm,
     **{id(kind._check_input_dim): _batch_norm_rank for kind in _BATCH_NORM_RANKS},

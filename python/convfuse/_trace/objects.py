@@ -46,7 +46,7 @@ class StandIn:
         return True
 
     def __eq__(self, other: object) -> bool:
-        if type(real(self)).__eq__ is not object.__eq__:
+        if any("__eq__" in vars(base) for base in type(real(self)).__mro__[:-1]):
             _objects(self).refuse(f"compares a {type(real(self)).__name__}")
         return self is other
 

@@ -25,8 +25,8 @@ _FACT_METHODS = frozenset({"dim", "ndimension", "is_floating_point", "is_complex
 _ATTRIBUTES = _FACTS | {"shape", "T", "mT", "H", "mH", "data", "real", "imag"}
 # They change what a guard has seen, run other code, or give something that is no tensor and no number.
 _REFUSED_METHODS = frozenset(
-    "squeeze_ unsqueeze_ t_ transpose_ swapaxes_ swapdims_ resize_ resize_as_ set_ as_strided_ backward "
-    "register_hook apply_ map_ numpy storage untyped_storage".split()
+    {"squeeze_", "unsqueeze_", "t_", "transpose_", "swapaxes_", "swapdims_", "resize_", "resize_as_", "as_strided_"}
+    | {"set_", "backward", "register_hook", "apply_", "map_", "numpy", "storage", "untyped_storage"}
 )
 _LONGEST_SOURCE = 1000
 
@@ -151,7 +151,8 @@ class Proxy:
         if self._source and name in _FACT_METHODS and not args and not kwargs:
             return self._fact(f"{self._source}.{name}()", getattr(self._example, name)())
         if self._source and name == "size":
-            return (lambda dim=None: self._shape() if dim is None else self._shape()[dim])(*args, **kwargs)
+            (axis,) = (*args, *kwargs.values()) or (None,)
+            return self._shape() if axis is None else self._shape()[axis]
         if self._source and name == "numel":
             return self._shape().numel()
         return self._recording.call(name, (self, *args), kwargs)
@@ -202,11 +203,11 @@ def _define(name: str, function: Callable[..., Any], reflected: bool = False) ->
     setattr(Proxy, f"__{name}__", method)
 
 
-for _name in "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift".split():
-    _define(_name, getattr(operator, _name + "_" * (_name in ("and", "or"))))
-    _define(f"r{_name}", getattr(operator, _name + "_" * (_name in ("and", "or"))), reflected=True)
+for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or", "xor"):
+    _define(_name, getattr(operator, f"__{_name}__"))
+    _define(f"r{_name}", getattr(operator, f"__{_name}__"), reflected=True)
     _define(f"i{_name}", getattr(operator, f"i{_name}"))
-for _name in "eq ne lt le gt ge neg pos abs invert".split():
+for _name in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "pos", "abs", "invert"):
     _define(_name, getattr(operator, _name))
 for _function in (math.ceil, math.floor, round):
     _define(_function.__name__, _function)

@@ -24,7 +24,7 @@ from convfuse._trace.recording import Proxy, Recording, Shape
 # Questions about PyTorch's state: asked now, and again before each call.
 _QUESTIONS = (
     *(torch.is_grad_enabled, torch.is_autocast_enabled, torch.is_inference_mode_enabled, torch.get_default_dtype),
-    *(torch.jit.is_tracing, torch._C._get_tracing_state, torch.cuda.is_available),
+    *(torch.jit._trace.is_tracing, torch._C._get_tracing_state, torch.cuda.is_available),
     *(torch.compiler.is_compiling, torch.compiler.is_exporting),
 )
 _REFUSED_OPCODES = {
@@ -80,7 +80,7 @@ class Sandbox(Objects):
             id(super): self._super,
         }
 
-    def call(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:  # type: ignore[override]
+    def call(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         kind, name = type(function), self.guards.name
         if id(function) in self._builtins:
             return self._builtins[id(function)](*args, **kwargs)

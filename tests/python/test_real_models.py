@@ -1,0 +1,35 @@
+"""The models of examples/models give their stock output. Each is skipped without its library."""
+
+import importlib.util
+import runpy
+
+import convfuse
+import pytest
+import torch
+from models import assert_close, convolves_in_pytorch
+
+
+@pytest.mark.parametrize(
+    ("name", "library", "crop", "least_fused"),
+    [
+        ("resnet18", "timm", 224, 20),
+        ("resnet50", "timm", 224, 53),
+        ("monai_unet", "monai", 32, 23),
+        ("monai_segresnet", "monai", 32, 24),
+        ("autoencoder_kl", "diffusers", 32, 48),
+        ("whisper_encoder", "transformers", 3000, 0),
+    ],
+)
+@torch.no_grad()
+def test_model(root, name, library, crop, least_fused):
+    if importlib.util.find_spec(library) is None:
+        pytest.skip(f"needs {library}")
+    problem = runpy.run_path(str(root / "examples" / "models" / f"{name}.py"))
+    model, (x,) = problem["Model"](), problem["get_inputs"]()
+    x = x[(slice(1), slice(None), *[slice(crop)] * (x.dim() - 2))].contiguous()
+    expected = model(x)
+    convfuse.optimize(model, strict=True)
+    assert type(model(x)) is type(expected)
+    assert_close(model(x), expected, 2e-4)
+    assert not convolves_in_pytorch(lambda: model(x))
+    assert sum(bool(row.fused) for row in convfuse.explain(model, x).rows) >= least_fused
