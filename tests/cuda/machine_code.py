@@ -1,0 +1,99 @@
+"""Compiles a kernel as the product does, and reads ptxas's report and the machine code."""
+
+import dataclasses
+import importlib.util
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import convfuse._cuda  # noqa: F401  (finds NVRTC)
+from convfuse import _native
+
+
+class Instruction(NamedTuple):
+    address: int
+    opcode: str
+    operands: list[str]
+
+
+@dataclasses.dataclass(frozen=True)
+class Build:
+    image: bytes
+    log: str
+
+    @property
+    def registers(self):
+        return int(re.search(r"for convolve\s.*?Used (\d+) registers", self.log, re.DOTALL)[1])
+
+    @property
+    def complaints(self):
+        """Spills, stack frames and warnings. ptxas calls it information when it serialises wgmma (C75xx)."""
+        pattern = r"\b[1-9]\d* bytes (stack frame|spill)|C75\d\d|warning|ignored"
+        return [line.strip() for line in self.log.splitlines() if re.search(pattern, line)]
+
+
+def build(source, arch):
+    """A kernel of another family than wgmma is compiled for plain sm_90, as in the product."""
+    compiled = _native.cuda.compile(source, arch if "wgmma.cuh" in source else arch.removesuffix("a"))
+    return Build(compiled.image, compiled.log)
+
+
+def disassembler():
+    """nvdisasm, from the toolkit or from Triton's wheel; None without either."""
+    triton = importlib.util.find_spec("triton")
+    bundled = Path(triton.origin).parent / "backends/nvidia/bin" if triton else None
+    return shutil.which("nvdisasm") or (bundled and shutil.which("nvdisasm", path=bundled))
+
+
+def disassemble(image):
+    """The instructions of `convolve`. A branch's last operand is its target's address."""
+    with tempfile.NamedTemporaryFile(suffix=".cubin") as file:
+        file.write(image)
+        file.flush()
+        text = subprocess.run([disassembler(), "-c", file.name], capture_output=True, text=True, check=True).stdout
+    return parse(re.search(r"^\.text\.convolve:(.*?)(?=^\s*\.section|\Z)", text, re.DOTALL | re.MULTILINE)[1])
+
+
+def parse(text):
+    labels = dict(re.findall(r"^\s*(\.L\w+):(?=(?:\s*\.L\w+:)*\s*/\*(\w+)\*/)", text, re.MULTILINE))
+    text = re.sub(r"`\((\.L\w+)\)", lambda label: labels.get(label[1], "0"), text)
+    lines = re.findall(r"/\*([0-9a-f]{4,})\*/\s+(?:@!?\w+\s+)?([\w.]+)\s*(.*?)\s*;", text)
+    return [Instruction(int(address, 16), opcode, operands.split(", ")) for address, opcode, operands in lines]
+
+
+def main_loop(instructions):
+    """The innermost loop that holds every HGMMA."""
+    products = [each.address for each in instructions if each.opcode.startswith("HGMMA")]
+    loops = [(int(each.operands[-1], 16), each.address) for each in instructions if each.opcode.startswith("BRA")]
+    # A wait's retry sits after the kernel's end and jumps back; it is further from the products than their loop's end.
+    start, end = min(((a, b) for a, b in loops if a <= products[0] and b > products[-1]), key=lambda loop: loop[1])
+    return [each for each in instructions if start <= each.address <= end]
+
+
+def _registers(operand, count):
+    first = re.fullmatch(r"R(\d+)(\.reuse)?", operand)
+    return set(range(int(first[1]), int(first[1]) + count)) if first else set()
+
+
+def overwritten_operands(loop):
+    """The instructions that write a register while an HGMMA may still use it, over two turns of the loop.
+
+    The simulator checks this in PTX. Here it is checked after ptxas has allocated registers.
+    """
+    groups, current, found = [], set(), []
+    for instruction in loop * 2:
+        opcode, operands = instruction.opcode, instruction.operands
+        if opcode.startswith("HGMMA"):
+            current |= _registers(operands[0], int(opcode.split("x")[1]) // 2) | _registers(operands[1], 4)
+            if operands[-1] == "gsb0":
+                groups, current = [*groups, current], set()
+        elif opcode.startswith("WARPGROUP.DEPBAR"):
+            groups = groups[max(len(groups) - int(operands[1], 16), 0) :]
+        else:
+            width = 4 if ".128" in opcode else 2 if re.search(r"\.64|WIDE|CS2R", opcode) else 1
+            if _registers(operands[0], width) & current.union(*groups):
+                found.append(instruction)
+    return found

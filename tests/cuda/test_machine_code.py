@@ -1,0 +1,79 @@
+"""What ptxas makes of the kernels. None of this needs a GPU."""
+
+import re
+import shutil
+
+import machine_code
+import pytest
+from cuda_plans import ARITHMETIC_BOUND, WORKLOADS, case_of, sweeps
+
+needs_disassembler = pytest.mark.skipif(not machine_code.disassembler(), reason="needs nvdisasm")
+
+
+def check_hopper(build):
+    assert build.registers == 168, "setmaxnreg would wait for ever for registers that the block does not have"
+    instructions = machine_code.disassemble(build.image)
+    loop = machine_code.main_loop(instructions)
+    assert not [each for each in instructions if each.opcode.startswith(("LDL", "STL"))]
+    assert not machine_code.overwritten_operands(loop)
+    return loop
+
+
+@pytest.mark.parametrize("arch", ["sm_80", "sm_90", "sm_90a"])
+@pytest.mark.parametrize("name", WORKLOADS)
+def test_full_size_kernels_neither_spill_nor_serialise(name, arch):
+    for sweep in sweeps(WORKLOADS[name], arch):
+        build = machine_code.build(sweep.source, arch)
+        assert build.complaints == []
+        if arch == "sm_90a" and name in ARITHMETIC_BOUND and machine_code.disassembler():
+            loop = check_hopper(build)
+            products = [each for each in loop if re.fullmatch(r"HGMMA\.64x(64|128)x8\.F32\.TF32", each.opcode)]
+            waits = [each.operands[1] for each in loop if each.opcode.startswith("WARPGROUP.DEPBAR")]
+            assert len(products) >= 4 * len(waits) > 0
+            assert "0x0" not in waits, "the loop must never let the tensor cores run dry"
+
+
+@needs_disassembler
+@pytest.mark.parametrize(
+    "case",
+    [
+        case_of([8, 72, 256, 256], 64, [1, 1], then=[{"op": "residual"}, {"op": "mish"}]),
+        case_of([8, 64, 127, 127], 96, [3, 3], transposed=True, stride=[2, 2], then=[{"op": "instance_norm"}]),
+    ],
+    ids=["short stages", "unmerged phases by cp.async"],
+)
+def test_other_hopper_loops_keep_their_operands(case):
+    for sweep in sweeps(case, "sm_90a"):
+        build = machine_code.build(sweep.source, "sm_90a")
+        assert build.complaints == []
+        assert check_hopper(build)
+
+
+def test_a_spill_and_a_serialised_product_are_noticed():
+    (sweep,) = sweeps(WORKLOADS["level2/93"], "sm_80")
+    starved = re.sub(r"__launch_bounds__\(\d+, \d+\)", "__launch_bounds__(256, 4)", sweep.source)
+    assert any("spill" in line for line in machine_code.build(starved, "sm_80").complaints)
+    message = "ptxas info    : (C7511) Potential Performance Loss: wgmma.mma_async instructions are serialized"
+    assert machine_code.Build(b"", message).complaints == [message]
+
+
+def test_an_operand_overwritten_on_the_next_turn_is_noticed():
+    text = """
+    .L_x_1:
+        /*0010*/ LDS R41, [R2] ;
+        /*0020*/ HGMMA.64x16x8.F32.TF32 R24, R40, gdesc[UR4], R24, gsb0 ;
+        /*0030*/ WARPGROUP.DEPBAR.LE gsb0, 0x1 ;
+        /*0040*/ @P0 BRA `(.L_x_1) ;
+    """
+    assert machine_code.overwritten_operands(machine_code.main_loop(machine_code.parse(text)))[0].opcode == "LDS"
+    waited = machine_code.parse(text.replace("0x1", "0x0"))
+    assert machine_code.overwritten_operands(machine_code.main_loop(waited)) == []
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+def test_nvcc_builds_the_same_source(root, run, tmp_path):
+    (sweep,) = sweeps(WORKLOADS["level2/93"], "sm_90a")
+    (tmp_path / "kernel.cu").write_text(sweep.source)
+    flags = ("-std=c++20", "-arch=sm_90a", "-ptx", "-Werror", "all-warnings", f"-I{root / 'src/cuda/device'}")
+    run("nvcc", *flags, "kernel.cu", cwd=tmp_path)
+    assert "wgmma.mma_async" in (tmp_path / "kernel.ptx").read_text()
