@@ -44,7 +44,9 @@ std::string text(const Parts&... parts) {
   return joined;
 }
 
+// The parts come by value, so that a hot caller can keep its variables in registers.
 template <class... Parts>
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
 [[noreturn, gnu::cold, gnu::noinline]] void fail(std::string_view kind, Parts... parts) {
   throw Fault(text(kind, ": ", parts...));
 }

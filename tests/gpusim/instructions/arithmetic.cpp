@@ -55,7 +55,8 @@ Operation signless(std::string_view opcode) {
   }
   if (opcode == "bfi") {
     return [](T field, T base, U32 position, U32 length) {
-      if ((position &= 255) >= kBits<T>) return base;
+      position &= 255;
+      if (position >= kBits<T>) return base;
       const T mask = ((length & 255) < kBits<T> ? (T{1} << (length & 255)) - 1 : ~T{0}) << position;
       return (base & ~mask) | (field << position & mask);
     };

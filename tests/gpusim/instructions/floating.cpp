@@ -17,14 +17,14 @@ using U32 = std::uint32_t;
 constexpr U32 kTf32Bits = 0xFFFFE000;
 
 float to_tf32(float value, U32 increment) {
-  const U32 bits = value != value ? 0x7FFFFFFF : std::bit_cast<U32>(value) + increment;
+  const U32 bits = std::isnan(value) ? 0x7FFFFFFF : std::bit_cast<U32>(value) + increment;
   return std::bit_cast<float>(bits & kTf32Bits);
 }
 
 template <class T, bool kMinimum, bool kKeepsNan>
 Operation extreme() {
   return [](T a, T b) {
-    if (a != a || b != b) return kKeepsNan ? std::numeric_limits<T>::quiet_NaN() : a != a ? b : a;
+    if (std::isnan(a) || std::isnan(b)) return kKeepsNan ? std::numeric_limits<T>::quiet_NaN() : std::isnan(a) ? b : a;
     const bool less = a < b || (a == b && std::copysign(T{1}, a) < 0);
     return less == kMinimum ? a : b;
   };
@@ -44,7 +44,7 @@ Operation arithmetic(Decoder& d) {
   if (opcode == "max") return d.take("NaN") ? extreme<T, false, true>() : extreme<T, false, false>();
   if (opcode == "testp") {
     const Operation tests[] = {[](T a) { return std::isfinite(a); }, [](T a) { return std::isinf(a); },
-                               [](T a) { return a == a; }, [](T a) { return a != a; }};
+                               [](T a) { return !std::isnan(a); }, [](T a) { return std::isnan(a); }};
     const int test = d.choose({"finite", "infinite", "number", "notanumber"});
     return test < 0 ? Operation() : tests[test];
   }
@@ -97,7 +97,7 @@ void decode_setp(Decoder& d, Type type) {
   const int relation = unordered >= 0 ? unordered : d.choose({"eq", "ne", "lt", "le", "gt", "ge"});
   const int number = d.choose({"num", "nan"});
   const Operation compare = for_float(type, [&]<class T>(T) -> Operation {
-    if (number >= 0) return [](T a, T b) { return bool((a == a) & (b == b)); };
+    if (number >= 0) return [](T a, T b) { return !std::isunordered(a, b); };
     return comparison<T>(relation);
   });
   d.take("ftz");
@@ -116,7 +116,7 @@ Operation conversion() {
   if constexpr (std::is_integral_v<To>) {
     return [](From a) {
       using Limits = std::numeric_limits<To>;
-      return a != a                     ? To{0}
+      return std::isnan(a)              ? To{0}
              : a >= From(Limits::max()) ? Limits::max()
              : a <= From(Limits::min()) ? Limits::min()
                                         : To(a);
