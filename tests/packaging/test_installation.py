@@ -30,8 +30,8 @@ def wheel(root, run, tmp_path_factory):
         assert not [name for name in archive.getnames() if re.search(r"\.so$|^[^/]+/(build|\.venv)/", name)]
         archive.extractall(folder, filter="data")
     source = folder / f"convfuse-{__version__}"
-    # With the same relative paths as in `make build`, ccache spares compiling the kernels again.
-    environment = {**os.environ, "CCACHE_BASEDIR": str(source)}
+    # With the compiler's name and the relative paths of `make build`, ccache spares compiling the kernels again.
+    environment = {"CXX": "c++", **os.environ, "CCACHE_BASEDIR": str(source)}
     run(*build, "--wheel", "-Cbuild-dir=build/release", source, cwd=folder, env=environment)
     return next(folder.glob("*.whl"))
 
