@@ -184,7 +184,8 @@ void BlockedKernel::run(const Call& call, const Context& context) const {
 }
 
 void BlockedKernel::run_pass(const Pass& pass, const Call& call, const Context& context) const {
-  const Program program(pass.steps, {&whole_, &call, distributions_.in(call.workspace)}, tables_.in(call.workspace));
+  const Program program(pass.steps, {&whole_, &call, distributions_.in(call.workspace)}, tables_.in(call.workspace),
+                        !pass.gather);
   const double bytes = output_bytes(whole_);
   const Destination destination{
       .problem = &whole_,
@@ -196,7 +197,7 @@ void BlockedKernel::run_pass(const Pass& pass, const Call& call, const Context& 
       .strips = strips_.per_image,
       .prefetch = bytes > static_cast<double>(target_.core_cache * workers_) && tune("PFOUT", 1),
       .stream = pass.convolve && bytes > static_cast<double>(2 * target_.shared_cache) &&
-                whole_.output.spatial[2] == 1 && tune("STREAM", 0)};
+                whole_.output.spatial[2] == 1 && (tune("STREAM", strips_.partition.long_rows))};
   const float* packed = target_.prepacked ? reinterpret_cast<const float*>(call.packed) : packed_.in(call.workspace);
   const Patches patches(whole_);
   Tickets tickets(pass.convolve ? strips_.count() : whole_.batch * patches.across_channels * patches.across_pixels);

@@ -6,6 +6,7 @@
 #include "cpu/parallel.h"
 #include "cpu/sink.h"
 #include "cpu/target.h"
+#include "cpu/tune.h"
 
 namespace convfuse::cpu {
 
@@ -13,9 +14,10 @@ namespace convfuse::cpu {
 struct Partition {
   Index block_samples = 1;
   Index groups = 1;
-  Index blocks = 1;   // in each image
-  Index parts = 1;    // of a block's output channels, for problems with too few blocks to go round
-  double cycles = 0;  // of all the work, on one core
+  Index blocks = 1;        // in each image
+  Index parts = 1;         // of a block's output channels, for problems with too few blocks to go round
+  bool long_rows = false;  // a block has enough consecutive pixels to write them past the cache
+  double cycles = 0;       // of all the work, on one core
 
   [[nodiscard]] Index all_blocks(Index batch) const { return ceil_div(batch, block_samples) * groups * blocks; }
   [[nodiscard]] Index workers(Index batch, Index threads) const;

@@ -3,6 +3,7 @@
 // The block's pixels fall into sets that share a phase and the same taps inside the input. Each set is one product, so
 // neither inserted zeros nor (along the axes that skip it) padding are multiplied.
 #include <algorithm>
+#include <utility>
 
 #include "cpu/algorithms.h"
 #include "cpu/direct_plan.h"
@@ -21,6 +22,8 @@ struct Span {
   Index input = 0;  // the offset of the first position's first tap
   Index first_tap = 0;
   Index taps = 0;
+
+  bool operator==(const Span&) const = default;
 };
 
 // A block's outputs, and the arrays that describe them.
@@ -30,6 +33,11 @@ struct Layout {
   std::array<std::span<Span>, 3> spans;
   std::span<Piece> pieces;
   Index pixels = 0;  // of one sample
+  Index samples = 0;
+
+  [[nodiscard]] bool same_pixels(const Layout& other) const {
+    return samples == other.samples && size == other.size && std::ranges::equal(spans, other.spans, std::ranges::equal);
+  }
 };
 
 class DirectKernel final : public BlockedKernel {
@@ -37,7 +45,7 @@ class DirectKernel final : public BlockedKernel {
   DirectKernel(const Request& request, DirectPlan plan)
       : BlockedKernel(request.whole, request.target),
         plan_(std::move(plan)),
-        panels_(problem_.out_channels, kernels_),
+        
         reader_(problem_, kernels_, panels_, problem_.in_channels),
         panel_floats_(problem_.kernel_volume() * problem_.in_channels * panels_.width()) {
     const auto& axes = plan_.axes;
@@ -55,7 +63,7 @@ class DirectKernel final : public BlockedKernel {
           tap_places_[index].push_back(plan_.in_place ? offset : axes[index].window.place_of(offset));
         }
       }
-      spans_[index] = scratch_.reserve<Span>(axes[index].outputs);
+      spans_[index] = scratch_.reserve<Span>(2 * axes[index].outputs);
     }
     const Index samples = plan_.partition.block_samples;
     pieces_ = scratch_.reserve<Piece>(axes[0].outputs * axes[1].outputs);
@@ -101,9 +109,15 @@ class DirectKernel final : public BlockedKernel {
     return result;
   }
 
+  // It may lie outside the input, in the padding.
+  [[nodiscard]] const float* origin_in_place(const Call& call, const Block& block) const {
+    const Source at = source(call, block, 0, {});
+    return at.data + at.origin[0] * pitches_[0] + at.origin[1] * pitches_[1] + at.origin[2] * pitches_[2];
+  }
+
   [[nodiscard]] std::span<Span> find_spans(int index, Index first, Index size, Span* spans) const {
     const Axis& axis = problem_.axes[index];
-    const Index origin = plan_.in_place ? 0 : (first + axis.crop) / axis.output_step;
+    const Index origin = (first + axis.crop) / axis.output_step;
     Span* next = spans;
     for (std::size_t p = 0; p < axis.phases.size(); ++p) {
       const Phase& phase = axis.phases[p];
@@ -152,15 +166,18 @@ class DirectKernel final : public BlockedKernel {
     }
   }
 
-  [[nodiscard]] Layout lay_out(const Block& block, std::byte* scratch) const {
+  [[nodiscard]] Layout lay_out(const Block& block, const Layout& last, std::byte* scratch) const {
     Layout layout;
     layout.first = first_output(block);
     const auto& [first, size] = std::tie(layout.first, layout.size);
     for (int index = 0; index < 3; ++index) {
       size[index] = std::min(plan_.axes[index].outputs, problem_.axes[index].output_size - first[index]);
-      layout.spans[index] = find_spans(index, first[index], size[index], spans_[index].in(scratch));
+      Span* spans = spans_[index].in(scratch);
+      if (spans == last.spans[index].data()) spans += plan_.axes[index].outputs;
+      layout.spans[index] = find_spans(index, first[index], size[index], spans);
     }
     layout.pixels = size[0] * size[1] * size[2];
+    layout.samples = block.samples;
     Index count = 0;
     for (Index z = 0; z < size[0]; ++z) {
       for (Index y = 0; y < size[1]; ++y) {
@@ -210,7 +227,6 @@ class DirectKernel final : public BlockedKernel {
   void multiply_set(PixelProduct job, const Span& z, const Span& y, const Span& x, Terms* terms) const {
     const auto multiply = plan_.depthwise ? kernels_.multiply_depthwise : kernels_.multiply;
     const Index channels = problem_.in_channels;
-    const Index part = channels <= kLongestSum ? channels : even_part(channels, kLongestSum);
     const auto place = [&](int index, const Span& span, Index tap) {
       return (tap_places_[index][span.first_tap + tap] - tap_places_[index][span.first_tap]) * pitches_[index];
     };
@@ -230,40 +246,49 @@ class DirectKernel final : public BlockedKernel {
         terms[job.term_count++] = more;
       }
     };
+    // A row of taps is often one run of inputs.
+    const bool whole_rows =
+        !plan_.depthwise && x.taps > 0 && pitches_[2] == channels && place(2, x, x.taps - 1) == (x.taps - 1) * channels;
+    const Index run = whole_rows ? x.taps * channels : channels;
+    const Index part = even_part(run, kLongestSum);
     for (Index k = 0; k < z.taps; ++k) {
       for (Index j = 0; j < y.taps; ++j) {
         const Index row = (z.first_tap + k) * problem_.axes[1].kernel_size + y.first_tap + j;
-        for (Index i = 0; i < x.taps; ++i) {
+        for (Index i = 0; i < (whole_rows ? 1 : x.taps); ++i) {
           const Index input = place(0, z, k) + place(1, y, j) + place(2, x, i);
           const Index weight = (row * problem_.axes[2].kernel_size + x.first_tap + i) * channels;
-          for (Index c = 0; c < channels; c += part) add({input + c, weight + c, std::min(part, channels - c)});
+          for (Index c = 0; c < run; c += part) add({input + c, weight + c, std::min(part, run - c)});
         }
       }
     }
     multiply(job);
   }
 
-  void work(Worker& worker) const override {
+  void stage(Worker& worker, const Block& block, Share channels) const {
+  for (Index sample = 0; sample < block.samples && !plan_.in_place; ++sample) {
+    stager_.stage(source(worker.call, block, sample, channels), staged_.in(worker.scratch) + sample * sample_pitch_);
+  }
+}
+
+void work(Worker& worker) const override {
     std::byte* scratch = worker.scratch;
     Layout layout;
     Index pixel_count = 0;
     Index ready = -1;
     for (Block block; worker.next(block);) {
       if (block.number != ready) {
-        layout = lay_out(block, scratch);
-        pixel_count = list_pixels(layout, block.samples, pixels_.in(scratch));
-        for (Index sample = 0; sample < block.samples && !plan_.in_place && pixel_count > 0; ++sample) {
-          stager_.stage(source(worker.call, block, sample, {0, plan_.channels}),
-                        staged_.in(scratch) + sample * sample_pitch_);
-        }
-        ready = block.number;
+        const Layout last = std::exchange(layout, lay_out(block, layout, scratch));
+        if (!layout.same_pixels(last)) pixel_count = list_pixels(layout, block.samples, pixels_.in(scratch));
+        if (!plan_.depthwise && pixel_count > 0) stage(worker, block, {0, plan_.channels});
+ready = block.number;
       }
       const Index share = ceil_div(panels_.count(), plan_.partition.parts);
       const Index first = block.part * share;
       const Index count = std::min(share, panels_.count() - first);
       for (Index step = 0; step < count; ++step) {
         const Index panel = first + step;
-        queue_prefetches(worker, block, layout, panel, step, count);
+        if (plan_.depthwise && pixel_count > 0) stage(worker, block, {panel * panels_.width(), panels_.channels_of(panel)});
+queue_prefetches(worker, block, layout, panel, step, count);
         const bool gaps = std::ssize(problem_.axes[2].phases) < problem_.axes[2].output_step;
         const bool reached = !layout.spans[0].empty() && !layout.spans[1].empty();
         if (gaps && reached && (step == 0 || !worker.sink.keeps_values())) {
@@ -286,7 +311,7 @@ class DirectKernel final : public BlockedKernel {
       worker.sink.expect(channels_of(block, sample, panel), layout.pieces, worker.prefetcher);
     }
     if (const std::optional<Block> next = worker.after(block)) {
-      const Share share = channel_share(problem_, plan_.channels, step, steps);
+      const Share share = channel_share(problem_, plan_.depthwise ? problem_.out_channels : plan_.channels, step, steps);
       for (Index sample = 0; sample < next->samples; ++sample) {
         stager_.expect(source(worker.call, *next, sample, share), worker.prefetcher);
       }
@@ -301,12 +326,12 @@ class DirectKernel final : public BlockedKernel {
     const Index sums = ceil_div(
         problem_.in_channels * problem_.axes[0].max_taps() * problem_.axes[1].max_taps() * problem_.axes[2].max_taps(),
         kLongestSum);
-    PixelProduct job{.input = plan_.in_place ? source(worker.call, block, 0, {}).data : staged_.in(scratch),
+    PixelProduct job{.input = plan_.in_place ? origin_in_place(worker.call, block) : staged_.in(scratch),
                      .output = results_.in(scratch),
                      .pixels = pixels_.in(scratch),
                      .vectors = panels_.vectors_of(panel)};
-    job.prefetch = worker.prefetcher.spread(sums * pixel_count / kernels_.tile_pixels[job.vectors - 1]);
-    if (plan_.depthwise) job.input += panel * panels_.width();
+    job.prefetch = worker.prefetcher.spread(sums * pixel_count * (plan_.depthwise ? job.vectors : 1) / kernels_.tile_pixels[plan_.depthwise ? 0 : job.vectors - 1]);
+    if (plan_.depthwise && plan_.in_place) job.input += panel * panels_.width();
     if (plan_.packs_in_blocks) {
       job.weights = weights_.in(scratch);
       reader_.read(worker.call.weight, slice(block.group, panel), weights_.in(scratch));
@@ -327,7 +352,7 @@ class DirectKernel final : public BlockedKernel {
   const DirectPlan plan_;
   const Lowered& problem_ = plan_.problem;
   const Kernels& kernels_ = *target_.kernels;
-  const Panels panels_;
+  const Panels& panels_ = plan_.panels;
   const WeightReader reader_;
   const Index panel_floats_;
   Stager stager_;

@@ -10,7 +10,7 @@ namespace {
 
 // Positions of one phase in a block. The least is what it takes to hide the reading of weights that are not in cache.
 constexpr Index kLeastPositions = 96;
-constexpr Index kUsualPixels = 512;
+constexpr Index kUsualPixels = 1024;
 constexpr Index kMostPixels = 8192;
 constexpr Index kMostStagedBytes = 8 << 20;
 
@@ -39,12 +39,14 @@ Products count_products(const Axis& axis) {
 }  // namespace
 
 DirectPlan::DirectPlan(Lowered lowered, const Target& target, bool as_depthwise)
-    : problem(std::move(lowered)), depthwise(as_depthwise), channels(problem.in_channels) {
-  if (depthwise) {
-    channels = problem.out_channels = std::exchange(problem.groups, 1);
-    problem.weight.out_channel = problem.weight.group;
-  }
-  partition.groups = problem.groups;
+    : problem(std::move(lowered)), depthwise(as_depthwise), channels(problem.in_channels), panels(problem.out_channels, *target.kernels) {
+if (depthwise) {
+  problem.out_channels = std::exchange(problem.groups, 1);
+  problem.weight.out_channel = problem.weight.group;
+  panels = Panels(problem.out_channels, *target.kernels, problem.input.channel == 1 ? tune("DW", 192) : tune("DW", 32));
+  channels = std::min(panels.width(), problem.out_channels);
+}
+partition.groups = problem.groups;
   choose_blocks(target);
   choose_borders(target);
   estimate(target);
@@ -88,11 +90,11 @@ void DirectPlan::choose_blocks(const Target& target) {
     inputs_per_position *= static_cast<double>(std::min(axis.input_step, 4 * axis.kernel_size));
     phases *= static_cast<double>(axis.output_step);
   }
-  const double fit = std::min(static_cast<double>(target.core_cache) / tune("DFIT", 4) / inputs_per_position,
-                              tune("DPIX", kUsualPixels) / phases);
+  const double fit = std::min(static_cast<double>(target.core_cache) / tune("DFIT", 3) / inputs_per_position,
+                              tune("DPIX", kUsualPixels) / phases * (depthwise ? 16.0 / channels : 1));
   const Index all_positions = problem.batch * problem.groups * problem.axes[0].positions() *
                               problem.axes[1].positions() * problem.axes[2].positions();
-  const Index least = depthwise ? kLeastPositions / 2 : kLeastPositions;
+  const Index least = depthwise ? tune("LEAST", 48) : tune("LEAST", kLeastPositions);
   Index budget = std::max(least, std::min(static_cast<Index>(fit), all_positions / (2 * target.threads)));
 
   for (int index = 2; index >= 0; --index) {
@@ -108,7 +110,7 @@ void DirectPlan::choose_blocks(const Target& target) {
   }
   // Where one row of positions makes too many outputs, its vertical phases go to different blocks.
   for (int index = 0; index < 2; ++index) {
-    if (block_pixels() > 4 * kUsualPixels && positions(index) == 1) set_outputs(index, 1);
+    if (block_pixels() > tune("VS", 2) * kUsualPixels && positions(index) == 1) set_outputs(index, 1);
   }
   const auto too_large = [&] {
     return block_pixels() > kMostPixels || staged_pixels() * static_cast<double>(channels * kFloat) > kMostStagedBytes;
@@ -127,26 +129,36 @@ void DirectPlan::choose_blocks(const Target& target) {
 
 // Positions near a border have taps of their own, so they share a register tile only across the other axes.
 void DirectPlan::choose_borders(const Target& target) {
-  in_place = (problem.input.channel == 1 || channels == 1) && (!depthwise || channels % target.lanes() == 0);
+  in_place = (problem.input.channel == 1 || channels == 1) && (!depthwise || problem.out_channels % target.lanes() == 0);
   for (int index = 0; index < 3; ++index) {
     const Products products = count_products(problem.axes[index]);
     const double wasted = 1 - products.real / products.all;
-    const Index others = partition.block_samples * positions((index + 1) % 3) * positions((index + 2) % 3);
+    const Axis& axis = problem.axes[index];
+    const Index alike = std::clamp<Index>(axis.tap_step / axis.input_step, 1, positions(index));
+    const Index others = alike * partition.block_samples * positions((index + 1) % 3) * positions((index + 2) % 3);
     axes[index].skips_padding = others >= 24 || wasted > (others >= 4 ? 0.1 : 0.6) || products.real == products.all;
     in_place &= axes[index].skips_padding || others >= 4 || wasted < 0.02;
   }
   if (in_place) {
-    for (DirectAxis& axis : axes) axis.skips_padding = true;
-  }
+    for (DirectAxis& axis : axes) axis.skips_padding = true; }
+// Without their padding, the rows of a small image are staged as one.
+for (int index = 0; index < 3; ++index) {
+  const Axis& axis = problem.axes[index];
+  DirectAxis& plan = axes[index];
+  if (!plan.skips_padding || plan.blocks > 1 || plan.position_step != axis.input_step || plan.window.size() < axis.input_size) continue;
+  plan.window = {};
+  plan.window.add(-axis.first_position() * axis.input_step, axis.input_size);
+}
 }
 
 void DirectPlan::estimate(const Target& target) {
-  const Panels panels(problem.out_channels, *target.kernels);
+  
   const Index blocks = partition.all_blocks(problem.batch);
   partition.parts =
       blocks >= 4 * target.threads || target.threads == 1
           ? 1
           : ceil_div(panels.count(), even_part(panels.count(), ceil_div(panels.count() * blocks, 4 * target.threads)));
+  partition.long_rows = (axes[2].blocks == 1 ? axes[1].outputs : 1) * axes[2].outputs >= 4 * kLineFloats;
   packs_in_blocks = !target.prepacked && blocks <= 2 * problem.groups;
 
   const auto images = static_cast<double>(problem.batch * problem.groups);

@@ -18,8 +18,9 @@ struct DirectPlan {
   // If depthwise, the groups are the output channels of one group, which has one input channel.
   Lowered problem;
   bool depthwise = false;
-  Index channels = 0;  // that a block reads
-  std::array<DirectAxis, 3> axes;
+  Index channels = 0;  // that a block reads at a time: a group's, or if depthwise a panel's
+  Panels panels;
+std::array<DirectAxis, 3> axes;
   bool in_place = false;         // the input is channels-last, and is read without staging
   bool packs_in_blocks = false;  // the weights are used so few times that each block packs its own
   Partition partition;

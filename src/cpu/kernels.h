@@ -1,9 +1,10 @@
 // The inner loops of one instruction set, as a table. Blocking, packing and threads compile once, above this table.
 //
 // "Whole vectors" means that a kernel may read, and where it says so write, up to a vector past the end of a row.
-// Such kernels only ever see scratch memory; `copy`, `stream` and `multiply` also touch the caller's tensors.
+// Such kernels only ever see scratch memory; `copy`, `store` and `multiply` also touch the caller's tensors.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "convfuse/problem.h"
@@ -26,6 +27,7 @@ struct Copy {
   Index columns = 0;
   bool spill = false;                 // a row shorter than a vector may be written as a whole one, in ascending order
   const Index* row_places = nullptr;  // if given, replaces row * to_row
+Index ahead = 0;  // if not 0, what lies this far past each row is prefetched
 };
 
 // Cache lines that will be needed soon. A product asks for `per_tile` of them with each register tile, so that
@@ -151,6 +153,31 @@ struct StageArguments {
   float epsilon = 0;
 };
 
+// The commonest end of an epilogue, which is done on the way to the output:
+//     output = min(max(value * scale[channel] + shift[channel] + residual, low), high)
+struct Store {
+  enum class Form : std::uint8_t {
+    kChannelRows,   // a row is a channel, in the values and in the output
+    kOneChannel,    // all rows belong to one channel
+    kPixelRows,     // a row is a pixel, in the values and in the output
+    kTransposed,    // a row of the output is a channel, and a row of the values is a pixel; needs a vector of pixels
+    kConstantRows,  // like kChannelRows, but all values are zero
+  };
+  Form form = Form::kChannelRows;
+  const float* values = nullptr;
+  Index pitch = 0;
+  float* output = nullptr;
+  Index output_row = 0;
+  Index rows = 0;  // of the output
+  Index columns = 0;
+  const float* scale = nullptr;
+  const float* shift = nullptr;
+  const float* residual = nullptr;  // laid out like the output, or null
+  float low = 0;
+  float high = 0;
+  bool stream = false;  // past the cache; `fence` must follow. Only for rows of a channel
+};
+
 struct Moments {
   double sum = 0;
   double squares = 0;
@@ -162,10 +189,10 @@ struct Kernels {
   Index tile_pixels[kMaxPanelVectors];  // the height of a register tile, by its vectors less one
 
   void (*copy)(const Copy&);
-  void (*stream)(const Copy&);  // contiguous rows, past the cache; `fence` must follow
+  void (*store)(const Store&);
   void (*fence)();
   void (*multiply)(const PixelProduct&);
-  void (*multiply_depthwise)(const PixelProduct&);  // each lane has its own input, and terms have length 1
+  void (*multiply_depthwise)(const PixelProduct&);  // any vectors; each lane has its own input; terms of length 1
   void (*multiply_points)(const PointProduct&);
   void (*multiply_plane)(const PlaneProduct&);
   TransformKernels (*winograd)(Index size);

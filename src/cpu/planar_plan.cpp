@@ -16,10 +16,12 @@ constexpr Index kUsualFloats = 4096;  // of a block's staged input, and of its s
 double real(Index value) { return static_cast<double>(value); }
 
 // Taps of one residue share a strand, unless a dilation leaves a gap between the inputs that they read.
-PlanarAxis lay_out(const Axis& axis, Index positions) {
+// Only lanes need their inputs side by side, so rows that are all used stay in one strand, and are read in order.
+PlanarAxis lay_out(const Axis& axis, Index positions, bool lanes) {
   PlanarAxis plan{
       .positions = positions, .blocks = ceil_div(axis.positions(), positions), .strands = {}, .tap_places = {}};
-  struct Tap {
+  (!lanes && axis.tap_step == 1 && axis.kernel_size >= axis.input_step ? plan.position_step : plan.input_step) = axis.input_step;
+struct Tap {
     Index residue;
     Index offset;
     std::size_t number;
@@ -29,18 +31,18 @@ PlanarAxis lay_out(const Axis& axis, Index positions) {
   for (const Phase& phase : axis.phases) {
     for (Index tap = 0; tap < phase.taps; ++tap) {
       const Index offset = phase.first_offset + tap * axis.tap_step;
-      taps.push_back({(offset - least) % axis.input_step, offset, taps.size()});
+      taps.push_back({(offset - least) % plan.input_step, offset, taps.size()});
     }
   }
   std::ranges::sort(taps, {}, [](const Tap& tap) { return std::pair(tap.residue, tap.offset); });
   plan.tap_places.resize(taps.size());
   for (std::size_t i = 0; i < taps.size(); ++i) {
     const Tap& tap = taps[i];
-    const auto shift = [&] { return (tap.offset - plan.strands.back().offset) / axis.input_step; };
+    const auto shift = [&] { return (tap.offset - plan.strands.back().offset) / plan.input_step; };
     if (i == 0 || tap.residue != taps[i - 1].residue || shift() > plan.strands.back().length) {
       plan.strands.push_back({tap.offset, 0, i == 0 ? 0 : plan.staged()});
     }
-    plan.strands.back().length = shift() + positions;
+    plan.strands.back().length = shift() + (positions - 1) * plan.position_step + 1;
     plan.tap_places[tap.number] = plan.strands.back().place + shift();
   }
   return plan;
@@ -67,7 +69,7 @@ std::vector<Run> runs_of(const Axis& axis, const PlanarAxis& plan, std::size_t p
   for (Index start = 0; start < std::min(period, taps.taps); ++start) {
     const Index limit = even_part(ceil_div(taps.taps - start, period), tallest);
     for (Index tap = start; tap < taps.taps; tap += period) {
-      if (tap > start && runs.back().height < limit && places[tap] == runs.back().place + runs.back().height) {
+      if (tap > start && runs.back().height < limit && places[tap] == runs.back().place + runs.back().height * plan.position_step) {
         ++runs.back().height;
       } else {
         runs.push_back({places[tap], taps.first_kernel + tap * axis.kernel_step, 1});
@@ -81,6 +83,7 @@ std::vector<Run> runs_of(const Axis& axis, const PlanarAxis& plan, std::size_t p
 
 PlanarPlan::PlanarPlan(const Lowered& problem, const Target& target) {
   choose_blocks(problem, target);
+  for (const Axis& axis : problem.axes) has_tapless_phases |= std::ssize(axis.phases) < axis.output_step;
   list_sums(problem);
   estimate(problem, target);
 }
@@ -103,7 +106,7 @@ void PlanarPlan::choose_blocks(const Lowered& problem, const Target& target) {
         even_part(vectors, std::max<Index>(budget / tile_rows, std::min<Index>(16, 4 * budget / tile_rows)));
     block_rows = even_part(ceil_div(rows, tile_rows), budget / (block_vectors * tile_rows)) * tile_rows;
   }
-  axes = {lay_out(depth, 1), lay_out(height, block_rows), lay_out(width, block_vectors * lanes)};
+  axes = {lay_out(depth, 1, false), lay_out(height, block_rows, false), lay_out(width, block_vectors * lanes, true)};
   pitches[3] = 1;
   pitches[2] = round_up(axes[2].staged(), lanes);
   if (pitches[2] % (8 * kLineFloats) == 0) pitches[2] += kLineFloats;

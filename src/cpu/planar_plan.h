@@ -9,7 +9,7 @@
 
 namespace convfuse::cpu {
 
-// Inputs along one axis that are an input step apart, and are staged side by side.
+// Evenly spaced inputs along one axis, which are staged side by side.
 struct Strand {
   Index offset = 0;  // of the first, from the input of the block's first position
   Index length = 0;
@@ -19,6 +19,8 @@ struct Strand {
 struct PlanarAxis {
   Index positions = 1;  // in a block
   Index blocks = 1;
+Index input_step = 1;  // between the elements of a strand
+Index position_step = 1;  // between the staged inputs of neighbouring positions
   std::vector<Strand> strands;
   std::vector<Index> tap_places;  // for the block's first position, phase after phase
 
@@ -36,6 +38,7 @@ struct PlaneSum {
 struct PlanarPlan {
   std::array<PlanarAxis, 3> axes;
   bool folds_row = false;  // the image is too low for a register tile, whose rows are then vectors of one row
+  bool has_tapless_phases = false;
   Index tile_rows = 0;
   Index chunk_channels = 1;
   std::array<Index, 4> pitches = {};  // staged: channel, depth, height, width

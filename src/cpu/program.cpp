@@ -81,13 +81,58 @@ void StepInputs::fold(const Pointwise& step, Index sample, Index channel, std::s
 
 Index Program::table_floats(const Lowered& problem, const Steps& steps) {
   return checked_product(
-      {static_cast<Index>(steps.size()), kTablesPerStage, table_rows(problem, steps), problem.all_out_channels()},
+      {std::ssize(steps) + 1, kTablesPerStage, table_rows(problem, steps), problem.all_out_channels()},
       "the size of the workspace");
 }
 
-Program::Program(const Steps& steps, const StepInputs& inputs, float* tables) {
+Program::Program(const Steps& steps, const StepInputs& inputs, float* tables, bool on_store) {
+  const Index rows = table_rows(*inputs.problem, steps);
+  const Index table = rows * inputs.problem->all_out_channels();
+  float* stage_tables = tables + kTablesPerStage * table;
   // Folding is exact algebra only for finite values: (y + 1) * inf is not y * inf + inf.
-  if (!build(steps, inputs, tables, true)) build(steps, inputs, tables, false);
+  if (!build(steps, inputs, stage_tables, true)) build(steps, inputs, stage_tables, false);
+  store_.low = -INFINITY;
+  store_.high = INFINITY;
+  if (on_store) move_into_store(inputs);
+  if (store_.scale != nullptr) return;
+  std::fill_n(tables, table, 1.0F);
+  std::fill_n(tables + table, table, -0.0F);
+  store_.scale = tables;
+  store_.shift = tables + table;
+}
+
+// Works backwards through an upper bound, a lower bound and a residual, and stops at the first scale and shift.
+void Program::move_into_store(const StepInputs& inputs) {
+  const auto take = [&](auto fits) {
+    if (count_ == 0 || store_.scale != nullptr) return;
+    const Stage& stage = stages_[count_ - 1];
+    if (stage.step != nullptr && !fits(*stage.step, stage.arguments.operand)) return;
+    --count_;
+    if (!stage.scales) return;
+    store_.scale = stage.arguments.scale;
+    store_.shift = stage.arguments.shift;
+  };
+  const auto bound = [](Op op, float& limit) {
+    return [op, &limit](const Pointwise& step, const float* operand) {
+      const bool relu = op == Op::kMaximum && step.op == Op::kRelu;
+      if (!relu && (step.op != op || step.kind != OperandKind::kScalar || std::isnan(*operand))) return false;
+      limit = relu ? 0 : *operand;
+      return true;
+    };
+  };
+  take(bound(Op::kMinimum, store_.high));
+  take(bound(Op::kMaximum, store_.low));
+  take([&](const Pointwise& step, const float*) {
+    const Lowered& problem = *inputs.problem;
+    bool fits = step.op == Op::kAdd && (problem.batch == 1 || step.strides.batch == problem.output.batch) &&
+                (problem.all_out_channels() == 1 || step.strides.channel == problem.output.channel);
+    for (int axis = 0; axis < 3; ++axis) {
+      fits &= problem.axes[axis].output_size == 1 || step.strides.spatial[axis] == problem.output.spatial[axis];
+    }
+    if (fits) store_.residual = inputs.call->operands[step.slot].data;
+    return fits;
+  });
+  take([](const Pointwise&, const float*) { return false; });
 }
 
 bool Program::build(const Steps& steps, const StepInputs& inputs, float* tables, bool fold_runs) {
@@ -102,7 +147,8 @@ bool Program::build(const Steps& steps, const StepInputs& inputs, float* tables,
       float* scales = tables + sample * channels;
       if (!fill_affine({step, run_end}, inputs, sample, scales, scales + table) && run_end - step > 1) return false;
     }
-    Stage& stage = stages_[count_++] = {.arguments = {.scale = tables, .shift = tables + table}};
+    Stage& stage =
+        stages_[count_++] = {.arguments = {.scale = tables, .shift = tables + table}, .scales = step != run_end};
     step = run_end;
     if (step == steps.end() || folds(*step)) continue;
 

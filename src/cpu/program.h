@@ -36,11 +36,16 @@ class Program {
   struct Stage {
     const Pointwise* step = nullptr;  // null if the stage only scales and shifts
     StageArguments arguments;         // for channel 0 of sample 0
+    bool scales = false;              // whether any step is folded into it
   };
 
   static Index table_floats(const Lowered& problem, const Steps& steps);
 
-  Program(const Steps& steps, const StepInputs& inputs, float* tables);
+  // With `on_store`, the last stages move into `store` as far as they fit it.
+  Program(const Steps& steps, const StepInputs& inputs, float* tables, bool on_store);
+
+  // Its scale, shift, residual and bounds, for channel 0 of sample 0.
+  [[nodiscard]] const Store& store() const { return store_; }
 
   [[nodiscard]] std::span<const Stage> stages() const { return {stages_.data(), count_}; }
   [[nodiscard]] Index table_offset(Index sample, Index channel) const { return sample * sample_step_ + channel; }
@@ -48,6 +53,9 @@ class Program {
  private:
   bool build(const Steps& steps, const StepInputs& inputs, float* tables, bool fold_runs);
 
+  void move_into_store(const StepInputs& inputs);
+
+  Store store_;
   std::array<Stage, kMaxSteps + 1> stages_;
   std::size_t count_ = 0;
   Index sample_step_ = 0;

@@ -31,7 +31,8 @@ Sink::Sink(const Destination& destination, float* scratch)
       buffer_(scratch),
       operands_(scratch + kBufferFloats),
       channel_rows_(to_.output != nullptr &&
-                    (to_.problem->output.channel != 1 || to_.problem->all_out_channels() == 1)) {}
+                    (to_.problem->output.channel != 1 || to_.problem->all_out_channels() == 1)),
+      only_stores_(to_.moments == nullptr && to_.program->stages().empty()) {}
 
 Sink::~Sink() {
   if (to_.stream) kernels_.fence();
@@ -68,11 +69,25 @@ void Sink::expect(const Channels& channels, std::span<const Piece> pieces, Prefe
   for (const Program::Stage& stage : to_.program->stages()) {
     if (stage.arguments.operand_varies) add(to_.call->operands[stage.step->slot].data, stage.step->strides);
   }
+  if (to_.program->store().residual != nullptr) add(to_.program->store().residual, to_.problem->output);
   if (to_.output != nullptr && !to_.stream) add(to_.output, to_.problem->output);
 }
 
 void Sink::put_pixels(const Channels& channels, float* values, Index pitch, std::span<const Piece> pieces) {
   if (channel_rows_) {
+    const auto fits = [&](const Piece& piece) { return piece.from == Piece::kZeros || (!to_.stream && piece.length >= 3 * kernels_.lanes); };
+if (only_stores_ && std::ranges::all_of(pieces, fits)) {
+for (const Piece& piece : pieces) {
+        const bool zeros = piece.from == Piece::kZeros;
+        store(channels, piece.pixel,
+              {.form = zeros ? Store::Form::kConstantRows : Store::Form::kTransposed,
+               .values = zeros ? values : values + piece.from * pitch,
+               .pitch = zeros ? 0 : pitch,
+               .rows = channels.count,
+               .columns = piece.length});
+      }
+      return;
+    }
     for (Index first = 0; first < channels.count; first += kernels_.lanes) {
       const Index count = std::min(kernels_.lanes, channels.count - first);
       put_as_rows({channels.sample, channels.first + first, count}, values + first, pitch, pieces);
@@ -93,45 +108,74 @@ void Sink::put_pixels(const Channels& channels, float* values, Index pitch, std:
 
 // Transposes pieces into one row for each channel, joining those that are adjacent in the output.
 void Sink::put_as_rows(const Channels& channels, const float* values, Index pitch, std::span<const Piece> pieces) {
-  const Index row_pitch = kBufferFloats / kernels_.lanes - kLineFloats;
-  const Index capacity = row_pitch - kMaxLanes;
-  Values rows{.data = buffer_, .pitch = row_pitch, .rows = channels.count};
-  Index pixel = 0;
-  const auto flush = [&] {
-    if (rows.columns > 0) finish(channels, rows, pixel);
-    rows.columns = 0;
-  };
-  for (const Piece& piece : pieces) {
-    const Index part = piece.length <= capacity ? piece.length : even_part(piece.length, capacity);
-    for (Index done = 0; done < piece.length; done += part) {
-      const Index count = std::min(part, piece.length - done);
-      if (piece.pixel + done != pixel + rows.columns || rows.columns + count > capacity) {
-        flush();
-        pixel = piece.pixel + done;
-      }
-      float* to = buffer_ + rows.columns;
-      if (piece.from == Piece::kZeros) {
-        for (Index row = 0; row < rows.rows; ++row) std::fill_n(to + row * row_pitch, count, 0.0F);
+  const Index capacity = kBufferFloats / kernels_.lanes - 3 * kLineFloats;
+  for (auto piece = pieces.begin(); piece != pieces.end();) {
+    const Piece first = *piece;
+    const auto joined = piece++;
+    Index length = first.length;
+    while (piece != pieces.end() && piece->pixel == first.pixel + length && length + piece->length <= capacity) {
+      length += piece++->length;
+    }
+    const Index part = length <= capacity ? length : even_part(length, capacity);
+    for (Index done = 0; done < length; done += part) {
+      const Index count = std::min(part, length - done);
+      Values rows{.data = buffer_, .rows = channels.count, .columns = count};
+      rows.pitch = odd_lines(rows.columns + kernels_.lanes - 1);
+
+      if (piece - joined == 1) {
+        transpose(values, pitch, {first.from == Piece::kZeros ? first.from : first.from + done, 0, rows.columns}, rows,
+                  0);
       } else {
-        kernels_.copy({.from = values + (piece.from + done) * pitch,
-                       .from_row = 1,
-                       .from_column = pitch,
-                       .to = to,
-                       .to_row = row_pitch,
-                       .rows = rows.rows,
-                       .columns = count,
-                       .spill = true});
+        for (const Piece& each : std::span(joined, piece))
+          transpose(values, pitch, each, rows, each.pixel - first.pixel);
       }
-      rows.columns += count;
+      finish(channels, rows, first.pixel + done);
     }
   }
-  flush();
 }
 
-void Sink::put_run(Index sample, Index channel, float* values, Index pixel, Index length) {
+void Sink::transpose(const float* values, Index pitch, const Piece& piece, const Values& rows, Index column) const {
+  if (piece.from == Piece::kZeros) {
+    for (Index row = 0; row < rows.rows; ++row) std::fill_n(rows.data + row * rows.pitch + column, piece.length, 0.0F);
+  } else {
+    kernels_.copy({.from = values + piece.from * pitch,
+                   .from_row = 1,
+                   .from_column = pitch,
+                   .to = rows.data + column,
+                   .to_row = rows.pitch,
+                   .rows = rows.rows,
+                   .columns = piece.length,
+                   .spill = true});
+  }
+}
+
+void Sink::put_rows(Index sample, Index channel, const Values& rows, Index pixel, Index output_width) {
+  const Channels one{sample, channel, 1};
+  const bool whole = rows.columns == output_width;
+  if (only_stores_ && to_.problem->output.spatial[2] == 1 && (!whole || rows.columns >= kernels_.lanes)) {
+    store(one, pixel,
+          {.form = Store::Form::kOneChannel,
+           .values = rows.data,
+           .pitch = rows.pitch,
+           .output_row = output_width,
+           .rows = rows.rows,
+           .columns = rows.columns});
+    return;
+  }
   constexpr Index kMost = kBufferFloats / 3;
-  for (Index done = 0; done < length; done += kMost) {
-    finish({sample, channel, 1}, {values + done, kMost, 1, std::min(kMost, length - done), true}, pixel + done);
+  const Index at_once = whole ? kMost / rows.columns : 1;
+  for (Index row = 0; row < rows.rows; row += std::max<Index>(at_once, 1)) {
+    float* data = rows.data + row * rows.pitch;
+    Index length = rows.columns;
+    if (at_once > 1) {
+      const Index count = std::min(at_once, rows.rows - row);
+      kernels_.copy({data, rows.pitch, 1, buffer_, length, count, length});
+      data = buffer_;
+      length *= count;
+    }
+    for (Index done = 0; done < length; done += kMost) {
+      finish(one, {data + done, kMost, 1, std::min(kMost, length - done), true}, pixel + row * output_width + done);
+    }
   }
 }
 
@@ -152,6 +196,11 @@ void Sink::revisit(const Channels& channels, Index pixel, Index length) {
 }
 
 void Sink::finish(const Channels& channels, const Values& values, Index pixel) {
+  apply(channels, values, pixel);
+  if (to_.output != nullptr) store(channels, values, pixel);
+}
+
+void Sink::apply(const Channels& channels, const Values& values, Index pixel) {
   const Index table = to_.program->table_offset(channels.sample, channels.first);
   for (const Program::Stage& stage : to_.program->stages()) {
     StageArguments arguments = stage.arguments;
@@ -170,7 +219,6 @@ void Sink::finish(const Channels& channels, const Values& values, Index pixel) {
     const Index row = channels.sample * to_.strips + strip_;
     kernels_.add_moments(values, to_.moments + row * to_.problem->all_out_channels() + channels.first);
   }
-  if (to_.output != nullptr) store(channels, values, pixel);
 }
 
 void Sink::gather(const float* tensor, const Strides& strides, const Channels& channels, const Values& to,
@@ -186,18 +234,31 @@ void Sink::gather(const float* tensor, const Strides& strides, const Channels& c
   });
 }
 
-void Sink::store(const Channels& channels, const Values& values, Index pixel) const {
+// Completes a job that has its form and its values.
+void Sink::store(const Channels& channels, Index pixel, Store job) const {
   const Strides& strides = to_.problem->output;
-  const Index step = strides.spatial[2];
-  float* to = to_.output + offset_of(strides, channels) + pixel * step;
+  const Store& common = to_.program->store();
+  const Index table = to_.program->table_offset(channels.sample, channels.first);
+  const Index place = offset_of(strides, channels) + pixel * strides.spatial[2];
+  job.output = to_.output + place;
+  if (job.output_row == 0) job.output_row = job.form == Store::Form::kPixelRows ? strides.spatial[2] : strides.channel;
+  job.scale = common.scale + table;
+  job.shift = common.shift + table;
+  job.residual = common.residual == nullptr ? nullptr : common.residual + place;
+  job.low = common.low;
+  job.high = common.high;
+  job.stream = to_.stream;
+  kernels_.store(job);
+}
+
+void Sink::store(const Channels& channels, const Values& values, Index pixel) const {
+  Store job{.values = values.data, .pitch = values.pitch, .rows = values.rows, .columns = values.columns};
   if (!values.channel_rows) {
-    kernels_.copy({values.data, values.pitch, 1, to, step, values.rows, values.columns});
-  } else if (step == 1) {
-    const Copy job{values.data, values.pitch, 1, to, strides.channel, values.rows, values.columns};
-    (to_.stream ? kernels_.stream : kernels_.copy)(job);
-  } else {
-    for (Index i = 0; i < values.columns; ++i) to[i * step] = values.data[i];  // one channel of a channels-last output
+    job.form = Store::Form::kPixelRows;
+  } else if (to_.problem->output.spatial[2] != 1) {  // one channel of a channels-last output
+    job = {.form = Store::Form::kPixelRows, .values = values.data, .pitch = 1, .rows = values.columns, .columns = 1};
   }
+  store(channels, pixel, job);
 }
 
 }  // namespace convfuse::cpu

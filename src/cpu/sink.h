@@ -68,16 +68,20 @@ class Sink {
   // Values are [pixel][pitch], and are overwritten unless `keeps_values`.
   void put_pixels(const Channels& channels, float* values, Index pitch, std::span<const Piece> pieces);
   [[nodiscard]] bool keeps_values() const { return channel_rows_; }
-  // Consecutive pixels of one channel. They are overwritten, and so is the rest of their last vector.
-  void put_run(Index sample, Index channel, float* values, Index pixel, Index length);
+  // Rows of one channel, with a pitch of whole vectors, for the same columns of consecutive rows of the output.
+  // They may be overwritten.
+  void put_rows(Index sample, Index channel, const Values& rows, Index pixel, Index output_width);
   // Puts stored outputs through the program again.
   void revisit(const Channels& channels, Index pixel, Index length);
 
  private:
   void put_as_rows(const Channels& channels, const float* values, Index pitch, std::span<const Piece> pieces);
+  void transpose(const float* values, Index pitch, const Piece& piece, const Values& rows, Index column) const;
   void finish(const Channels& channels, const Values& values, Index pixel);
+  void apply(const Channels& channels, const Values& values, Index pixel);
   void gather(const float* tensor, const Strides& strides, const Channels& channels, const Values& to,
               Index pixel) const;
+  void store(const Channels& channels, Index pixel, Store job) const;
   void store(const Channels& channels, const Values& values, Index pixel) const;
   template <typename Body>
   void for_each_line(const Strides& strides, Index pixel, Index length, Body body) const;
@@ -87,6 +91,7 @@ class Sink {
   float* buffer_;
   float* operands_;
   bool channel_rows_;
+  bool only_stores_;  // the store does all of the epilogue
   Index strip_ = 0;
 };
 

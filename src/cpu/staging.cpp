@@ -15,7 +15,7 @@ void Window::add(Index offset, Index length) {
 }
 
 Index Window::place_of(Index offset) const {
-  const Run& run = *std::prev(std::ranges::upper_bound(runs_, offset, {}, &Run::offset));
+  const Run& run = *std::prev(std::ranges::upper_bound(runs_.begin() + 1, runs_.end(), offset, {}, &Run::offset));
   return run.place + offset - run.offset;
 }
 
@@ -29,7 +29,8 @@ Stager::Stager(const Lowered& problem, const Target& target, std::array<Window, 
   for (int axis = 0; axis < 3; ++axis) sizes_[axis] = problem.axes[axis].input_size;
   pitches_[2] = pixel_pitch;
   pitches_[1] = checked_product({windows_[2].size(), pixel_pitch}, "the size of the workspace");
-  if (pitches_[1] >= 16 * kLineFloats) pitches_[1] = odd_lines(pitches_[1]);
+  whole_rows_ = !padded_[2] && windows_[2].runs().size() == 1 && windows_[2].size() == sizes_[2] && input_.spatial[1] == sizes_[2] * input_.spatial[2];
+if (pitches_[1] >= 16 * kLineFloats && !whole_rows_) pitches_[1] = odd_lines(pitches_[1]);
   pitches_[0] = checked_product({windows_[1].size(), pitches_[1]}, "the size of the workspace");
 }
 
@@ -51,7 +52,11 @@ void Stager::for_each_row(const Triple& origin, Inside inside, Outside outside) 
   for_runs(0, 0, [&](Index first_plane, Index staged_plane, Index planes) {
     for (Index z = 0; z < planes; ++z) {
       for_runs(1, staged_plane + z * pitches_[0], [&](Index first_row, Index staged_row, Index rows) {
-        for (Index y = 0; y < rows; ++y) {
+        if (whole_rows_ && origin[2] + windows_[2].runs()[0].offset == 0) {
+  inside(first_plane + z * input_.spatial[0] + first_row, staged_row, rows * sizes_[2]);
+  return;
+}
+for (Index y = 0; y < rows; ++y) {
           const Index row = first_plane + z * input_.spatial[0] + first_row + y * input_.spatial[1];
           for_runs(2, staged_row + y * pitches_[1],
                    [&](Index x, Index staged, Index pixels) { inside(row + x, staged, pixels); });

@@ -61,7 +61,8 @@ class Stager {
   Strides input_;
   Triple pitches_ = {};
   std::array<bool, 3> padded_ = {};
-  bool prefetch_ = false;
+  bool whole_rows_ = false;  // consecutive rows are one run of pixels, both in the input and when staged
+bool prefetch_ = false;
 };
 
 // Whether the input is too large to be in the cores' caches.

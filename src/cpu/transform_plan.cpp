@@ -182,6 +182,12 @@ void shape_blocks(TransformPlan& plan, const Lowered& problem, Index tiles) {
     tiles = std::max<Index>(1, tiles / (axis.block_lattices * axis.block_tiles));
     plan.partition.blocks *= axis.blocks();
   }
+  const TileAxis& width = plan.axes[2];
+  const bool whole_lattice = width.block_lattices == problem.axes[2].tap_step;
+  plan.partition.long_rows =
+      width.block_lattices *
+          (whole_lattice ? width.block_tiles * width.transform.results() * problem.axes[2].output_step : 1) >=
+      4 * kLineFloats;
   if (plan.partition.blocks == 1) plan.partition.block_samples = even_part(problem.batch, tiles);
 }
 

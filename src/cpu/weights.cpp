@@ -26,7 +26,7 @@ std::vector<Index> first_taps(const Axis& axis) {
 }
 
 WeightReader::WeightReader(const Lowered& problem, const Kernels& kernels, const Panels& panels, Index inputs)
-    : kernels_(kernels), strides_(problem.weight), inputs_(inputs) {
+    : kernels_(kernels), strides_(problem.weight), inputs_(inputs), full_vectors_(panels.vectors) {
   const auto& [depth, height, width] = problem.axes;
   const std::array taps = {taps_by_entry(depth), taps_by_entry(height), taps_by_entry(width)};
   for (Index z = 0; z < depth.kernel_size; ++z) {
@@ -43,7 +43,7 @@ WeightReader::WeightReader(const Lowered& problem, const Kernels& kernels, const
   // A convolution's channels and taps are one long row, which transposes with no waste at the end of each channel.
   if (strides_.in_channel == volume) channels_at_once_ = std::min(inputs, round_up(ceil_div(128, volume), 4));
   for (const Index vectors : {panels.vectors, panels.vectors_of(panels.count() - 1)}) {
-    std::vector<Index>& places = places_[vectors - 1];
+    std::vector<Index>& places = places_[vectors == full_vectors_ ? 0 : 1];
     if (!places.empty()) continue;
     for (Index channel = 0; channel < channels_at_once_; ++channel) {
       for (const Index tap : taps_) places.push_back((tap * inputs + channel) * vectors * kernels.lanes);
@@ -65,7 +65,7 @@ void WeightReader::read(const float* weight, const WeightSlice& slice, float* to
   Copy job{.from_column = strides_.out_channel, .columns = slice.outputs, .spill = true};
   if (dense_taps_ && volume > 1) {
     job.from_row = 1;
-    job.row_places = places_[vectors - 1].data();
+    job.row_places = places_[vectors == full_vectors_ ? 0 : 1].data();
     for (Index channel = 0; channel < slice.inputs; channel += channels_at_once_) {
       job.from = from + channel * strides_.in_channel;
       job.to = to + channel * width;

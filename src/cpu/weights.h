@@ -39,7 +39,8 @@ class WeightReader {
   std::vector<Index> taps_;     // the number of each
   bool dense_taps_ = true;      // offsets_ is 0, 1, 2, ...
   Index channels_at_once_ = 1;
-  std::array<std::vector<Index>, kMaxPanelVectors> places_;  // by vectors less one, then [channel][entry]
+  Index full_vectors_;
+std::array<std::vector<Index>, 2> places_;  // [channel][entry], for a full panel and for the last
 };
 
 }  // namespace convfuse::cpu

@@ -29,6 +29,19 @@ CONVFUSE_INLINE void copy_every_other(const float* from, float* to, Index count)
   step(count - kLanes);
 }
 
+// Needs at least kLanes elements.
+CONVFUSE_INLINE void interleave_two(const float* first, const float* second, float* to, Index count) {
+  constexpr auto kLow = [](int lane) { return lane / 2 + lane % 2 * kLanes; };
+  constexpr auto kHigh = [](int lane) { return kLanes / 2 + lane / 2 + lane % 2 * kLanes; };
+  for (Index next = 0; next < count; next += kLanes) {
+    const Index i = smaller(next, count - kLanes);
+    const Vec a = load(first + i);
+    const Vec b = load(second + i);
+    store(to + 2 * i, shuffle<kLow>(a, b));
+    store(to + 2 * i + kLanes, shuffle<kHigh>(a, b));
+  }
+}
+
 // Transposes the 4 x 4 matrix that each group of four lanes forms.
 CONVFUSE_INLINE void transpose_quads(Vec (&v)[4]) {
   constexpr auto kLowHalves = [](int lane) { return lane / 4 * 4 + lane % 2 + (lane & 2 ? kLanes : 0); };
@@ -46,7 +59,7 @@ CONVFUSE_INLINE void transpose_quads(Vec (&v)[4]) {
 // Needs at least 4 rows. A last, partial block of rows or columns overlaps the one before it; with fewer columns than
 // lanes, the last column repeats.
 template <typename Place>
-CONVFUSE_INLINE void transpose(const Copy& job, Place place) {
+__attribute__((noinline)) void transpose(const Copy job, Place place) {
   Index offsets[kLanes];
   for (int lane = 0; lane < kLanes; ++lane) offsets[lane] = smaller(lane, job.columns - 1) * job.from_column;
   const Index last_column = job.columns < kLanes ? 0 : job.columns - kLanes;
@@ -55,7 +68,11 @@ CONVFUSE_INLINE void transpose(const Copy& job, Place place) {
     const float* from = job.from + column * job.from_column;
     float* to = job.to + column;
     const auto step = [&](Index row) CONVFUSE_LAMBDA {
-      Vec v[4];
+// The next columns are far apart and short, so the hardware would not fetch them in time.
+unroll<kLanes / 4>([&](auto i) CONVFUSE_LAMBDA {
+  prefetch_ahead(from, (kLanes + (row / 4 & 3) * (kLanes / 4) + i.value) * job.from_column + row);
+});
+Vec v[4];
       unroll<4>([&](auto i) CONVFUSE_LAMBDA {
         v[i.value] = load_quads([&](int quad) CONVFUSE_LAMBDA { return from + offsets[4 * quad + i.value] + row; });
       });
@@ -67,16 +84,54 @@ CONVFUSE_INLINE void transpose(const Copy& job, Place place) {
   }
 }
 
-template <typename Place>
-CONVFUSE_INLINE void copy_to(const Copy& job, Place place) {
+// The same for exactly kLanes rows and many columns, which is how every channels-first result leaves its block.
+__attribute__((noinline)) inline void transpose_to_rows(const Copy job) {
+  const auto step = [&](Index column) CONVFUSE_LAMBDA {
+    const float* from = job.from + column * job.from_column;
+    __asm__("" : "+r"(from));
+    float* to = job.to + column;
+    unroll<kLanes / 4>([&](auto block) CONVFUSE_LAMBDA {
+      Vec v[4];
+      unroll<4>([&](auto i) CONVFUSE_LAMBDA {
+        v[i.value] = load_quads(
+            [&](int quad) CONVFUSE_LAMBDA { return from + (4 * quad + i.value) * job.from_column + 4 * block.value; });
+      });
+      transpose_quads(v);
+      unroll<4>([&](auto i) CONVFUSE_LAMBDA {
+        store(to, v[i.value]);
+        to += job.to_row;
+        __asm__("" : "+r"(to));
+      });
+    });
+  };
+  for (Index column = 0; column < job.columns - kLanes; column += kLanes) step(column);
+  step(job.columns - kLanes);
+}
+
+CONVFUSE_INLINE void prefetch_row(const Copy& job, Index row) {
+  if (job.ahead == 0) return;
+  for (Index i = 0; i < job.columns * job.from_column; i += kLineFloats) prefetch_ahead(job.from, row * job.from_row + job.ahead + i);
+}
+
+template <typename Place> CONVFUSE_INLINE void copy_to(const Copy& job, Place place) {
   if (job.from_column == 1) {
-    for (Index row = 0; row < job.rows; ++row)
-      copy_row(job.from + row * job.from_row, job.to + place(row), job.columns);
+for (Index row = 0; row < job.rows; ++row) {
+  prefetch_row(job, row);
+  copy_row(job.from + row * job.from_row, job.to + place(row), job.columns);
+}
+  } else if (job.from_row == 1 && job.columns == 2 && job.to_row == 2 && job.row_places == nullptr &&
+             job.rows >= kLanes) {
+    interleave_two(job.from, job.from + job.from_column, job.to, job.rows);
   } else if (job.from_row == 1 && job.rows >= 4 && (job.columns >= kLanes || job.spill)) {
-    transpose(job, place);
+    if (job.rows == kLanes && job.columns > kLanes && job.row_places == nullptr) {
+      transpose_to_rows(job);
+    } else {
+      transpose(job, place);
+    }
   } else if (job.from_column == 2 && job.columns >= kLanes) {
     for (Index row = 0; row < job.rows; ++row) {
-      copy_every_other(job.from + row * job.from_row, job.to + place(row), job.columns);
+      prefetch_row(job, row);
+copy_every_other(job.from + row * job.from_row, job.to + place(row), job.columns);
     }
   } else {
     for (Index row = 0; row < job.rows; ++row) {
@@ -91,7 +146,7 @@ CONVFUSE_INLINE void copy_to(const Copy& job, Place place) {
 inline void copy(const Copy& request) {
   Copy job = request;
   if (job.row_places != nullptr) {
-    copy_to(job, [&](Index row) CONVFUSE_LAMBDA { return job.row_places[row]; });
+    copy_to(job, [places = job.row_places](Index row) CONVFUSE_LAMBDA { return places[row]; });
     return;
   }
   if (job.to_row == job.columns && (job.columns == 1 || job.from_row == job.columns * job.from_column)) {
@@ -99,21 +154,7 @@ inline void copy(const Copy& request) {
     job.columns *= job.rows;
     job.rows = 1;
   }
-  copy_to(job, [&](Index row) CONVFUSE_LAMBDA { return row * job.to_row; });
-}
-
-// Only whole cache lines go past the cache: a partial one would cost memory a read and a write.
-inline void stream(const Copy& job) {
-  for (Index row = 0; row < job.rows; ++row) {
-    const float* from = job.from + row * job.from_row;
-    float* to = job.to + row * job.to_row;
-    const auto misalignment = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) / sizeof(float) % kLineFloats);
-    const Index begin = smaller(misalignment, job.columns);
-    const Index end = begin + (job.columns - begin) / kLineFloats * kLineFloats;
-    copy_row(from, to, begin);
-    for (Index i = begin; i < end; i += kLanes) store_past_cache(to + i, load(from + i));
-    copy_row(from + end, to + end, job.columns - end);
-  }
+  copy_to(job, [pitch = job.to_row](Index row) CONVFUSE_LAMBDA { return row * pitch; });
 }
 
 }  // namespace convfuse::cpu::CONVFUSE_ISA

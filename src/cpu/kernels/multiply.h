@@ -23,8 +23,9 @@ struct Tile {
     Vec row[kVectors];
     unroll<kVectors>([&](auto v) CONVFUSE_LAMBDA { row[v.value] = in_register(load(weights + v.value * kLanes)); });
     unroll<kPixels>([&](auto p) CONVFUSE_LAMBDA {
-      unroll<kVectors>([&](auto v)
-                           CONVFUSE_LAMBDA { sums[p.value][v.value] += input(p.value, v.value) * row[v.value]; });
+      unroll<kVectors>([&](auto v) CONVFUSE_LAMBDA {
+        sums[p.value][v.value] = multiply_add(input(p.value, v.value), row[v.value], sums[p.value][v.value]);
+      });
     });
   }
 
@@ -40,6 +41,14 @@ struct Tile {
     });
   }
 };
+
+// For two rows of weights. The first tile of a product finds them in the shared cache at best.
+template <Index kPanel>
+CONVFUSE_INLINE void prefetch_weights(const float* weights) {
+  constexpr Index kAhead = 512;
+  unroll<(2 * kPanel + kLineFloats - 1) / kLineFloats>(
+      [&](auto line) CONVFUSE_LAMBDA { prefetch_ahead(weights, kAhead + line.value * kLineFloats); });
+}
 
 // Covers `count` pixels with the fewest tiles, of nearly equal height: a short tile would leave multipliers idle.
 // Calls `body(Constant<height>, first, tiles)` for each of the two heights.
@@ -57,43 +66,78 @@ CONVFUSE_INLINE void for_tiles(Index count, Body body) {
   });
 }
 
-template <int kPixels, int kVectors, bool kDepthwise>
+template <int kPixels>
+CONVFUSE_INLINE void find_inputs(const PixelProduct& job, const Pixel* pixels, const float* (&inputs)[kPixels]) {
+  unroll<kPixels>([&](auto p) CONVFUSE_LAMBDA {
+    inputs[p.value] = job.input + pixels[p.value].input;
+    __asm__("" : "+r"(inputs[p.value]));
+  });
+}
+
+template <int kPixels, int kVectors>
 __attribute__((noinline)) void multiply_pixel_tiles(const PixelProduct& job, const Pixel* pixels, Index tiles) {
+  constexpr Index kPanel = kVectors * kLanes;
   for (; tiles > 0; --tiles, pixels += kPixels) {
     prefetch_some(*job.prefetch);
     const float* inputs[kPixels];
-    unroll<kPixels>([&](auto p) CONVFUSE_LAMBDA { inputs[p.value] = job.input + pixels[p.value].input; });
+    find_inputs(job, pixels, inputs);
     Tile<kPixels, kVectors> tile;
     for (const Terms* terms = job.terms; terms != job.terms + job.term_count; ++terms) {
-      const float* weights = job.weights + terms->weight * (kVectors * kLanes);
+      const float* weights = job.weights + terms->weight * kPanel;
       Index i = terms->input;
-      if constexpr (kDepthwise) {
-        tile.add(weights, [&](int p, int v) CONVFUSE_LAMBDA { return load(inputs[p] + i + v * kLanes); });
-      } else {
-        const Index end = i + terms->length;
-        do {
-          tile.add(weights, [&](int p, int) CONVFUSE_LAMBDA { return splat(inputs[p][i]); });
-          weights += kVectors * kLanes;
-        } while (++i != end);
+      const Index end = i + terms->length;
+      const auto step = [&](Index ahead) CONVFUSE_LAMBDA {
+        tile.add(weights + ahead * kPanel, [&](int p, int) CONVFUSE_LAMBDA { return splat(inputs[p][i + ahead]); });
+      };
+      for (; i < end - 1; i += 2, weights += 2 * kPanel) {
+        __asm__("" : "+r"(i));  // one index for all pixels
+        prefetch_weights<kPanel>(weights);
+        step(0);
+        step(1);
       }
+      if (i < end) step(0);
     }
     tile.finish(job.accumulate, [&](int p) CONVFUSE_LAMBDA { return job.output + pixels[p].output; });
   }
 }
 
-template <bool kDepthwise>
-void multiply_pixels(const PixelProduct& job) {
+inline void multiply_pixels(const PixelProduct& job) {
   with_constant<1, kMaxPanelVectors>(job.vectors, [&](auto vectors) {
     for_tiles<vectors.value>(job.pixel_count, [&](auto height, Index first, Index tiles) {
-      multiply_pixel_tiles<height.value, decltype(vectors)::value, kDepthwise>(job, job.pixels + first, tiles);
+      multiply_pixel_tiles<height.value, decltype(vectors)::value>(job, job.pixels + first, tiles);
     });
+  });
+}
+
+// A tile goes through all channels before the next begins, so a channels-last input is read in order.
+template <int kPixels>
+__attribute__((noinline)) void multiply_depthwise_tiles(const PixelProduct& job, const Pixel* pixels, Index tiles) {
+  const Index width = job.vectors * kLanes;
+  for (; tiles > 0; --tiles, pixels += kPixels) {
+    const float* inputs[kPixels];
+    find_inputs(job, pixels, inputs);
+    for (Index lane = 0; lane < width; lane += kLanes) {
+      prefetch_some(*job.prefetch);
+      Tile<kPixels, 1> tile;
+      for (const Terms* terms = job.terms; terms != job.terms + job.term_count; ++terms) {
+        Index i = terms->input + lane;
+        __asm__("" : "+r"(i));
+        tile.add(job.weights + terms->weight * width + lane, [&](int p, int) CONVFUSE_LAMBDA { return load(inputs[p] + i); });
+      }
+      tile.finish(job.accumulate, [&](int p) CONVFUSE_LAMBDA { return job.output + pixels[p].output + lane; });
+    }
+  }
+}
+
+inline void multiply_depthwise(const PixelProduct& job) {
+  for_tiles<1>(job.pixel_count, [&](auto height, Index first, Index tiles) {
+    multiply_depthwise_tiles<height.value>(job, job.pixels + first, tiles);
   });
 }
 
 template <int kPixels, int kVectors>
 __attribute__((noinline)) void multiply_point_tiles(const PointProduct& job, Index point, Index first, Index tiles) {
   constexpr Index kPanel = kVectors * kLanes;
-  constexpr Index kWeightsAhead = 512;
   const Index pitch = job.input_tile;
   const float* input = job.input + point * job.input_point + first * pitch;
   float* output = job.output + point * job.output_point + first * kPanel;
@@ -108,8 +152,7 @@ __attribute__((noinline)) void multiply_point_tiles(const PointProduct& job, Ind
     };
     const float* from = input;
     for (const float* end = input + (job.depth & ~1); from != end; from += 2, coming += 2 * kPixels) {
-      unroll<(2 * kPanel + kLineFloats - 1) / kLineFloats>(
-          [&](auto line) CONVFUSE_LAMBDA { prefetch_ahead(weights, kWeightsAhead + line.value * kLineFloats); });
+      prefetch_weights<kPanel>(weights);
       __builtin_prefetch(coming);
       step(from);
       step(from + 1);

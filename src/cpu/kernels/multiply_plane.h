@@ -18,7 +18,8 @@ CONVFUSE_INLINE void add_column(Vec (&sums)[kRows], const float* input, Index in
     __asm__("" : "+r"(input));  // one moving pointer; the compiler would keep an offset for each row, on the stack
     unroll<kHeight>([&](auto tap) CONVFUSE_LAMBDA {
       constexpr int kTarget = decltype(row)::value - tap.value;
-      if constexpr (kTarget >= 0 && kTarget < kRows) sums[kTarget] += value * column[tap.value];
+      if constexpr (kTarget >= 0 && kTarget < kRows)
+        sums[kTarget] = multiply_add(value, column[tap.value], sums[kTarget]);
     });
   });
 }

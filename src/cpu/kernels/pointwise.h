@@ -6,7 +6,7 @@
 namespace convfuse::cpu::CONVFUSE_ISA {
 
 template <Op kOp>
-__attribute__((noinline)) void apply_op(const Values& values, const StageArguments& stage) {
+__attribute__((noinline)) CONVFUSE_INTERLEAVE void apply_op(const Values& values, const StageArguments& stage) {
   constexpr bool kHasOperand = kOp <= Op::kDivideByDeviation;
   // `count` vectors, `step` apart, that all have the same channels.
   const auto run = [&](Index first, Index count, Index step, auto by_channel) CONVFUSE_LAMBDA {
@@ -15,11 +15,19 @@ __attribute__((noinline)) void apply_op(const Values& values, const StageArgumen
     const float epsilon = stage.epsilon;
     const auto loop = [&](auto operand) CONVFUSE_LAMBDA {
       float* data = values.data;
-#pragma GCC unroll 2
-      for (Index i = 0; i < count; ++i) {
-        const Index place = first + i * step;
-        store(data + place, operate<kOp>(load(data + place) * scale + shift, operand(place), epsilon));
-      }
+      // The long formulas are chains of dependent steps, so several are interleaved.
+      constexpr int kAtOnce = 4;
+      const auto some = [&](auto vectors, Index place) CONVFUSE_LAMBDA {
+        Vec y[vectors.value];
+        unroll<vectors.value>([&](auto i) CONVFUSE_LAMBDA {
+          y[i.value] = operate<kOp>(load(data + place + i.value * step) * scale + shift,
+                                    operand(place + i.value * step), epsilon);
+        });
+        unroll<vectors.value>([&](auto i) CONVFUSE_LAMBDA { store(data + place + i.value * step, y[i.value]); });
+      };
+      Index i = 0;
+      for (; i + kAtOnce <= count; i += kAtOnce) some(Constant<kAtOnce>{}, first + i * step);
+      for (; i < count; ++i) some(Constant<1>{}, first + i * step);
     };
     if (kHasOperand && stage.operand_varies) {
       loop([&](Index place) CONVFUSE_LAMBDA { return load(stage.operand + place); });

@@ -16,6 +16,13 @@
 #define CONVFUSE_INLINE inline __attribute__((always_inline))
 #define CONVFUSE_LAMBDA __attribute__((always_inline))
 
+// GCC leaves independent chains one after another on x86, further apart than the processor looks ahead.
+#if defined(__x86_64__) && !defined(__clang__)
+#define CONVFUSE_INTERLEAVE __attribute__((optimize("schedule-insns", "sched-pressure")))
+#else
+#define CONVFUSE_INTERLEAVE
+#endif
+
 namespace convfuse::cpu::CONVFUSE_ISA {
 
 #ifdef __AVX512F__
@@ -64,6 +71,16 @@ CONVFUSE_INLINE Vec in_register(Vec value) {
   __asm__("" : "+v"(value));
 #endif
   return value;
+}
+
+// a * b + sum, in the register of `sum`. Left to itself, the compiler shuffles a full tile of sums around.
+CONVFUSE_INLINE Vec multiply_add(Vec a, Vec b, Vec sum) {
+#if defined(__x86_64__) && defined(__FMA__)
+  __asm__("vfmadd231ps %1, %2, %0" : "+v"(sum) : "vm"(a), "v"(b));
+  return sum;
+#else
+  return sum + a * b;
+#endif
 }
 
 template <int kValue>

@@ -4,6 +4,7 @@
 #include "cpu/kernels/multiply.h"
 #include "cpu/kernels/multiply_plane.h"
 #include "cpu/kernels/pointwise.h"
+#include "cpu/kernels/store.h"
 #include "cpu/kernels/winograd.h"
 
 #define CONVFUSE_QUOTE(name) #name
@@ -18,10 +19,10 @@ extern constinit const Kernels kKernels = {
     .lanes = kLanes,
     .tile_pixels = {tile_pixels(1), tile_pixels(2), tile_pixels(3)},
     .copy = copy,
-    .stream = stream,
+    .store = store_results,
     .fence = fence,
-    .multiply = multiply_pixels<false>,
-    .multiply_depthwise = multiply_pixels<true>,
+    .multiply = multiply_pixels,
+    .multiply_depthwise = multiply_depthwise,
     .multiply_points = multiply_points,
     .multiply_plane = multiply_plane,
     .winograd = winograd,
