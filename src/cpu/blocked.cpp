@@ -129,7 +129,7 @@ void BlockedKernel::finish_setup(const Partition& partition, Index packed_floats
   pack_jobs_ = pack_jobs;
 
   sink_scratch_ = scratch_.reserve<float>(Sink::kScratchFloats);
-  prefetch_lines_ = scratch_.reserve<const float*>(Prefetcher::kCapacity);
+  prefetch_lines_ = scratch_.reserve<PrefetchQueue::Range>(Prefetcher::kCapacity);
   all_scratch_ = workspace_.reserve<std::byte>(workers_ * scratch_.bytes());
   if (!target_.prepacked) packed_ = workspace_.reserve<float>(packed_floats);
   tables_ = workspace_.reserve<float>(

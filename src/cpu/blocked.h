@@ -56,7 +56,7 @@ class Worker {
   Sink& sink;
   Prefetcher prefetcher;
 
-  Worker(const Call& arguments, const float* weights, std::byte* memory, Sink& results, const float** lines,
+  Worker(const Call& arguments, const float* weights, std::byte* memory, Sink& results, PrefetchQueue::Range* lines,
          const Strips& strips, Tickets& tickets)
       : call(arguments),
         packed(weights),
@@ -113,7 +113,7 @@ class BlockedKernel : public Kernel {
   Index pack_jobs_ = 0;
 
   Slot<float> sink_scratch_;
-  Slot<const float*> prefetch_lines_;
+  Slot<PrefetchQueue::Range> prefetch_lines_;
   BufferLayout workspace_;
   Slot<std::byte> all_scratch_;
   Slot<float> packed_;

@@ -45,11 +45,11 @@ class DirectKernel final : public BlockedKernel {
   DirectKernel(const Request& request, DirectPlan plan)
       : BlockedKernel(request.whole, request.target),
         plan_(std::move(plan)),
-        
+
         reader_(problem_, kernels_, panels_, problem_.in_channels),
         panel_floats_(problem_.kernel_volume() * problem_.in_channels * panels_.width()) {
     const auto& axes = plan_.axes;
-    const Index pitch = plan_.channels % (8 * kLineFloats) == 0 ? odd_lines(plan_.channels) : plan_.channels;
+    const Index pitch = plan_.channels % (4 * kLineFloats) == 0 ? odd_lines(plan_.channels) : plan_.channels;
     stager_ = Stager(problem_, target_, {axes[0].window, axes[1].window, axes[2].window}, pitch,
                      {!axes[0].skips_padding, !axes[1].skips_padding, !axes[2].skips_padding});
     sample_pitch_ = plan_.in_place ? problem_.input.batch : stager_.floats();
@@ -265,12 +265,12 @@ class DirectKernel final : public BlockedKernel {
   }
 
   void stage(Worker& worker, const Block& block, Share channels) const {
-  for (Index sample = 0; sample < block.samples && !plan_.in_place; ++sample) {
-    stager_.stage(source(worker.call, block, sample, channels), staged_.in(worker.scratch) + sample * sample_pitch_);
+    for (Index sample = 0; sample < block.samples && !plan_.in_place; ++sample) {
+      stager_.stage(source(worker.call, block, sample, channels), staged_.in(worker.scratch) + sample * sample_pitch_);
+    }
   }
-}
 
-void work(Worker& worker) const override {
+  void work(Worker& worker) const override {
     std::byte* scratch = worker.scratch;
     Layout layout;
     Index pixel_count = 0;
@@ -280,15 +280,16 @@ void work(Worker& worker) const override {
         const Layout last = std::exchange(layout, lay_out(block, layout, scratch));
         if (!layout.same_pixels(last)) pixel_count = list_pixels(layout, block.samples, pixels_.in(scratch));
         if (!plan_.depthwise && pixel_count > 0) stage(worker, block, {0, plan_.channels});
-ready = block.number;
+        ready = block.number;
       }
       const Index share = ceil_div(panels_.count(), plan_.partition.parts);
       const Index first = block.part * share;
       const Index count = std::min(share, panels_.count() - first);
       for (Index step = 0; step < count; ++step) {
         const Index panel = first + step;
-        if (plan_.depthwise && pixel_count > 0) stage(worker, block, {panel * panels_.width(), panels_.channels_of(panel)});
-queue_prefetches(worker, block, layout, panel, step, count);
+        if (plan_.depthwise && pixel_count > 0)
+          stage(worker, block, {panel * panels_.width(), panels_.channels_of(panel)});
+        queue_prefetches(worker, block, layout, panel, step, count);
         const bool gaps = std::ssize(problem_.axes[2].phases) < problem_.axes[2].output_step;
         const bool reached = !layout.spans[0].empty() && !layout.spans[1].empty();
         if (gaps && reached && (step == 0 || !worker.sink.keeps_values())) {
@@ -311,7 +312,8 @@ queue_prefetches(worker, block, layout, panel, step, count);
       worker.sink.expect(channels_of(block, sample, panel), layout.pieces, worker.prefetcher);
     }
     if (const std::optional<Block> next = worker.after(block)) {
-      const Share share = channel_share(problem_, plan_.depthwise ? problem_.out_channels : plan_.channels, step, steps);
+      const Share share =
+          channel_share(problem_, plan_.depthwise ? problem_.out_channels : plan_.channels, step, steps);
       for (Index sample = 0; sample < next->samples; ++sample) {
         stager_.expect(source(worker.call, *next, sample, share), worker.prefetcher);
       }
@@ -330,7 +332,8 @@ queue_prefetches(worker, block, layout, panel, step, count);
                      .output = results_.in(scratch),
                      .pixels = pixels_.in(scratch),
                      .vectors = panels_.vectors_of(panel)};
-    job.prefetch = worker.prefetcher.spread(sums * pixel_count * (plan_.depthwise ? job.vectors : 1) / kernels_.tile_pixels[plan_.depthwise ? 0 : job.vectors - 1]);
+    job.prefetch = worker.prefetcher.spread(sums * pixel_count * (plan_.depthwise ? job.vectors : 1) /
+                                            kernels_.tile_pixels[plan_.depthwise ? 0 : job.vectors - 1]);
     if (plan_.depthwise && plan_.in_place) job.input += panel * panels_.width();
     if (plan_.packs_in_blocks) {
       job.weights = weights_.in(scratch);

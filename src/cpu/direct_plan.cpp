@@ -39,14 +39,18 @@ Products count_products(const Axis& axis) {
 }  // namespace
 
 DirectPlan::DirectPlan(Lowered lowered, const Target& target, bool as_depthwise)
-    : problem(std::move(lowered)), depthwise(as_depthwise), channels(problem.in_channels), panels(problem.out_channels, *target.kernels) {
-if (depthwise) {
-  problem.out_channels = std::exchange(problem.groups, 1);
-  problem.weight.out_channel = problem.weight.group;
-  panels = Panels(problem.out_channels, *target.kernels, problem.input.channel == 1 ? tune("DW", 192) : tune("DW", 32));
-  channels = std::min(panels.width(), problem.out_channels);
-}
-partition.groups = problem.groups;
+    : problem(std::move(lowered)),
+      depthwise(as_depthwise),
+      channels(problem.in_channels),
+      panels(problem.out_channels, *target.kernels) {
+  if (depthwise) {
+    problem.out_channels = std::exchange(problem.groups, 1);
+    problem.weight.out_channel = problem.weight.group;
+    panels =
+        Panels(problem.out_channels, *target.kernels, problem.input.channel == 1 ? tune("DW", 192) : tune("DW", 16));
+    channels = std::min(panels.width(), problem.out_channels);
+  }
+  partition.groups = problem.groups;
   choose_blocks(target);
   choose_borders(target);
   estimate(target);
@@ -129,7 +133,8 @@ void DirectPlan::choose_blocks(const Target& target) {
 
 // Positions near a border have taps of their own, so they share a register tile only across the other axes.
 void DirectPlan::choose_borders(const Target& target) {
-  in_place = (problem.input.channel == 1 || channels == 1) && (!depthwise || problem.out_channels % target.lanes() == 0);
+  in_place =
+      (problem.input.channel == 1 || channels == 1) && (!depthwise || problem.out_channels % target.lanes() == 0);
   for (int index = 0; index < 3; ++index) {
     const Products products = count_products(problem.axes[index]);
     const double wasted = 1 - products.real / products.all;
@@ -140,19 +145,21 @@ void DirectPlan::choose_borders(const Target& target) {
     in_place &= axes[index].skips_padding || others >= 4 || wasted < 0.02;
   }
   if (in_place) {
-    for (DirectAxis& axis : axes) axis.skips_padding = true; }
-// Without their padding, the rows of a small image are staged as one.
-for (int index = 0; index < 3; ++index) {
-  const Axis& axis = problem.axes[index];
-  DirectAxis& plan = axes[index];
-  if (!plan.skips_padding || plan.blocks > 1 || plan.position_step != axis.input_step || plan.window.size() < axis.input_size) continue;
-  plan.window = {};
-  plan.window.add(-axis.first_position() * axis.input_step, axis.input_size);
-}
+    for (DirectAxis& axis : axes) axis.skips_padding = true;
+  }
+  // Without their padding, the rows of a small image are staged as one.
+  for (int index = 0; index < 3; ++index) {
+    const Axis& axis = problem.axes[index];
+    DirectAxis& plan = axes[index];
+    if (!plan.skips_padding || plan.blocks > 1 || plan.position_step != axis.input_step ||
+        plan.window.size() < axis.input_size)
+      continue;
+    plan.window = {};
+    plan.window.add(-axis.first_position() * axis.input_step, axis.input_size);
+  }
 }
 
 void DirectPlan::estimate(const Target& target) {
-  
   const Index blocks = partition.all_blocks(problem.batch);
   partition.parts =
       blocks >= 4 * target.threads || target.threads == 1

@@ -20,7 +20,7 @@ struct DirectPlan {
   bool depthwise = false;
   Index channels = 0;  // that a block reads at a time: a group's, or if depthwise a panel's
   Panels panels;
-std::array<DirectAxis, 3> axes;
+  std::array<DirectAxis, 3> axes;
   bool in_place = false;         // the input is channels-last, and is read without staging
   bool packs_in_blocks = false;  // the weights are used so few times that each block packs its own
   Partition partition;

@@ -16,6 +16,18 @@ inline constexpr Index kMaxLanes = 16;
 inline constexpr Index kMaxPanelVectors = 3;
 inline constexpr Index kLineFloats = 16;
 
+// Cache lines that will be needed soon. A kernel asks for `per_step` of them with each register tile or row, so that
+// memory works while the multipliers do.
+struct PrefetchQueue {
+  struct Range {
+    const float* next = nullptr;
+    Index lines = 0;
+  };
+  Range* range = nullptr;
+  Range* end = nullptr;
+  Index per_step = 0;
+};
+
 // to[row * to_row + column] = from[row * from_row + column * from_column]
 struct Copy {
   const float* from = nullptr;
@@ -27,15 +39,7 @@ struct Copy {
   Index columns = 0;
   bool spill = false;                 // a row shorter than a vector may be written as a whole one, in ascending order
   const Index* row_places = nullptr;  // if given, replaces row * to_row
-Index ahead = 0;  // if not 0, what lies this far past each row is prefetched
-};
-
-// Cache lines that will be needed soon. A product asks for `per_tile` of them with each register tile, so that
-// memory works while the multipliers do.
-struct PrefetchQueue {
-  const float* const* next = nullptr;
-  const float* const* end = nullptr;
-  Index per_tile = 0;
+  PrefetchQueue* prefetch = nullptr;  // served by plain and strided rows
 };
 
 // `length` terms of a sum: consecutive inputs, and consecutive rows of a panel of weights.

@@ -37,7 +37,8 @@ class PlanarKernel final : public BlockedKernel {
     const auto& [depth, height, width] = problem_.axes;
     for (int index = 0; index < 3; ++index) {
       // A step past the input's end is never taken.
-      steps_[index] = std::min(plan_.axes[index].input_step, problem_.axes[index].input_size) * problem_.input.spatial[index];
+      steps_[index] =
+          std::min(plan_.axes[index].input_step, problem_.axes[index].input_size) * problem_.input.spatial[index];
     }
     plane_floats_ = odd_lines(plan_.axes[1].positions * plan_.axes[2].positions);
     planes_ = depth.output_step * height.output_step * width.output_step;
@@ -45,7 +46,8 @@ class PlanarKernel final : public BlockedKernel {
     staged_ = scratch_.reserve<float>(plan_.chunk_channels * plan_.pitches[0]);
     sums_ = scratch_.reserve<float>(problem_.out_channels * planes_ * plane_floats_);
     rows_ = scratch_.reserve<float>(plan_.axes[1].positions * height.output_step * row_pitch_);
-    rectangles_ = scratch_.reserve<Rectangle>(plan_.axes[0].staged() * std::ssize(plan_.axes[1].strands) * std::ssize(plan_.axes[2].strands));
+    rectangles_ = scratch_.reserve<Rectangle>(plan_.axes[0].staged() * std::ssize(plan_.axes[1].strands) *
+                                              std::ssize(plan_.axes[2].strands));
     finish_setup(plan_.partition, 0, 0);
   }
 
@@ -64,14 +66,16 @@ class PlanarKernel final : public BlockedKernel {
       const Index begin = std::clamp<Index>(ceil_div(-input, step), 0, strand.length);
       const Index end = std::clamp(ceil_div(axis.input_size - input, step), begin, strand.length);
       if (begin > 0) outside(strand.place, begin);
-      if (begin < end) inside((input + begin * step) * problem_.input.spatial[index], strand.place + begin, end - begin);
+      if (begin < end)
+        inside((input + begin * step) * problem_.input.spatial[index], strand.place + begin, end - begin);
       if (end < strand.length) outside(strand.place + end, strand.length - end);
     }
   }
 
   // Also writes the block's padding, which staging leaves alone.
   void move_to(Index block, Geometry& geometry, std::byte* scratch) const {
-    const bool same_columns = geometry.index >= 0 && geometry.index % plan_.axes[2].blocks == block % plan_.axes[2].blocks;
+    const bool same_columns =
+        geometry.index >= 0 && geometry.index % plan_.axes[2].blocks == block % plan_.axes[2].blocks;
     geometry.index = block;
     for (int index = 2; index >= 0; --index) {
       const Axis& axis = problem_.axes[index];
@@ -81,12 +85,14 @@ class PlanarKernel final : public BlockedKernel {
       const Index start = geometry.first[index] * axis.output_step - axis.crop;
       geometry.begin[index] = std::max<Index>(start, 0);
       geometry.cropped[index] = geometry.begin[index] - start;
-      geometry.size[index] = std::min(start + plan.positions * axis.output_step, axis.output_size) - geometry.begin[index];
+      geometry.size[index] =
+          std::min(start + plan.positions * axis.output_step, axis.output_size) - geometry.begin[index];
     }
 
     const auto& pitches = plan_.pitches;
     const auto clear = [&](Index first, Index floats) {
-      for (Index c = 0; c < plan_.chunk_channels; ++c) std::fill_n(staged_.in(scratch) + c * pitches[0] + first, floats, 0.0F);
+      for (Index c = 0; c < plan_.chunk_channels; ++c)
+        std::fill_n(staged_.in(scratch) + c * pitches[0] + first, floats, 0.0F);
     };
     bool stale = false;
     if (!same_columns) for_each_strand(2, geometry.first[2], [](auto...) {}, [&](Index, Index) { stale = true; });
@@ -94,31 +100,39 @@ class PlanarKernel final : public BlockedKernel {
     Rectangle* next = rectangles_.in(scratch);
     const auto add_plane = [&](Index input, Index staged) {
       const auto add_rows = [&](Index row, Index y, Index rows) {
-        const auto add = [&](Index column, Index x, Index columns) { *next++ = {input + row + column, staged + y * pitches[2] + x, rows, columns}; };
+        const auto add = [&](Index column, Index x, Index columns) {
+          *next++ = {input + row + column, staged + y * pitches[2] + x, rows, columns};
+        };
         for_each_strand(2, geometry.first[2], add, [](Index, Index) {});
       };
-      for_each_strand(1, geometry.first[1], add_rows, [&](Index y, Index rows) { clear(staged + y * pitches[2], rows * pitches[2]); });
+      for_each_strand(1, geometry.first[1], add_rows,
+                      [&](Index y, Index rows) { clear(staged + y * pitches[2], rows * pitches[2]); });
     };
     const auto add_planes = [&](Index input, Index z, Index planes) {
       for (Index i = 0; i < planes; ++i) add_plane(input + i * steps_[0], (z + i) * pitches[1]);
     };
-    for_each_strand(0, geometry.first[0], add_planes, [&](Index z, Index planes) { clear(z * pitches[1], planes * pitches[1]); });
+    for_each_strand(0, geometry.first[0], add_planes,
+                    [&](Index z, Index planes) { clear(z * pitches[1], planes * pitches[1]); });
     geometry.rectangles = {rectangles_.in(scratch), next};
   }
 
-  void stage(const float* input, Index channels, const Geometry& geometry, float* staged) const {
+  void stage(const float* input, Index channels, const Geometry& geometry, float* staged,
+             PrefetchQueue* prefetch) const {
     const Index channel_step = problem_.input.channel;
     if (channel_step == 1 && channels >= 4) {
       for (const Rectangle& part : geometry.rectangles) {
         for (Index y = 0; y < part.rows; ++y) {
-          kernels_.copy({input + part.input + y * steps_[1], 1, steps_[2], staged + part.staged + y * plan_.pitches[2], plan_.pitches[0], channels, part.columns});
+          kernels_.copy({input + part.input + y * steps_[1], 1, steps_[2], staged + part.staged + y * plan_.pitches[2],
+                         plan_.pitches[0], channels, part.columns});
         }
       }
       return;
     }
     for (Index c = 0; c < channels; ++c) {
       for (const Rectangle& part : geometry.rectangles) {
-        kernels_.copy({input + c * channel_step + part.input, steps_[1], steps_[2], staged + c * plan_.pitches[0] + part.staged, plan_.pitches[2], part.rows, part.columns, false, nullptr, ahead_});
+        kernels_.copy({input + c * channel_step + part.input, steps_[1], steps_[2],
+                       staged + c * plan_.pitches[0] + part.staged, plan_.pitches[2], part.rows, part.columns, false,
+                       nullptr, prefetch});
       }
     }
   }
@@ -135,8 +149,35 @@ class PlanarKernel final : public BlockedKernel {
     }
   }
 
-  void multiply(Worker& worker, const Block& block, const Geometry& geometry, Index channel, Index channels) const {
-    const auto used = [&](int index) { return ceil_div(geometry.cropped[index] + geometry.size[index], problem_.axes[index].output_step); };
+  // The first planes of a coming block, roughly: the rows between its first tap and its last, at its last depth.
+  void expect_block(Worker& worker, const Block& block) const {
+    const float* input = worker.call.input + block.sample * problem_.input.batch +
+                         block.group * problem_.in_channels * problem_.input.channel;
+    Triple counts = {};
+    Index left = block.index;
+    for (int index = 2; index >= 0; --index) {
+      const Axis& axis = problem_.axes[index];
+      const PlanarAxis& plan = plan_.axes[index];
+      const Index first = (axis.first_position() + left % plan.blocks * plan.positions) * axis.input_step;
+      const Index end =
+          std::min(first + (plan.positions - 1) * axis.input_step + axis.max_offset() + 1, axis.input_size);
+      const Index begin = std::max<Index>(index == 0 ? end - 1 : first + axis.min_offset(), 0);
+      if (begin >= end) return;
+      input += begin * problem_.input.spatial[index];
+      counts[index] = end - begin;
+      left /= plan.blocks;
+    }
+    for (Index c = 0; c < plan_.chunk_channels; ++c) {
+      worker.prefetcher.add(input + c * problem_.input.channel, counts[1], problem_.input.spatial[1], counts[2],
+                            problem_.input.spatial[2]);
+    }
+  }
+
+  void multiply(Worker& worker, const Block& block, const Geometry& geometry, Index channel, Index channels,
+                PrefetchQueue* prefetch) const {
+    const auto used = [&](int index) {
+      return ceil_div(geometry.cropped[index] + geometry.size[index], problem_.axes[index].output_step);
+    };
     PlaneProduct job{.input = staged_.in(worker.scratch),
                      .input_row = plan_.pitches[2] * plan_.axes[1].position_step,
                      .input_channel = plan_.pitches[0],
@@ -151,9 +192,10 @@ class PlanarKernel final : public BlockedKernel {
       job.input_row = job.output_row = kernels_.lanes;
       job.rows = round_up(std::exchange(job.vectors, 1), plan_.tile_rows);
     }
-    job.prefetch = worker.prefetcher.spread(problem_.out_channels * std::ssize(plan_.sums) * job.vectors * job.rows / job.tile_rows);
+    job.prefetch = prefetch;
     for (Index output = 0; output < problem_.out_channels; ++output) {
-      job.weights = worker.call.weight + block.group * problem_.weight.group + output * problem_.weight.out_channel + channel * problem_.weight.in_channel;
+      job.weights = worker.call.weight + block.group * problem_.weight.group + output * problem_.weight.out_channel +
+                    channel * problem_.weight.in_channel;
       for (const PlaneSum& sum : plan_.sums) {
         job.output = sums_.in(worker.scratch) + (output * planes_ + sum.plane) * plane_floats_;
         job.columns = sum.columns.data();
@@ -174,7 +216,8 @@ class PlanarKernel final : public BlockedKernel {
     const Index positions = ceil_div(geometry.cropped[2] + geometry.size[2], across);
     for (Index y = 0; y < geometry.size[1]; ++y) {
       const Index row = geometry.cropped[1] + y;
-      kernels_.copy({sums + row % down * across * plane_floats_ + row / down * pitch, 1, plane_floats_, rows + y * row_pitch_, across, positions, across, true});
+      kernels_.copy({sums + row % down * across * plane_floats_ + row / down * pitch, 1, plane_floats_,
+                     rows + y * row_pitch_, across, positions, across, true});
     }
     return {rows + geometry.cropped[2], row_pitch_, geometry.size[1], geometry.size[2]};
   }
@@ -183,10 +226,12 @@ class PlanarKernel final : public BlockedKernel {
     const Index planes_at_a_depth = problem_.axes[1].output_step * problem_.axes[2].output_step;
     const Index width = problem_.axes[2].output_size;
     for (Index z = 0; z < geometry.size[0]; ++z) {
-      const Index pixel = ((geometry.begin[0] + z) * problem_.axes[1].output_size + geometry.begin[1]) * width + geometry.begin[2];
+      const Index pixel =
+          ((geometry.begin[0] + z) * problem_.axes[1].output_size + geometry.begin[1]) * width + geometry.begin[2];
       for (Index output = 0; output < problem_.out_channels; ++output) {
         const Index plane = output * planes_ + (geometry.cropped[0] + z) * planes_at_a_depth;
-        const Values rows = interleave(sums_.in(worker.scratch) + plane * plane_floats_, geometry, rows_.in(worker.scratch));
+        const Values rows =
+            interleave(sums_.in(worker.scratch) + plane * plane_floats_, geometry, rows_.in(worker.scratch));
         worker.sink.put_rows(block.sample, block.group * problem_.out_channels + output, rows, pixel, width);
       }
     }
@@ -194,21 +239,30 @@ class PlanarKernel final : public BlockedKernel {
 
   void work(Worker& worker) const override {
     const Index inputs = problem_.in_channels;
-    // One plane after another is a stream that the hardware follows; pieces of many planes are not.
-    const bool prefetches = problem_.input.channel > 1 && input_needs_prefetch(problem_, target_);
+    const bool prefetches = (problem_.input.channel > 1 || inputs == 1) && input_needs_prefetch(problem_, target_);
+    const Index tiles = problem_.out_channels * std::ssize(plan_.sums) * plan_.axes[1].positions *
+                        plan_.axes[2].positions / (plan_.tile_rows * kernels_.lanes);
     Geometry geometry;
     for (Block block; worker.next(block);) {
       if (block.index != geometry.index) move_to(block.index, geometry, worker.scratch);
-      if (plan_.has_tapless_phases) std::fill_n(sums_.in(worker.scratch), problem_.out_channels * planes_ * plane_floats_, 0.0F);
-      const float* input = worker.call.input + block.sample * problem_.input.batch + block.group * inputs * problem_.input.channel;
+      if (plan_.has_tapless_phases)
+        std::fill_n(sums_.in(worker.scratch), problem_.out_channels * planes_ * plane_floats_, 0.0F);
+      const float* input =
+          worker.call.input + block.sample * problem_.input.batch + block.group * inputs * problem_.input.channel;
       for (Index channel = 0; channel < inputs; channel += plan_.chunk_channels) {
         const Index end = std::min(channel + plan_.chunk_channels, inputs);
-        stage(input + channel * problem_.input.channel, end - channel, geometry, staged_.in(worker.scratch));
         worker.prefetcher.clear();
         if (prefetches && end < inputs) {
-          expect(input + end * problem_.input.channel, std::min(plan_.chunk_channels, inputs - end), geometry, worker.prefetcher);
+          expect(input + end * problem_.input.channel, std::min(plan_.chunk_channels, inputs - end), geometry,
+                 worker.prefetcher);
+        } else if (const std::optional<Block> next = prefetches ? worker.after(block) : std::nullopt) {
+          expect_block(worker, *next);
         }
-        multiply(worker, block, geometry, channel, end - channel);
+        const Index rows = (end - channel) * std::ssize(geometry.rectangles) * plan_.axes[1].staged() /
+                           std::ssize(plan_.axes[1].strands);
+        PrefetchQueue* prefetch = worker.prefetcher.spread(tiles + rows);
+        stage(input + channel * problem_.input.channel, end - channel, geometry, staged_.in(worker.scratch), prefetch);
+        multiply(worker, block, geometry, channel, end - channel, prefetch);
       }
       finish(worker, block, geometry);
     }
@@ -221,7 +275,7 @@ class PlanarKernel final : public BlockedKernel {
   Index planes_ = 0;   // of sums for each output channel: one for each residue, with or without taps
   Index plane_floats_ = 0;
   Index row_pitch_ = 0;
-Index ahead_ = tune("AH", 1024);
+
   Slot<float> staged_;
   Slot<float> sums_;
   Slot<float> rows_;

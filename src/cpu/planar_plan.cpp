@@ -20,8 +20,9 @@ double real(Index value) { return static_cast<double>(value); }
 PlanarAxis lay_out(const Axis& axis, Index positions, bool lanes) {
   PlanarAxis plan{
       .positions = positions, .blocks = ceil_div(axis.positions(), positions), .strands = {}, .tap_places = {}};
-  (!lanes && axis.tap_step == 1 && axis.kernel_size >= axis.input_step ? plan.position_step : plan.input_step) = axis.input_step;
-struct Tap {
+  (!lanes && axis.tap_step == 1 && axis.kernel_size >= axis.input_step ? plan.position_step : plan.input_step) =
+      axis.input_step;
+  struct Tap {
     Index residue;
     Index offset;
     std::size_t number;
@@ -69,7 +70,8 @@ std::vector<Run> runs_of(const Axis& axis, const PlanarAxis& plan, std::size_t p
   for (Index start = 0; start < std::min(period, taps.taps); ++start) {
     const Index limit = even_part(ceil_div(taps.taps - start, period), tallest);
     for (Index tap = start; tap < taps.taps; tap += period) {
-      if (tap > start && runs.back().height < limit && places[tap] == runs.back().place + runs.back().height * plan.position_step) {
+      if (tap > start && runs.back().height < limit &&
+          places[tap] == runs.back().place + runs.back().height * plan.position_step) {
         ++runs.back().height;
       } else {
         runs.push_back({places[tap], taps.first_kernel + tap * axis.kernel_step, 1});
@@ -95,7 +97,7 @@ void PlanarPlan::choose_blocks(const Lowered& problem, const Target& target) {
   const Index vectors = ceil_div(width.positions(), lanes);
   const Index inputs = std::min(height.input_step, height.kernel_size) * std::min(width.input_step, width.kernel_size);
   const Index budget =
-      tune("PBUD", kUsualFloats) * (problem.in_channels > 1 ? 2 : 1) / std::max(count_planes(problem), inputs) / lanes;
+      tune("PBUD", kUsualFloats) * 2 / std::max(count_planes(problem), problem.in_channels > 1 ? inputs : 1) / lanes;
   folds_row = rows < 3;
   const Index tiled = folds_row ? vectors : rows;
   tile_rows = std::ranges::min(kPlaneTileRows, {}, [&](Index tile) { return ceil_div(tiled, tile) * (tile + 2); });

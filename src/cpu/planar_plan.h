@@ -19,8 +19,8 @@ struct Strand {
 struct PlanarAxis {
   Index positions = 1;  // in a block
   Index blocks = 1;
-Index input_step = 1;  // between the elements of a strand
-Index position_step = 1;  // between the staged inputs of neighbouring positions
+  Index input_step = 1;     // between the elements of a strand
+  Index position_step = 1;  // between the staged inputs of neighbouring positions
   std::vector<Strand> strands;
   std::vector<Index> tap_places;  // for the block's first position, phase after phase
 

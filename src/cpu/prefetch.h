@@ -10,13 +10,16 @@ namespace convfuse::cpu {
 
 class Prefetcher {
  public:
-  static constexpr Index kCapacity = 6144;
+  static constexpr Index kCapacity = 2048;
 
-  explicit Prefetcher(const float** storage) : storage_(storage), end_(storage) {}
+  explicit Prefetcher(PrefetchQueue::Range* storage) : storage_(storage), end_(storage) {}
 
-  void clear() { end_ = storage_; }
+  void clear() {
+    end_ = storage_;
+    lines_ = 0;
+  }
 
-  // A rectangle of elements, of which one side should be dense. Lines past the capacity are dropped.
+  // A rectangle of elements, of which one side should be dense. Rows past the capacity are dropped.
   void add(const float* first, Index rows, Index row_step, Index columns, Index column_step) {
     if (rows > 1 && (columns == 1 || row_step < column_step)) {
       std::swap(rows, columns);
@@ -28,24 +31,26 @@ class Prefetcher {
       length += (rows - 1) * row_step;
       rows = 1;
     }
-    for (Index row = 0; row < rows; ++row) {
+    for (Index row = 0; row < rows && end_ != storage_ + kCapacity && lines_ < kMostLines; ++row) {
       const float* from = first + row * row_step;
       const auto before = static_cast<Index>(reinterpret_cast<std::uintptr_t>(from) / kFloat % kLineFloats);
-      const Index lines = std::min((before + length - 1) / kLineFloats + 1, storage_ + kCapacity - end_);
-      for (Index line = 0; line < lines; ++line) end_[line] = from - before + line * kLineFloats;
-      end_ += lines;
+      *end_ = {from - before, std::min((before + length - 1) / kLineFloats + 1, kMostLines)};
+      lines_ += end_++->lines;
     }
   }
 
-  // Spreads the lines over this many register tiles.
-  PrefetchQueue* spread(Index tiles) {
-    queue_ = {.next = storage_, .end = end_, .per_tile = (end_ - storage_) / std::max<Index>(tiles, 1) + 1};
+  // Spreads the lines over this many register tiles and rows.
+  PrefetchQueue* spread(Index steps) {
+    queue_ = {.range = storage_, .end = end_, .per_step = lines_ / std::max<Index>(steps, 1) + 1};
     return &queue_;
   }
 
  private:
-  const float** storage_;
-  const float** end_;
+  static constexpr Index kMostLines = 6144;  // more would push each other out of the cache
+
+  PrefetchQueue::Range* storage_;
+  PrefetchQueue::Range* end_;
+  Index lines_ = 0;
   PrefetchQueue queue_;
 };
 

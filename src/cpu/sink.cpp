@@ -75,9 +75,11 @@ void Sink::expect(const Channels& channels, std::span<const Piece> pieces, Prefe
 
 void Sink::put_pixels(const Channels& channels, float* values, Index pitch, std::span<const Piece> pieces) {
   if (channel_rows_) {
-    const auto fits = [&](const Piece& piece) { return piece.from == Piece::kZeros || (!to_.stream && piece.length >= 3 * kernels_.lanes); };
-if (only_stores_ && std::ranges::all_of(pieces, fits)) {
-for (const Piece& piece : pieces) {
+    const auto fits = [&](const Piece& piece) {
+      return piece.from == Piece::kZeros || (!to_.stream && piece.length >= 3 * kernels_.lanes);
+    };
+    if (only_stores_ && std::ranges::all_of(pieces, fits)) {
+      for (const Piece& piece : pieces) {
         const bool zeros = piece.from == Piece::kZeros;
         store(channels, piece.pixel,
               {.form = zeros ? Store::Form::kConstantRows : Store::Form::kTransposed,

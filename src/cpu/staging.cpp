@@ -29,8 +29,9 @@ Stager::Stager(const Lowered& problem, const Target& target, std::array<Window, 
   for (int axis = 0; axis < 3; ++axis) sizes_[axis] = problem.axes[axis].input_size;
   pitches_[2] = pixel_pitch;
   pitches_[1] = checked_product({windows_[2].size(), pixel_pitch}, "the size of the workspace");
-  whole_rows_ = !padded_[2] && windows_[2].runs().size() == 1 && windows_[2].size() == sizes_[2] && input_.spatial[1] == sizes_[2] * input_.spatial[2];
-if (pitches_[1] >= 16 * kLineFloats && !whole_rows_) pitches_[1] = odd_lines(pitches_[1]);
+  whole_rows_ = !padded_[2] && windows_[2].runs().size() == 1 && windows_[2].size() == sizes_[2] &&
+                input_.spatial[1] == sizes_[2] * input_.spatial[2];
+  if (pitches_[1] >= 16 * kLineFloats && !whole_rows_) pitches_[1] = odd_lines(pitches_[1]);
   pitches_[0] = checked_product({windows_[1].size(), pitches_[1]}, "the size of the workspace");
 }
 
@@ -53,10 +54,10 @@ void Stager::for_each_row(const Triple& origin, Inside inside, Outside outside) 
     for (Index z = 0; z < planes; ++z) {
       for_runs(1, staged_plane + z * pitches_[0], [&](Index first_row, Index staged_row, Index rows) {
         if (whole_rows_ && origin[2] + windows_[2].runs()[0].offset == 0) {
-  inside(first_plane + z * input_.spatial[0] + first_row, staged_row, rows * sizes_[2]);
-  return;
-}
-for (Index y = 0; y < rows; ++y) {
+          inside(first_plane + z * input_.spatial[0] + first_row, staged_row, rows * sizes_[2]);
+          return;
+        }
+        for (Index y = 0; y < rows; ++y) {
           const Index row = first_plane + z * input_.spatial[0] + first_row + y * input_.spatial[1];
           for_runs(2, staged_row + y * pitches_[1],
                    [&](Index x, Index staged, Index pixels) { inside(row + x, staged, pixels); });
@@ -68,7 +69,7 @@ for (Index y = 0; y < rows; ++y) {
 
 void Stager::stage(const Source& source, float* to) const {
   // Planes of a channels-first input are read a few at a time, so that each is a stream.
-  const Index group = input_.channel == 1 ? source.channels : std::min(source.channels, 2 * kLineFloats);
+  const Index group = input_.channel == 1 ? source.channels : std::min(source.channels, kLineFloats);
   for (Index next = 0; next < source.channels; next += group) {
     const Index first = std::min(next, std::max<Index>(source.channels - kernels_->lanes, 0));
     const Index channels = std::min(group, source.channels - first);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cpu/prefetch.h"
+#include "cpu/tune.h"
 
 namespace convfuse::cpu {
 
@@ -62,7 +63,7 @@ class Stager {
   Triple pitches_ = {};
   std::array<bool, 3> padded_ = {};
   bool whole_rows_ = false;  // consecutive rows are one run of pixels, both in the input and when staged
-bool prefetch_ = false;
+  bool prefetch_ = false;
 };
 
 // Whether the input is too large to be in the cores' caches.

@@ -47,9 +47,10 @@ struct Panels {
     vectors = triples ? 3 : std::min<Index>(all, 2);
   }
   // Of about `width` channels, for a product that needs no register for each vector.
-Panels(Index channel_count, const Kernels& kernels, Index width) : channels(channel_count), lanes(kernels.lanes), vectors(even_part(ceil_div(channels, lanes), width / lanes)) {}
+  Panels(Index channel_count, const Kernels& kernels, Index width)
+      : channels(channel_count), lanes(kernels.lanes), vectors(even_part(ceil_div(channels, lanes), width / lanes)) {}
 
-[[nodiscard]] Index width() const { return vectors * lanes; }
+  [[nodiscard]] Index width() const { return vectors * lanes; }
   [[nodiscard]] Index count() const { return ceil_div(channels, width()); }
   [[nodiscard]] Index channels_of(Index panel) const { return std::min(width(), channels - panel * width()); }
   [[nodiscard]] Index vectors_of(Index panel) const { return ceil_div(channels_of(panel), lanes); }

@@ -81,7 +81,10 @@ class TransformKernel final : public BlockedKernel {
       const Index elements = last * axis.input_step + std::ranges::max(starts[index]) + 1;
       for (Index y = 0; y < elements; ++y) windows[index].add(y * axis.tap_step, tiles.block_lattices);
     }
-    stager_ = Stager(problem_, target_, std::move(windows), plan_.chunk_channels, {true, true, true});
+    stager_ =
+        Stager(problem_, target_, std::move(windows),
+               plan_.chunk_channels % (4 * kLineFloats) == 0 ? odd_lines(plan_.chunk_channels) : plan_.chunk_channels,
+               {true, true, true});
 
     std::array<TileTransform::Line, 3> lines;
     Triple steps = {};

@@ -40,7 +40,7 @@ class WeightReader {
   bool dense_taps_ = true;      // offsets_ is 0, 1, 2, ...
   Index channels_at_once_ = 1;
   Index full_vectors_;
-std::array<std::vector<Index>, 2> places_;  // [channel][entry], for a full panel and for the last
+  std::array<std::vector<Index>, 2> places_;  // [channel][entry], for a full panel and for the last
 };
 
 }  // namespace convfuse::cpu

@@ -68,11 +68,7 @@ __attribute__((noinline)) void transpose(const Copy job, Place place) {
     const float* from = job.from + column * job.from_column;
     float* to = job.to + column;
     const auto step = [&](Index row) CONVFUSE_LAMBDA {
-// The next columns are far apart and short, so the hardware would not fetch them in time.
-unroll<kLanes / 4>([&](auto i) CONVFUSE_LAMBDA {
-  prefetch_ahead(from, (kLanes + (row / 4 & 3) * (kLanes / 4) + i.value) * job.from_column + row);
-});
-Vec v[4];
+      Vec v[4];
       unroll<4>([&](auto i) CONVFUSE_LAMBDA {
         v[i.value] = load_quads([&](int quad) CONVFUSE_LAMBDA { return from + offsets[4 * quad + i.value] + row; });
       });
@@ -108,17 +104,13 @@ __attribute__((noinline)) inline void transpose_to_rows(const Copy job) {
   step(job.columns - kLanes);
 }
 
-CONVFUSE_INLINE void prefetch_row(const Copy& job, Index row) {
-  if (job.ahead == 0) return;
-  for (Index i = 0; i < job.columns * job.from_column; i += kLineFloats) prefetch_ahead(job.from, row * job.from_row + job.ahead + i);
-}
-
-template <typename Place> CONVFUSE_INLINE void copy_to(const Copy& job, Place place) {
+template <typename Place>
+CONVFUSE_INLINE void copy_to(const Copy& job, Place place) {
   if (job.from_column == 1) {
-for (Index row = 0; row < job.rows; ++row) {
-  prefetch_row(job, row);
-  copy_row(job.from + row * job.from_row, job.to + place(row), job.columns);
-}
+    for (Index row = 0; row < job.rows; ++row) {
+      if (job.prefetch != nullptr) prefetch_some(*job.prefetch);
+      copy_row(job.from + row * job.from_row, job.to + place(row), job.columns);
+    }
   } else if (job.from_row == 1 && job.columns == 2 && job.to_row == 2 && job.row_places == nullptr &&
              job.rows >= kLanes) {
     interleave_two(job.from, job.from + job.from_column, job.to, job.rows);
@@ -130,8 +122,8 @@ for (Index row = 0; row < job.rows; ++row) {
     }
   } else if (job.from_column == 2 && job.columns >= kLanes) {
     for (Index row = 0; row < job.rows; ++row) {
-      prefetch_row(job, row);
-copy_every_other(job.from + row * job.from_row, job.to + place(row), job.columns);
+      if (job.prefetch != nullptr) prefetch_some(*job.prefetch);
+      copy_every_other(job.from + row * job.from_row, job.to + place(row), job.columns);
     }
   } else {
     for (Index row = 0; row < job.rows; ++row) {

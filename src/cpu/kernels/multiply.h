@@ -122,7 +122,8 @@ __attribute__((noinline)) void multiply_depthwise_tiles(const PixelProduct& job,
       for (const Terms* terms = job.terms; terms != job.terms + job.term_count; ++terms) {
         Index i = terms->input + lane;
         __asm__("" : "+r"(i));
-        tile.add(job.weights + terms->weight * width + lane, [&](int p, int) CONVFUSE_LAMBDA { return load(inputs[p] + i); });
+        tile.add(job.weights + terms->weight * width + lane,
+                 [&](int p, int) CONVFUSE_LAMBDA { return load(inputs[p] + i); });
       }
       tile.finish(job.accumulate, [&](int p) CONVFUSE_LAMBDA { return job.output + pixels[p].output + lane; });
     }

@@ -148,9 +148,16 @@ inline void fence() {
 }
 
 CONVFUSE_INLINE void prefetch_some(PrefetchQueue& queue) {
-  const float* const* last = queue.next + smaller(queue.per_tile, queue.end - queue.next);
-  for (const float* const* line = queue.next; line != last; ++line) __builtin_prefetch(*line, 0, 2);
-  queue.next = last;
+  for (Index left = queue.per_step; queue.range != queue.end; ++queue.range) {
+    PrefetchQueue::Range& range = *queue.range;
+    const Index lines = smaller(left, range.lines);
+    for (Index i = 0; i < lines; ++i) __builtin_prefetch(range.next + i * kLineFloats, 0, 2);
+    left -= lines;
+    if (lines < range.lines) {
+      range = {range.next + lines * kLineFloats, range.lines - lines};
+      return;
+    }
+  }
 }
 
 // Prefetches past the end of an array, where forming the pointer would be undefined.

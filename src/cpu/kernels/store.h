@@ -128,7 +128,7 @@ class Storer {
       unroll<kVectors>([&](auto j) CONVFUSE_LAMBDA {
         const Index place = (row + i.value) * job_.output_row + column + j.value * kLanes;
         store(job_.output + place, finish(v[j.value][i.value] * scale + shift, place));
-});
+      });
     });
   }
 
