@@ -19,8 +19,18 @@ struct Request {
 void offer_direct(const std::shared_ptr<const Request>& request, std::vector<Offer>& offers);
 // Pixels in the lanes, for few output channels in each group.
 void offer_planar(const std::shared_ptr<const Request>& request, std::vector<Offer>& offers);
+// Pixels in the lanes, for channels-first layers with one tap for each output.
+void offer_strips(const std::shared_ptr<const Request>& request, std::vector<Offer>& offers);
 // "winograd" and "fft".
 void offer_transforms(const std::shared_ptr<const Request>& request, std::vector<Offer>& offers);
+
+// `plan` has a partition, and is what the kernel is built from.
+template <typename Algorithm, typename Blocking>
+Offer offer(std::string name, const std::shared_ptr<const Request>& request, Blocking plan) {
+  const double seconds = plan.partition.seconds(request->problem.batch, request->target.threads);
+  return {.candidate = {.name = std::move(name), .refusal = {}, .seconds = seconds},
+          .build = [request, plan = std::move(plan)] { return std::make_unique<Algorithm>(*request, plan); }};
+}
 
 inline Offer refusal(std::string name, std::string reason) {
   return {.candidate = {.name = std::move(name), .refusal = std::move(reason)}, .build = {}};

@@ -65,6 +65,7 @@ std::vector<Offer> offers(const Lowered& problem, const Options& options) {
   std::vector<Offer> all;
   offer_direct(request, all);
   offer_planar(request, all);
+  offer_strips(request, all);
   offer_transforms(request, all);
   return all;
 }

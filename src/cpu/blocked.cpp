@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <numeric>
 
 #include "cpu/statistics.h"
 #include "cpu/tune.h"
@@ -10,7 +11,7 @@ namespace convfuse::cpu {
 namespace {
 
 constexpr double kLeastCyclesPerWorker = 15000;  // waking a thread costs some thousands
-constexpr Index kStripsPerWorker = 24;           // so that a worker that falls behind holds the others up little
+constexpr Index kLotsPerWorker = 24;             // so that a worker that falls behind holds the others up little
 constexpr Index kRevisitFloats = 1 << 15;
 
 Index workers_for(double cycles, Index most) {
@@ -45,14 +46,20 @@ Index Partition::workers(Index batch, Index threads) const {
   return workers_for(cycles, std::min(threads, all_blocks(batch) * parts));
 }
 
+void Partition::share_out(Index batch, Index items, Index threads) {
+  const Index all = all_blocks(batch);
+  const bool balanced = all % threads == 0 || all >= 8 * threads;
+  parts = balanced ? 1 : std::min(items, std::min(threads / std::gcd(all, threads), ceil_div(8 * threads, all)));
+}
+
 double Partition::seconds(Index batch, Index threads) const {
   const Index units = all_blocks(batch) * parts;
   const double share = static_cast<double>(ceil_div(units, workers(batch, threads))) / static_cast<double>(units);
   return cycles * share / kCyclesPerSecond;
 }
 
-Strips::Strips(const Partition& blocks, Index batch_size, Index workers) : partition(blocks), batch(batch_size) {
-  length = std::max<Index>(1, partition.all_blocks(batch) / (workers * kStripsPerWorker));
+Lots::Lots(const Partition& blocks, Index batch_size, Index workers) : partition(blocks), batch(batch_size) {
+  length = std::max<Index>(1, partition.all_blocks(batch) / (workers * kLotsPerWorker));
   if (length >= partition.blocks) {
     length -= length % partition.blocks;
   } else {
@@ -61,12 +68,12 @@ Strips::Strips(const Partition& blocks, Index batch_size, Index workers) : parti
   }
 }
 
-Index Strips::count() const {
+Index Lots::count() const {
   const Index all = partition.all_blocks(batch);
   return (per_image == 1 ? ceil_div(all, length) : all / partition.blocks * per_image) * partition.parts;
 }
 
-Block Strips::block(Index number, Index part) const {
+Block Lots::block(Index number, Index part) const {
   const Index image = number / partition.blocks;
   const Index sample = image / partition.groups * partition.block_samples;
   return {.sample = sample,
@@ -84,24 +91,24 @@ bool Worker::next(Block& block) {
   }
   Index ticket = 0;
   if (!tickets_.take(ticket)) return false;
-  const Partition& partition = strips_.partition;
-  const Index strip = ticket / partition.parts;
-  Index first = strip * strips_.length;
-  Index limit = partition.all_blocks(strips_.batch);
-  if (strips_.per_image > 1) {
-    const Index image = strip / strips_.per_image;
-    first = image * partition.blocks + strip % strips_.per_image * strips_.length;
+  const Partition& partition = lots_.partition;
+  const Index lot = ticket / partition.parts;
+  Index first = lot * lots_.length;
+  Index limit = partition.all_blocks(lots_.batch);
+  if (lots_.per_image > 1) {
+    const Index image = lot / lots_.per_image;
+    first = image * partition.blocks + lot % lots_.per_image * lots_.length;
     limit = (image + 1) * partition.blocks;
   }
-  end_ = std::min(first + strips_.length, limit);
-  sink.set_strip(strip % strips_.per_image);
-  block = strips_.block(first, ticket % partition.parts);
+  end_ = std::min(first + lots_.length, limit);
+  sink.set_lot(lot % lots_.per_image);
+  block = lots_.block(first, ticket % partition.parts);
   return true;
 }
 
 std::optional<Block> Worker::after(const Block& block) const {
   if (block.number + 1 >= end_) return std::nullopt;
-  return strips_.block(block.number + 1, block.part);
+  return lots_.block(block.number + 1, block.part);
 }
 
 struct BlockedKernel::Pass {
@@ -124,7 +131,7 @@ void BlockedKernel::finish_setup(const Partition& partition, Index packed_floats
   second_steps_.insert(second_steps_.end(), epilogue.after.begin(), epilogue.after.end());
 
   workers_ = partition.workers(whole_.batch, target_.threads);
-  strips_ = Strips(partition, whole_.batch, workers_);
+  lots_ = Lots(partition, whole_.batch, workers_);
   packed_floats_ = packed_floats;
   pack_jobs_ = pack_jobs;
 
@@ -135,7 +142,7 @@ void BlockedKernel::finish_setup(const Partition& partition, Index packed_floats
   tables_ = workspace_.reserve<float>(
       std::max(Program::table_floats(whole_, first_steps_), Program::table_floats(whole_, second_steps_)));
   if (schedule != Schedule::kStore) {
-    moments_ = workspace_.reserve<Moments>(whole_.batch * strips_.per_image * whole_.all_out_channels());
+    moments_ = workspace_.reserve<Moments>(whole_.batch * lots_.per_image * whole_.all_out_channels());
   }
   if (epilogue.normalization) {
     distributions_ = workspace_.reserve<Distribution>(whole_.batch * epilogue.normalization->groups);
@@ -165,7 +172,7 @@ void BlockedKernel::run(const Call& call, const Context& context) const {
     return;
   }
   const bool stores = schedule == Schedule::kStoreNormalize;
-  const PartialMoments moments{whole_, moments_.in(call.workspace), strips_.per_image};
+  const PartialMoments moments{whole_, moments_.in(call.workspace), lots_.per_image};
   const StepInputs inputs{&whole_, &call, distributions_.in(call.workspace)};
   moments.clear();
   run_pass({.steps = first_steps_, .store = stores && !recompute_, .gather = true}, call, context);
@@ -194,18 +201,18 @@ void BlockedKernel::run_pass(const Pass& pass, const Call& call, const Context& 
       .program = &program,
       .output = pass.store ? call.output : nullptr,
       .moments = pass.gather ? moments_.in(call.workspace) : nullptr,
-      .strips = strips_.per_image,
+      .lots = lots_.per_image,
       .prefetch = bytes > static_cast<double>(target_.core_cache * workers_) && tune("PFOUT", 1),
       .stream = pass.convolve && bytes > static_cast<double>(2 * target_.shared_cache) &&
-                whole_.output.spatial[2] == 1 && (tune("STREAM", strips_.partition.long_rows))};
+                whole_.output.spatial[2] == 1 && (tune("STREAM", lots_.partition.long_rows))};
   const float* packed = target_.prepacked ? reinterpret_cast<const float*>(call.packed) : packed_.in(call.workspace);
   const Patches patches(whole_);
-  Tickets tickets(pass.convolve ? strips_.count() : whole_.batch * patches.across_channels * patches.across_pixels);
+  Tickets tickets(pass.convolve ? lots_.count() : whole_.batch * patches.across_channels * patches.across_pixels);
   run_workers(context, target_.threads, workers_, [&](Index index) {
     std::byte* scratch = all_scratch_.in(call.workspace) + index * scratch_.bytes();
     Sink sink(destination, sink_scratch_.in(scratch));
     if (pass.convolve) {
-      Worker worker(call, packed, scratch, sink, prefetch_lines_.in(scratch), strips_, tickets);
+      Worker worker(call, packed, scratch, sink, prefetch_lines_.in(scratch), lots_, tickets);
       work(worker);
     } else {
       revisit(sink, tickets);

@@ -21,6 +21,11 @@ struct Partition {
 
   [[nodiscard]] Index all_blocks(Index batch) const { return ceil_div(batch, block_samples) * groups * blocks; }
   [[nodiscard]] Index workers(Index batch, Index threads) const;
+  // Sets the parts, if a block's `items` can be computed apart.
+  void share_out(Index batch, Index items, Index threads);
+  [[nodiscard]] Share share(Index part, Index items) const {
+    return {items * part / parts, items * (part + 1) / parts - items * part / parts};
+  }
   // The time that the slowest worker takes.
   [[nodiscard]] double seconds(Index batch, Index threads) const;
 };
@@ -34,15 +39,15 @@ struct Block {
   Index number = -1;  // among the blocks of all images
 };
 
-// Deals blocks out in strips of neighbours. A strip lies within one image, or is made of whole ones.
-struct Strips {
+// Deals blocks out in lots of neighbours. A lot lies within one image, or is made of whole ones.
+struct Lots {
   Partition partition;
   Index batch = 0;
   Index length = 1;
   Index per_image = 1;
 
-  Strips() = default;
-  Strips(const Partition& blocks, Index batch_size, Index workers);
+  Lots() = default;
+  Lots(const Partition& blocks, Index batch_size, Index workers);
   [[nodiscard]] Index count() const;
   [[nodiscard]] Block block(Index number, Index part) const;
 };
@@ -57,22 +62,22 @@ class Worker {
   Prefetcher prefetcher;
 
   Worker(const Call& arguments, const float* weights, std::byte* memory, Sink& results, PrefetchQueue::Range* lines,
-         const Strips& strips, Tickets& tickets)
+         const Lots& lots, Tickets& tickets)
       : call(arguments),
         packed(weights),
         scratch(memory),
         sink(results),
         prefetcher(lines),
-        strips_(strips),
+        lots_(lots),
         tickets_(tickets) {}
 
   // Moves on to the next block, if there is any work left.
   bool next(Block& block);
-  // The block that follows in the same strip.
+  // The block that follows in the same lot.
   [[nodiscard]] std::optional<Block> after(const Block& block) const;
 
  private:
-  const Strips& strips_;
+  const Lots& lots_;
   Tickets& tickets_;
   Index end_ = 0;
 };
@@ -107,7 +112,7 @@ class BlockedKernel : public Kernel {
   Steps first_steps_;
   Steps second_steps_;
   bool recompute_ = false;  // the second pass convolves again, instead of reading what the first one stored
-  Strips strips_;
+  Lots lots_;
   Index workers_ = 1;
   Index packed_floats_ = 0;
   Index pack_jobs_ = 0;

@@ -282,9 +282,7 @@ class DirectKernel final : public BlockedKernel {
         if (!plan_.depthwise && pixel_count > 0) stage(worker, block, {0, plan_.channels});
         ready = block.number;
       }
-      const Index share = ceil_div(panels_.count(), plan_.partition.parts);
-      const Index first = block.part * share;
-      const Index count = std::min(share, panels_.count() - first);
+      const auto [first, count] = plan_.partition.share(block.part, panels_.count());
       for (Index step = 0; step < count; ++step) {
         const Index panel = first + step;
         if (plan_.depthwise && pixel_count > 0)
@@ -383,11 +381,7 @@ void offer_direct(const std::shared_ptr<const Request>& request, std::vector<Off
       offers.push_back(refusal(name, "it needs groups of one input and one output channel"));
       continue;
     }
-    DirectPlan plan(problem, request->target, depthwise);
-    const double seconds = plan.partition.seconds(problem.batch, request->target.threads);
-    offers.push_back(
-        {.candidate = {.name = name, .refusal = {}, .seconds = seconds},
-         .build = [request, plan = std::move(plan)] { return std::make_unique<DirectKernel>(*request, plan); }});
+    offers.push_back(offer<DirectKernel>(name, request, DirectPlan(problem, request->target, depthwise)));
   }
 }
 

@@ -161,10 +161,7 @@ void DirectPlan::choose_borders(const Target& target) {
 
 void DirectPlan::estimate(const Target& target) {
   const Index blocks = partition.all_blocks(problem.batch);
-  partition.parts =
-      blocks >= 4 * target.threads || target.threads == 1
-          ? 1
-          : ceil_div(panels.count(), even_part(panels.count(), ceil_div(panels.count() * blocks, 4 * target.threads)));
+  partition.share_out(problem.batch, panels.count(), target.threads);
   partition.long_rows = (axes[2].blocks == 1 ? axes[1].outputs : 1) * axes[2].outputs >= 4 * kLineFloats;
   packs_in_blocks = !target.prepacked && blocks <= 2 * problem.groups;
 

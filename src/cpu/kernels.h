@@ -182,6 +182,41 @@ struct Store {
   bool stream = false;  // past the cache; `fence` must follow. Only for rows of a channel
 };
 
+// Gathers strips of kStripVectors from channels-first rows into [strip][channel][pixel].
+struct StripCopy {
+  const float* from = nullptr;
+  Index from_channel = 0;
+  Index step = 1;  // between pixels: 1 or 2
+  Index channels = 0;
+  const Pixel* strips = nullptr;
+  Index strip_count = 0;
+  float* to = nullptr;
+  Index to_strip = 0;
+};
+inline constexpr Index kStripVectors = 2;
+inline constexpr Index kMaxStripRows = 8;
+
+// A product with pixels in the lanes and weights broadcast, which stores its register tiles as a Store would.
+struct StripProduct {
+  const float* input = nullptr;  // what a StripCopy wrote
+  Index input_strip = 0;
+  const Pixel* strips = nullptr;
+  Index strip_count = 0;
+  Index depth = 0;
+  Index rows = 0;       // even
+  bool paired = false;  // two rows are the two phases of one row of outputs, which the first of them describes
+  struct Row {
+    const float* weights;
+    Index output;
+    float scale;
+    float shift;
+  } row[kMaxStripRows] = {};
+  float* output = nullptr;
+  const float* residual = nullptr;
+  float low = 0;
+  float high = 0;
+};
+
 struct Moments {
   double sum = 0;
   double squares = 0;
@@ -199,6 +234,8 @@ struct Kernels {
   void (*multiply_depthwise)(const PixelProduct&);  // any vectors; each lane has its own input; terms of length 1
   void (*multiply_points)(const PointProduct&);
   void (*multiply_plane)(const PlaneProduct&);
+  void (*copy_strips)(const StripCopy&);
+  void (*multiply_strips)(const StripProduct&);
   TransformKernels (*winograd)(Index size);
   TransformKernels (*fourier)(Index size);
   SweepKernel transform_weights;

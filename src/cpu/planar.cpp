@@ -289,11 +289,7 @@ void offer_planar(const std::shared_ptr<const Request>& request, std::vector<Off
     offers.push_back(refusal("planar", std::move(reason)));
     return;
   }
-  PlanarPlan plan(request->problem, request->target);
-  const double seconds = plan.partition.seconds(request->problem.batch, request->target.threads);
-  offers.push_back(
-      {.candidate = {.name = "planar", .refusal = {}, .seconds = seconds},
-       .build = [request, plan = std::move(plan)] { return std::make_unique<PlanarKernel>(*request, plan); }});
+  offers.push_back(offer<PlanarKernel>("planar", request, PlanarPlan(request->problem, request->target)));
 }
 
 }  // namespace convfuse::cpu

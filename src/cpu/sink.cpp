@@ -81,12 +81,12 @@ void Sink::put_pixels(const Channels& channels, float* values, Index pitch, std:
     if (only_stores_ && std::ranges::all_of(pieces, fits)) {
       for (const Piece& piece : pieces) {
         const bool zeros = piece.from == Piece::kZeros;
-        store(channels, piece.pixel,
-              {.form = zeros ? Store::Form::kConstantRows : Store::Form::kTransposed,
-               .values = zeros ? values : values + piece.from * pitch,
-               .pitch = zeros ? 0 : pitch,
-               .rows = channels.count,
-               .columns = piece.length});
+        kernels_.store(aimed(channels, piece.pixel,
+                             {.form = zeros ? Store::Form::kConstantRows : Store::Form::kTransposed,
+                              .values = zeros ? values : values + piece.from * pitch,
+                              .pitch = zeros ? 0 : pitch,
+                              .rows = channels.count,
+                              .columns = piece.length}));
       }
       return;
     }
@@ -155,13 +155,13 @@ void Sink::put_rows(Index sample, Index channel, const Values& rows, Index pixel
   const Channels one{sample, channel, 1};
   const bool whole = rows.columns == output_width;
   if (only_stores_ && to_.problem->output.spatial[2] == 1 && (!whole || rows.columns >= kernels_.lanes)) {
-    store(one, pixel,
-          {.form = Store::Form::kOneChannel,
-           .values = rows.data,
-           .pitch = rows.pitch,
-           .output_row = output_width,
-           .rows = rows.rows,
-           .columns = rows.columns});
+    kernels_.store(aimed(one, pixel,
+                         {.form = Store::Form::kOneChannel,
+                          .values = rows.data,
+                          .pitch = rows.pitch,
+                          .output_row = output_width,
+                          .rows = rows.rows,
+                          .columns = rows.columns}));
     return;
   }
   constexpr Index kMost = kBufferFloats / 3;
@@ -218,7 +218,7 @@ void Sink::apply(const Channels& channels, const Values& values, Index pixel) {
     kernels_.apply(values, arguments);
   }
   if (to_.moments != nullptr) {
-    const Index row = channels.sample * to_.strips + strip_;
+    const Index row = channels.sample * to_.lots + lot_;
     kernels_.add_moments(values, to_.moments + row * to_.problem->all_out_channels() + channels.first);
   }
 }
@@ -237,7 +237,7 @@ void Sink::gather(const float* tensor, const Strides& strides, const Channels& c
 }
 
 // Completes a job that has its form and its values.
-void Sink::store(const Channels& channels, Index pixel, Store job) const {
+Store Sink::aimed(const Channels& channels, Index pixel, Store job) const {
   const Strides& strides = to_.problem->output;
   const Store& common = to_.program->store();
   const Index table = to_.program->table_offset(channels.sample, channels.first);
@@ -250,7 +250,11 @@ void Sink::store(const Channels& channels, Index pixel, Store job) const {
   job.low = common.low;
   job.high = common.high;
   job.stream = to_.stream;
-  kernels_.store(job);
+  return job;
+}
+
+std::optional<Store> Sink::plain_store(Index sample, Index channel) const {
+  return only_stores_ ? std::optional(aimed({sample, channel, 1}, 0, {})) : std::nullopt;
 }
 
 void Sink::store(const Channels& channels, const Values& values, Index pixel) const {
@@ -260,7 +264,7 @@ void Sink::store(const Channels& channels, const Values& values, Index pixel) co
   } else if (to_.problem->output.spatial[2] != 1) {  // one channel of a channels-last output
     job = {.form = Store::Form::kPixelRows, .values = values.data, .pitch = 1, .rows = values.columns, .columns = 1};
   }
-  store(channels, pixel, job);
+  kernels_.store(aimed(channels, pixel, job));
 }
 
 }  // namespace convfuse::cpu

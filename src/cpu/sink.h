@@ -1,6 +1,7 @@
 // Takes a block of convolution results while it is in the cache: applies the epilogue, gathers statistics, and stores.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "cpu/prefetch.h"
@@ -44,8 +45,8 @@ struct Destination {
   const Call* call = nullptr;
   const Program* program = nullptr;
   float* output = nullptr;     // null if the values are not stored
-  Moments* moments = nullptr;  // [sample][strip][channel], or null
-  Index strips = 1;
+  Moments* moments = nullptr;  // [sample][lot][channel], or null
+  Index lots = 1;
   bool prefetch = false;  // the output is too large to be in the core's cache
   bool stream = false;    // it is too large for any cache
 };
@@ -60,8 +61,8 @@ class Sink {
   Sink& operator=(const Sink&) = delete;
   ~Sink();
 
-  // Statistics are kept apart by strip, so that their order of addition does not depend on the threads.
-  void set_strip(Index strip) { strip_ = strip; }
+  // Statistics are kept apart by lot, so that their order of addition does not depend on the threads.
+  void set_lot(Index lot) { lot_ = lot; }
 
   // Queues the memory that `put_pixels` will touch for the same arguments.
   void expect(const Channels& channels, std::span<const Piece> pieces, Prefetcher& prefetcher) const;
@@ -71,6 +72,8 @@ class Sink {
   // Rows of one channel, with a pitch of whole vectors, for the same columns of consecutive rows of the output.
   // They may be overwritten.
   void put_rows(Index sample, Index channel, const Values& rows, Index pixel, Index output_width);
+  // If a Store is all that the epilogue needs: the one for the first pixel of a channel, without its values.
+  [[nodiscard]] std::optional<Store> plain_store(Index sample, Index channel) const;
   // Puts stored outputs through the program again.
   void revisit(const Channels& channels, Index pixel, Index length);
 
@@ -81,7 +84,7 @@ class Sink {
   void apply(const Channels& channels, const Values& values, Index pixel);
   void gather(const float* tensor, const Strides& strides, const Channels& channels, const Values& to,
               Index pixel) const;
-  void store(const Channels& channels, Index pixel, Store job) const;
+  [[nodiscard]] Store aimed(const Channels& channels, Index pixel, Store job) const;
   void store(const Channels& channels, const Values& values, Index pixel) const;
   template <typename Body>
   void for_each_line(const Strides& strides, Index pixel, Index length, Body body) const;
@@ -92,7 +95,7 @@ class Sink {
   float* operands_;
   bool channel_rows_;
   bool only_stores_;  // the store does all of the epilogue
-  Index strip_ = 0;
+  Index lot_ = 0;
 };
 
 }  // namespace convfuse::cpu

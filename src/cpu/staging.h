@@ -70,10 +70,6 @@ class Stager {
 bool input_needs_prefetch(const Lowered& problem, const Target& target);
 
 // The channels to prefetch during one of `count` steps, so that each step has about the same number of lines.
-struct Share {
-  Index first = 0;
-  Index count = 0;
-};
 Share channel_share(const Lowered& problem, Index channels, Index step, Index steps);
 
 }  // namespace convfuse::cpu

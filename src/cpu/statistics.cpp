@@ -6,17 +6,17 @@
 namespace convfuse::cpu {
 
 void PartialMoments::clear() const {
-  std::fill_n(moments, problem.batch * strips * problem.all_out_channels(), Moments{});
+  std::fill_n(moments, problem.batch * lots * problem.all_out_channels(), Moments{});
 }
 
 void PartialMoments::combine() const {
   const Index channels = problem.all_out_channels();
   for (Index sample = 0; sample < problem.batch; ++sample) {
-    Moments* total = moments + sample * strips * channels;
-    for (Index strip = 1; strip < strips; ++strip) {
+    Moments* total = moments + sample * lots * channels;
+    for (Index lot = 1; lot < lots; ++lot) {
       for (Index channel = 0; channel < channels; ++channel) {
-        total[channel].sum += total[strip * channels + channel].sum;
-        total[channel].squares += total[strip * channels + channel].squares;
+        total[channel].sum += total[lot * channels + channel].sum;
+        total[channel].squares += total[lot * channels + channel].squares;
       }
     }
   }
@@ -27,7 +27,7 @@ void PartialMoments::describe_groups(Distribution* distributions) const {
   const Index group_size = problem.all_out_channels() / normalization.groups;
   const auto count = static_cast<double>(group_size * problem.output_pixels());
   for (Index sample = 0; sample < problem.batch; ++sample) {
-    const Moments* channel = moments + sample * strips * problem.all_out_channels();
+    const Moments* channel = moments + sample * lots * problem.all_out_channels();
     for (Index group = 0; group < normalization.groups; ++group) {
       Moments total;
       for (Index i = 0; i < group_size; ++i, ++channel) {
@@ -49,7 +49,7 @@ void PartialMoments::reduce(const Steps& steps, const StepInputs& inputs, float*
     double total = 0;
     for (Index channel = 0; channel < channels; ++channel) {
       double scale = 1;
-      double mean = moments[sample * strips * channels + channel].sum / pixels;
+      double mean = moments[sample * lots * channels + channel].sum / pixels;
       for (const Pointwise& step : steps) inputs.fold(step, sample, channel, {&scale, 1}, &mean);
       const double value = reduction.mean ? mean : mean * pixels;
       total += value;

@@ -5,14 +5,14 @@
 
 namespace convfuse::cpu {
 
-// Moments of the results, as [sample][strip][channel].
+// Moments of the results, as [sample][lot][channel].
 struct PartialMoments {
   const Lowered& problem;
   Moments* moments;
-  Index strips;
+  Index lots;
 
   void clear() const;
-  // Adds each sample's later strips to its first. The functions below read only that one.
+  // Adds each sample's later lots to its first. The functions below read only that one.
   void combine() const;
   // Writes [sample][group].
   void describe_groups(Distribution* distributions) const;

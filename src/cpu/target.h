@@ -31,6 +31,11 @@ constexpr Index even_part(Index total, Index limit) {
   return ceil_div(total, ceil_div(total, std::max<Index>(limit, 1)));
 }
 
+struct Share {
+  Index first = 0;
+  Index count = 0;
+};
+
 // Pitches of an odd number of cache lines keep the rows of a buffer out of each other's cache sets.
 constexpr Index odd_lines(Index floats) { return (ceil_div(floats, kLineFloats) | 1) * kLineFloats; }
 

@@ -279,9 +279,7 @@ class TransformKernel final : public BlockedKernel {
         transform_inputs(worker.call, block, layout, worker.scratch);
         ready = block.number;
       }
-      const Index share = ceil_div(panels_.count(), plan_.partition.parts);
-      const Index first = block.part * share;
-      const Index count = std::min(share, panels_.count() - first);
+      const auto [first, count] = plan_.partition.share(block.part, panels_.count());
       for (Index step = 0; step < count; ++step) {
         queue_prefetches(worker, block, layout, first + step, step, count);
         compute_panel(worker, block, layout, first + step);
@@ -390,8 +388,7 @@ void offer_transforms(const std::shared_ptr<const Request>& request, std::vector
   if (reason.empty()) {
     for (const TransformPlan& plan : transform_plans(request->problem, request->whole.epilogue, request->target)) {
       found[plan.has_fourier() ? 1 : 0] = true;
-      offers.push_back({.candidate = {.name = plan.name(request->problem.rank), .refusal = {}, .seconds = plan.seconds},
-                        .build = [request, plan] { return std::make_unique<TransformKernel>(*request, plan); }});
+      offers.push_back(offer<TransformKernel>(plan.name(request->problem.rank), request, plan));
     }
   }
   if (!found[0])

@@ -19,14 +19,14 @@ Index count_phases(const Lowered& problem) {
   return problem.axes[0].output_step * problem.axes[1].output_step * problem.axes[2].output_step;
 }
 
-// A growth of 50 leaves the worst element near a third of the error that the library promises. Steps that can shrink
-// the result far below the convolution's values get more margin.
+// A growth of 35 leaves the worst of a billion elements near half the error that the library promises. Steps that can
+// shrink the result far below the convolution's values get more margin.
 double error_limit(const Epilogue& epilogue) {
   const auto shrinks = [](const Pointwise& step) {
     return step.op == Op::kMinimum || step.op == Op::kMaximum || step.op == Op::kTanh || step.op == Op::kSigmoid ||
            step.op == Op::kHardsigmoid;
   };
-  return std::ranges::any_of(epilogue.before, shrinks) || std::ranges::any_of(epilogue.after, shrinks) ? 20 : 50;
+  return std::ranges::any_of(epilogue.before, shrinks) || std::ranges::any_of(epilogue.after, shrinks) ? 13 : 35;
 }
 
 std::vector<TileAxis> axis_choices(const Axis& axis) {
@@ -95,11 +95,7 @@ class CostModel {
     const Index all_blocks = partition.all_blocks(problem_.batch);
     const double blocks = real(all_blocks);
     const Index threads = target_.threads;
-    partition.parts =
-        all_blocks % threads == 0 || all_blocks >= 4 * threads
-            ? 1
-            : ceil_div(panels_.count(), even_part(panels_.count(), ceil_div(panels_.count() * all_blocks,
-                                                                            threads * (all_blocks > threads ? 3 : 1))));
+    partition.share_out(problem_.batch, panels_.count(), threads);
     const double block_tiles = real(partition.block_samples * plan.block_tiles());
     const double points = real(plan.points());
     const double input_bytes = points * depth_ * block_tiles * kFloat;

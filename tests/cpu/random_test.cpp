@@ -76,6 +76,17 @@ class Draw {
   Options options() { return {.threads = static_cast<int>(among({1, 2, 2, 3})), .prepacked = one_in(4)}; }
 
  private:
+  // As 1x1 and upsampling layers have.
+  void give_one_tap(Problem& problem) {
+    for (std::size_t axis = 0; axis < problem.stride.size(); ++axis) {
+      problem.stride[axis] = among({1, 1, 2, 2, 3});
+      problem.weight_shape[axis + 2] = problem.transposed ? problem.stride[axis] : 1;
+      problem.padding[axis] = problem.padding_after[axis] = problem.output_padding[axis] = 0;
+      problem.dilation[axis] = 1;
+    }
+    problem.input_shape.back() += between(0, 100);
+  }
+
   Problem attempt() {
     Problem problem{.transposed = one_in(3), .groups = one_in(3) ? among({2, 3, 8, 16, 21, 48}) : 1, .bias = one_in(2)};
     const bool depthwise = problem.groups > 1 && one_in(2);
@@ -101,6 +112,7 @@ class Draw {
       problem.padding_after.push_back(one_in(5) ? between(0, 4) : problem.padding.back());
       problem.output_padding.push_back(problem.transposed ? between(0, std::max(stride, dilation) - 1) : 0);
     }
+    if (one_in(6)) give_one_tap(problem);
     problem.input_strides = strides(problem.input_shape);
     if (one_in(20)) problem.input_strides[between(0, 1)] = 0;
     problem.weight_strides = strides(problem.weight_shape);

@@ -19,26 +19,32 @@ CONVFUSE_INLINE void copy_row(const float* from, float* to, Index count) {
   }
 }
 
-// Needs at least kLanes elements.
-CONVFUSE_INLINE void copy_every_other(const float* from, float* to, Index count) {
+// Reads no further than the last element that it returns.
+CONVFUSE_INLINE Vec load_every_other(const float* from) {
   constexpr auto kEven = [](int lane) { return 2 * lane + (2 * lane < kLanes ? 0 : 1); };
-  const auto step = [&](Index i) CONVFUSE_LAMBDA {
-    store(to + i, shuffle<kEven>(load(from + 2 * i), load(from + 2 * i + kLanes - 1)));
-  };
-  for (Index i = 0; i < count - kLanes; i += kLanes) step(i);
-  step(count - kLanes);
+  return shuffle<kEven>(load(from), load(from + kLanes - 1));
 }
 
-// Needs at least kLanes elements.
+// The first or second half of a[0], b[0], a[1], b[1], ...
+template <int kHalf>
+CONVFUSE_INLINE Vec interleaved(Vec a, Vec b) {
+  constexpr auto kSource = [](int lane) { return kHalf * kLanes / 2 + lane / 2 + lane % 2 * kLanes; };
+  return shuffle<kSource>(a, b);
+}
+
+// This and the next need at least kLanes elements.
+CONVFUSE_INLINE void copy_every_other(const float* from, float* to, Index count) {
+  for (Index i = 0; i < count - kLanes; i += kLanes) store(to + i, load_every_other(from + 2 * i));
+  store(to + count - kLanes, load_every_other(from + 2 * (count - kLanes)));
+}
+
 CONVFUSE_INLINE void interleave_two(const float* first, const float* second, float* to, Index count) {
-  constexpr auto kLow = [](int lane) { return lane / 2 + lane % 2 * kLanes; };
-  constexpr auto kHigh = [](int lane) { return kLanes / 2 + lane / 2 + lane % 2 * kLanes; };
   for (Index next = 0; next < count; next += kLanes) {
     const Index i = smaller(next, count - kLanes);
     const Vec a = load(first + i);
     const Vec b = load(second + i);
-    store(to + 2 * i, shuffle<kLow>(a, b));
-    store(to + 2 * i + kLanes, shuffle<kHigh>(a, b));
+    store(to + 2 * i, interleaved<0>(a, b));
+    store(to + 2 * i + kLanes, interleaved<1>(a, b));
   }
 }
 

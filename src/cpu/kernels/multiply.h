@@ -13,6 +13,14 @@ consteval int tile_pixels(int vectors) {
   return fit < 8 ? fit : 8;
 }
 
+// For two rows of weights. The first tile of a product finds them in the shared cache at best.
+template <Index kPanel>
+CONVFUSE_INLINE void prefetch_weights(const float* weights) {
+  constexpr Index kAhead = 512;
+  unroll<(2 * kPanel + kLineFloats - 1) / kLineFloats>(
+      [&](auto line) CONVFUSE_LAMBDA { prefetch_ahead(weights, kAhead + line.value * kLineFloats); });
+}
+
 template <int kPixels, int kVectors>
 struct Tile {
   Vec sums[kPixels][kVectors] = {};
@@ -29,6 +37,21 @@ struct Tile {
     });
   }
 
+  // Adds inputs[pixel][i] times the next row of weights, for each i in [i, end).
+  CONVFUSE_INLINE void add_run(const float* weights, const float* const (&inputs)[kPixels], Index i, Index end) {
+    constexpr Index kPanel = kVectors * kLanes;
+    const auto step = [&](Index ahead) CONVFUSE_LAMBDA {
+      add(weights + ahead * kPanel, [&](int p, int) CONVFUSE_LAMBDA { return splat(inputs[p][i + ahead]); });
+    };
+    for (; i < end - 1; i += 2, weights += 2 * kPanel) {
+      __asm__("" : "+r"(i));  // one index for all pixels
+      prefetch_weights<kPanel>(weights);
+      step(0);
+      step(1);
+    }
+    if (i < end) step(0);
+  }
+
   // Earlier sums join at the end, so that rounding error grows with the length of one call, not of the whole sum.
   template <typename Place>
   CONVFUSE_INLINE void finish(bool accumulate, Place place) {
@@ -41,14 +64,6 @@ struct Tile {
     });
   }
 };
-
-// For two rows of weights. The first tile of a product finds them in the shared cache at best.
-template <Index kPanel>
-CONVFUSE_INLINE void prefetch_weights(const float* weights) {
-  constexpr Index kAhead = 512;
-  unroll<(2 * kPanel + kLineFloats - 1) / kLineFloats>(
-      [&](auto line) CONVFUSE_LAMBDA { prefetch_ahead(weights, kAhead + line.value * kLineFloats); });
-}
 
 // Covers `count` pixels with the fewest tiles, of nearly equal height: a short tile would leave multipliers idle.
 // Calls `body(Constant<height>, first, tiles)` for each of the two heights.
@@ -83,19 +98,7 @@ __attribute__((noinline)) void multiply_pixel_tiles(const PixelProduct& job, con
     find_inputs(job, pixels, inputs);
     Tile<kPixels, kVectors> tile;
     for (const Terms* terms = job.terms; terms != job.terms + job.term_count; ++terms) {
-      const float* weights = job.weights + terms->weight * kPanel;
-      Index i = terms->input;
-      const Index end = i + terms->length;
-      const auto step = [&](Index ahead) CONVFUSE_LAMBDA {
-        tile.add(weights + ahead * kPanel, [&](int p, int) CONVFUSE_LAMBDA { return splat(inputs[p][i + ahead]); });
-      };
-      for (; i < end - 1; i += 2, weights += 2 * kPanel) {
-        __asm__("" : "+r"(i));  // one index for all pixels
-        prefetch_weights<kPanel>(weights);
-        step(0);
-        step(1);
-      }
-      if (i < end) step(0);
+      tile.add_run(job.weights + terms->weight * kPanel, inputs, terms->input, terms->input + terms->length);
     }
     tile.finish(job.accumulate, [&](int p) CONVFUSE_LAMBDA { return job.output + pixels[p].output; });
   }

@@ -3,6 +3,7 @@
 #include "cpu/kernels/fourier.h"
 #include "cpu/kernels/multiply.h"
 #include "cpu/kernels/multiply_plane.h"
+#include "cpu/kernels/multiply_strips.h"
 #include "cpu/kernels/pointwise.h"
 #include "cpu/kernels/store.h"
 #include "cpu/kernels/winograd.h"
@@ -25,6 +26,8 @@ extern constinit const Kernels kKernels = {
     .multiply_depthwise = multiply_depthwise,
     .multiply_points = multiply_points,
     .multiply_plane = multiply_plane,
+    .copy_strips = copy_strips,
+    .multiply_strips = multiply_strips,
     .winograd = winograd,
     .fourier = fourier,
     .transform_weights = transform_weights,
