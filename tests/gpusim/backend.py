@@ -56,7 +56,8 @@ def _run(launch: CpuLaunch, setup: Setup, values: Sequence[Any], addresses: list
         operands = [(addresses + launch.constants)[index] for index in launch.order]
         plan.run(*addresses[:3], operands, output.data_ptr(), workspace.data_ptr(), packed.data_ptr(), 0)
     written = session.written(output)
-    if setup.blocks is None and not written.all():
+    whole = setup.blocks is None or all(launch.blocks_run == launch.blocks for launch in session.launches)
+    if whole and not written.all():
         missing = numpy.flatnonzero(~written)
         raise library.Fault(f"unwritten: {len(missing)} of the output's elements, from offset {missing[0]} on")
     return output, Call(plan.algorithm, session.launches, written)

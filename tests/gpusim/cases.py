@@ -52,12 +52,9 @@ def convolution_shape(case: Case) -> torch.Size:
 
 
 def multiplications(case: Case) -> int:
-    pixels = (
-        math.prod(case.x) // case.in_channels
-        if case.transposed
-        else convolution_shape(case).numel() // case.out_channels
-    )
-    return pixels * math.prod(case.kernel) * case.in_channels * case.out_channels // case.groups
+    grid = case.x if case.transposed else convolution_shape(case)
+    pixels = math.prod((*grid[: -case.rank - 1], *grid[-case.rank :]))
+    return pixels * math.prod(case.kernel) * case.in_channels * case.out_channels // max(case.groups, 1)
 
 
 def reduced(case: Case, extent: int | None = None) -> Case:
@@ -112,6 +109,7 @@ def simulate(case: Case, *, inputs: Sequence[Tensor] | None = None, **settings: 
 
     def evaluate(model: nn.Module) -> Tensor:
         chunks = zip(*(x.chunk(parts) for x in inputs), strict=True)
-        return torch.cat([model(*map(Tensor.double, chunk)) for chunk in chunks])
+        results = [model(*map(Tensor.double, chunk)) for chunk in chunks]
+        return torch.cat(results) if case.batched else results[0]
 
     return measure(case, setup, call, output, layer, evaluate)

@@ -124,8 +124,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for case in selected:
         try:
             passed, text = check(case, options)
-        except (Fault, ValueError, RuntimeError, MemoryError) as error:
-            passed, text = False, f"FAILED: {error}"
+        except Exception as error:  # one case must not end the run
+            passed, text = False, f"FAILED: {error if isinstance(error, Fault) else repr(error)}"
         results[passed] += 1
         print(f"{case.name}: {text}", flush=True)
     print(f"{results[True]} passed, {results[False]} failed")

@@ -19,7 +19,7 @@ from torch import Tensor, nn
 
 from gpusim import cases
 from gpusim.backend import Call, Setup
-from gpusim.library import Blocks, Fault
+from gpusim.library import Blocks
 
 _PATCH_ELEMENTS = 1 << 20  # gathered at once
 _MAP_FIXED = 0x10
@@ -31,10 +31,11 @@ def is_pointwise(case: Case) -> bool:
 
 
 def ends(count: int) -> Blocks:
-    """Chooses so many blocks from each end of a convolution, the middle one, and all of any other kernel."""
+    """Chooses so many blocks from each end of a convolution and some evenly between, and all of any other kernel."""
 
     def choose(kernel: str, blocks: int):
-        return [*range(count), blocks // 2, *range(-count, 0)] if kernel.startswith("convolve") else None
+        between = (blocks * step // (2 * count) for step in range(1, 2 * count))
+        return [*range(count), *between, *range(-count, 0)] if kernel.startswith("convolve") else None
 
     return choose
 
@@ -115,8 +116,6 @@ def _run_to_every_border(layer: Layer, inputs: list[Tensor], setup: Setup) -> tu
         )
         if reached and written[:, 0].numpy().any() and written[:, -1].numpy().any():
             return output, call, written, pixels
-        if all(launch.blocks_run == launch.blocks for launch in call.launches):
-            raise Fault("unwritten: no block writes one of the output's borders")
         count *= 4
 
 
@@ -124,7 +123,7 @@ def _run_to_every_border(layer: Layer, inputs: list[Tensor], setup: Setup) -> tu
 def simulate_sample(case: Case, **settings: Any) -> cases.Outcome:
     """Runs the first, middle and last blocks of the convolution on a GPU of full size.
 
-    More blocks are added from both ends until their values reach both borders of every axis of the output. The
+    More blocks are added until their values reach both borders of every axis of the output. The
     outcome's `output` lists those values. A case whose outputs depend on statistics is run whole.
     """
     setup = Setup(**{"multiprocessors": None, **settings})

@@ -52,7 +52,7 @@ def test_without_tf32_the_fp32_bound_holds(sim):
     assert f"store_bytes {4 * 2 * 8 * 7 * 10}," in lines[-2]
 
 
-@pytest.mark.parametrize("entry", [{**SMALL, "expect": "error"}, {**REFUSED, "expect": None}])
+@pytest.mark.parametrize("entry", [{**SMALL, "expect": "error"}, {**REFUSED, "expect": None}, {**SMALL, "groups": 0}])
 def test_a_missing_or_unexpected_refusal_fails(sim, entry):
     status, lines = sim([entry], "--no-tf32")
     assert (status, lines[1]) == (1, "0 passed, 1 failed")
@@ -80,6 +80,10 @@ def test_bits_that_depend_on_the_seed_fail(sim, monkeypatch):
     status, lines = sim([SMALL], "--no-tf32", "--seeds", "2")
     assert status == 1
     assert lines[0].endswith("other bits under another seed")
+
+
+def test_a_result_without_axes(sim):
+    assert sim([{**SMALL, "x": [8, 9, 12], "then": [{"op": "softplus"}, {"op": "mean"}]}], "--no-tf32")[0] == 0
 
 
 def test_a_malformed_file_or_an_empty_choice_is_an_error(sim):
