@@ -14,7 +14,12 @@ KERNELS = Path(__file__).with_name("kernels")
 @functools.cache
 def _library() -> ctypes.CDLL:
     wheels = [path for folder in sys.path for path in sorted(Path(folder).glob("nvidia/*/lib/libnvrtc.so.*"))]
-    for candidate in (*filter(None, [os.environ.get("CONVFUSE_NVRTC")]), *wheels, "libnvrtc.so", "/usr/local/cuda/lib64/libnvrtc.so"):
+    for candidate in (
+        *filter(None, [os.environ.get("CONVFUSE_NVRTC")]),
+        *wheels,
+        "libnvrtc.so",
+        "/usr/local/cuda/lib64/libnvrtc.so",
+    ):
         try:
             for builtins in Path(candidate).parent.glob("libnvrtc-builtins.so.*"):
                 ctypes.CDLL(str(builtins))

@@ -6,9 +6,9 @@ import re
 
 import pytest
 import torch
-
 from convfuse._bench.cases import headline, parse_case
 from convfuse._bench.layers import Layer, build_inputs
+
 from gpusim import backend, cases, library, run, sampling
 from gpusim.random_cases import random_cases
 
