@@ -3,6 +3,7 @@
 // A lane's accumulators are scattered over channels and phases, so they pass through shared memory as whole output
 // rows, zeros included: [channel][depth and height phase][position][width residue]. Lanes then read them back in the
 // order of the output's memory. The epilogue is compiled once, not once for each accumulator.
+// Values that are only summed need no order, and stay in their registers if there are no zeros to add.
 #pragma once
 
 #include "epilogue.cuh"
@@ -25,12 +26,59 @@ class Drain {
   using Sinks = Sink<Config, kPass>[kSinks];
 
  public:
-  static constexpr int kBytes = 4 * 8 * kChannelWords;
+  static constexpr int kBytes = Config::kSumsInPlace ? 0 : 4 * 8 * kChannelWords;
 
   CONVFUSE_INLINE Drain(const Arguments& args, const Tile& tile, SharedAddress staging, int warp)
       : args_(args), tile_(tile), staging_(staging), warp_(warp) {}
 
   CONVFUSE_INLINE void run(const typename G::Accumulators& sums, int team) const {
+    if constexpr (Config::kSumsInPlace) {
+      unroll<0, Config::kTileChannels / 8>([&]<int kPiece>() { sum_in_place<kPiece>(sums); });
+    } else {
+      pass_through_shared_memory(sums, team);
+    }
+  }
+
+ private:
+  // The outputs of one residue in depth and height.
+  struct Plane {
+    int z, y, x;  // of its first value
+    bool has_taps;
+    SharedAddress values;  // of the first sink; the second is 4 channels on
+  };
+
+  static __device__ constexpr int bits(Word mask) { return mask == 0 ? 0 : (mask & 1) + bits(mask >> 1); }
+
+  // Every fourth lane has the same two channels. With one phase, a lane has no pixel at all unless it has its first.
+  template <int kPiece>
+  CONVFUSE_INLINE void sum_in_place(const typename G::Accumulators& sums) const {
+    constexpr int kPhases = kStepZ * kStepY * kStepX;
+    static_assert(kPhases * Config::kTileChannels == G::kColumns);
+    Sink<Config, kPass> sinks[2];
+#pragma unroll
+    for (int s = 0; s < 2; ++s) {
+      sinks[s].open(args_, tile_.sample, tile_.group, tile_.first_channel + 8 * kPiece + lane_index() % 4 * 2 + s);
+    }
+#pragma unroll
+    for (int n = 0; n < Config::kRows * 2 * kPhases; ++n) {
+      const int row = n / kPhases / 2, half = n / kPhases % 2, phase = n % kPhases;
+      const Position at = G::position(args_, tile_, G::index(row, 16 * warp_ + 8 * half + lane_index() / 4));
+      const int z = tile_.z * kStepZ + phase / kStepX / kStepY - G::kZ.crop;
+      const int y = (tile_.y + at.y * Config::kRowSpacing) * kStepY + phase / kStepX % kStepY - G::kY.crop;
+      const int x = (tile_.x + at.x) * kStepX + phase % kStepX - G::kX.crop;
+      const bool exists =
+          within(z, args_.output_size[0]) && within(y, args_.output_size[1]) && within(x, args_.output_size[2]);
+#pragma unroll
+      for (int s = 0; s < 2; ++s) {
+        float value = sums[row][phase * (Config::kTileChannels / 2) + 4 * kPiece + 2 * half + s];
+        sinks[s].template finish<1>(args_, &value, {z, y, x}, exists, n == 0 || kPhases > 1);
+      }
+    }
+#pragma unroll
+    for (int s = 0; s < 2; ++s) sinks[s].template close<4>(args_, 4 * tile_.part + warp_);
+  }
+
+  CONVFUSE_INLINE void pass_through_shared_memory(const typename G::Accumulators& sums, int team) const {
     const int pieces =
         ceil_div(min(Config::kTileChannels, static_cast<int>(Config::kOutChannels) - tile_.first_channel), 8);
     const int own = Config::kChannelsLast ? lane_index() % 8 : warp_;
@@ -52,16 +100,6 @@ class Drain {
       }
     }
   }
-
- private:
-  // The outputs of one residue in depth and height.
-  struct Plane {
-    int z, y, x;  // of its first value
-    bool has_taps;
-    SharedAddress values;  // of the first sink; the second is 4 channels on
-  };
-
-  static __device__ constexpr int bits(Word mask) { return mask == 0 ? 0 : (mask & 1) + bits(mask >> 1); }
 
   template <int kPiece>
   CONVFUSE_INLINE void stage(const typename G::Accumulators& sums) const {

@@ -77,14 +77,15 @@ class Sink {
   }
 
   // Applies the steps to kCount neighbours in a row, and counts the results. Values that do not exist may be anything.
+  // `may_lead` is false where they cannot be the first that exist.
   template <int kCount>
-  CONVFUSE_INLINE void finish(const Arguments& args, float* values, Pixel pixel, bool exists) {
+  CONVFUSE_INLINE void finish(const Arguments& args, float* values, Pixel pixel, bool exists, bool may_lead = true) {
 #pragma unroll
     for (int i = 0; i < kCount; ++i, ++pixel.x) {
       float& y = values[i];
       y = before_.apply(args, y, pixel, exists);
       if constexpr (kPass == Pass::kSecond) y = normalizer_.apply(args, y, pixel, exists);
-      if (kMeasuresSpread && i == 0 && count_ == 0) shift_ = y;
+      if (kMeasuresSpread && may_lead && i == 0 && count_ == 0) shift_ = y;
       if constexpr (kCounts) ptx::add_with_square_if(sum_, squares_, y - shift_, exists);
     }
     count_ += exists ? kCount : 0;
@@ -110,7 +111,8 @@ class Sink {
         const float move = count_ > 0 ? shift_ - partial.shift : 0.0f;
         partial.sum = fmaf(partial.count, move, sum_);
         partial.squares = warp_sum<kStride>(fmaf(move, sum_ + partial.sum, squares_));
-        partial.count = kStride == 1 ? __reduce_add_sync(kAllLanes, count_) : warp_sum<kStride>(count_);
+        partial.count =
+            __reduce_add_sync(kAllLanes, static_cast<Word>(count_)) / kStride;  // all channels have the same pixels
       }
       partial.sum = warp_sum<kStride>(partial.sum);
       if (exists_ && lane_index() < kStride) args.partials[row_ * args.parts + args.grid.first_part + part] = partial;

@@ -7,37 +7,62 @@
 
 namespace convfuse::device {
 
-// kThreads threads start the copies. Each takes a place in a line through all channels, so that the bounds are tested
-// once. Where channels are adjacent in memory, kChannelLanes neighbours share a place and take a channel each.
+// Shares a halo among kThreads threads. Each takes a place in a line through all channels, so that the bounds are
+// tested once. Where channels are adjacent in memory, kLoadChannelLanes neighbours share a place, a channel each.
+template <typename Config, int kThreads, typename Body>
+CONVFUSE_INLINE void for_own_places(SharedAddress halo, Word thread, const Body& body) {
+  using G = Geometry<Config>;
+  constexpr int kLanes = Config::kLoadChannelLanes;
+  constexpr int kPlaces = Config::kHaloWidth / Config::kLoadVector;
+#pragma unroll 1
+  for (Word place = thread / kLanes; place < G::kLines * kPlaces; place += kThreads / kLanes) {
+    const int line = place / kPlaces;
+    const int column = place % kPlaces * Config::kLoadVector;
+    body(line, column, halo + 4 * (line * G::kLineWords + thread % kLanes * Config::kPitch + column));
+  }
+}
+
 template <typename Config, int kThreads>
-CONVFUSE_INLINE void copy_halo(const Arguments& args, const Tile& tile, int stage, SharedAddress halo, int thread) {
+CONVFUSE_INLINE void copy_halo(const Arguments& args, const Tile& tile, int stage, SharedAddress halo, Word thread) {
   using G = Geometry<Config>;
   constexpr int kVector = Config::kLoadVector;
-  constexpr int kChannelLanes = Config::kLoadChannelLanes;
-  constexpr int kPlaces = Config::kHaloWidth / kVector;
   const StageOrigin origin = G::origin(tile, stage);
-  const int first = thread % kChannelLanes;
-  const int channel = origin.channel + first;
+  const int channel = origin.channel + thread % Config::kLoadChannelLanes;
   const View& strides = args.input_strides;
   const float* const base = args.input + offset_of(strides, tile.sample, tile.group * Config::kInChannels + channel);
-#pragma unroll 1
-  for (Word place = thread / kChannelLanes; place < G::kLines * kPlaces; place += kThreads / kChannelLanes) {
-    const int line = place / kPlaces;
-    const int column = place % kPlaces * kVector;
+  for_own_places<Config, kThreads>(halo, thread, [&](int line, int column, SharedAddress target) {
     const int z = G::line_z(origin, line);
     const int y = G::line_y(origin, line);
     const int x = origin.x + column;
     const bool inside = within(z, args.input_size[0]) && within(y, args.input_size[1]) && within(x, args.input_size[2]);
     const int present = inside ? min(kVector, static_cast<int>(args.input_size[2]) - x) : 0;
-    const float* source = base + (inside ? offset_of(strides, Pixel{z, y, x}) : 0);
-    const SharedAddress target = halo + 4 * (line * G::kLineWords + first * Config::kPitch + column);
+    const Offset column_stride = kVector > 1 ? 1 : strides.spatial[2];
+    const float* source = base + (inside ? offset_of(strides, Pixel{z, y, 0}) + x * column_stride : 0);
 #pragma unroll
-    for (int c = 0; c < Config::kStageChannels; c += kChannelLanes) {
+    for (int c = 0; c < Config::kStageChannels; c += Config::kLoadChannelLanes) {
       const bool exists = Config::kInChannels % Config::kStageChannels == 0 || channel + c < Config::kInChannels;
       ptx::copy_async<kVector>(target + 4 * c * Config::kPitch, exists ? source : args.input, exists ? present : 0);
-      source += kChannelLanes * strides.channel;
+      source += Config::kLoadChannelLanes * strides.channel;
     }
-  }
+  });
+}
+
+// Rounds to TF32 what this thread has copied. That pays where taps are folded, because each value is loaded many times.
+template <typename Config, int kThreads>
+CONVFUSE_INLINE void round_halo(SharedAddress halo, Word thread) {
+  static_assert(Config::kLoadChannelLanes == 1);
+  constexpr int kVector = Config::kLoadVector;
+  for_own_places<Config, kThreads>(halo, thread, [](int, int, SharedAddress place) {
+    float values[Config::kStageChannels][kVector];
+    unroll<0, Config::kStageChannels>(
+        [&]<int c>() { ptx::load_shared<kVector, 4 * c * Config::kPitch>(values[c], place); });
+#pragma unroll
+    for (int c = 0; c < Config::kStageChannels; ++c) {
+#pragma unroll
+      for (float& value : values[c]) value = __uint_as_float(ptx::round_to_tf32(value));
+      ptx::store_shared<kVector>(place + 4 * c * Config::kPitch, values[c]);
+    }
+  });
 }
 
 // Where one thread finds its four values of each fragment. A pitch of 8 modulo 16 words puts the 8 positions and 4
@@ -56,9 +81,10 @@ class FragmentReader {
       origins_[i] = 4 * (G::halo_offset(at) + (Config::kFolded ? 0 : t * Config::kPitch));
     }
     if constexpr (Config::kFolded) {
-      unroll<0, 8 * Config::kWeightTiles>([&]<int k>() {
-        constexpr int kOffset = Config::kFoldedOffsets[k];
-        if (k % 4 == 0 || t == k % 4) taps_[k / 4] = 4 * kOffset;
+      unroll<0, 2 * Config::kWeightTiles>([&]<int i>() {
+        constexpr Word kLow = Config::kFoldedOffsets[4 * i] | Config::kFoldedOffsets[4 * i + 1] << 16;
+        constexpr Word kHigh = Config::kFoldedOffsets[4 * i + 2] | Config::kFoldedOffsets[4 * i + 3] << 16;
+        taps_[i] = 4 * ((t < 2 ? kLow : kHigh) >> t % 2 * 16 & 0xffff);
       });
     }
   }
@@ -89,9 +115,10 @@ class FragmentReader {
   int taps_[Config::kFolded ? 2 * Config::kWeightTiles : 1];
 };
 
+template <typename Config>
 CONVFUSE_INLINE void round_fragment(Word (&rounded)[4], const float (&values)[4]) {
 #pragma unroll
-  for (int i = 0; i < 4; ++i) rounded[i] = ptx::round_to_tf32(values[i]);
+  for (int i = 0; i < 4; ++i) rounded[i] = Config::kFolded ? __float_as_uint(values[i]) : ptx::round_to_tf32(values[i]);
 }
 
 }  // namespace convfuse::device

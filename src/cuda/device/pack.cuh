@@ -25,9 +25,9 @@ CONVFUSE_INLINE void pack_weights(const Arguments& args) {
   k += 4 * peel<Word>(rest, 2);
   column += 8 * peel<Word>(rest, Config::kBandColumns / 8);
   const int first_in = peel<Word>(rest, G::kChunks) * Config::kStageChannels + (Config::kFolded ? 0 : k);
-  int offset = peel<Word>(rest, G::kX.blocks) * G::kX.block_weight_step;
-  offset += peel<Word>(rest, G::kY.blocks) * G::kY.block_weight_step;
-  offset += peel<Word>(rest, G::kZ.blocks) * G::kZ.block_weight_step;
+  int offset = static_cast<int>(peel<Word>(rest, G::kX.blocks)) * G::kX.block_weight_step;
+  offset += static_cast<int>(peel<Word>(rest, G::kY.blocks)) * G::kY.block_weight_step;
+  offset += static_cast<int>(peel<Word>(rest, G::kZ.blocks)) * G::kZ.block_weight_step;
   const int out = peel<Word>(rest, G::kBlocks) * Config::kTileChannels + column % Config::kTileChannels;
   unroll<0, Config::kBandColumns / Config::kTileChannels>([&]<int kPhase>() {
     constexpr int kOffset = Config::kPhaseWeightOffsets[kPhase];

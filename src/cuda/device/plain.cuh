@@ -46,9 +46,8 @@ struct Taps {
 
   CONVFUSE_INLINE Coordinate entry(Coordinate tap) const { return first_entry + tap * kPeriod; }
   CONVFUSE_INLINE bool has(Coordinate tap) const { return entry(tap) < kSize; }
-  CONVFUSE_INLINE Coordinate input(Coordinate tap, int p) const {
-    return first_input + (tap * kInputStep + p * kPixelStep);
-  }
+  CONVFUSE_INLINE Coordinate step(Coordinate tap, int p) const { return tap * kInputStep + p * kPixelStep; }
+  CONVFUSE_INLINE Coordinate input(Coordinate tap, int p) const { return first_input + step(tap, p); }
   CONVFUSE_INLINE Coordinate output_of(int p) const { return output + p * kOutputStep; }
 };
 
@@ -75,6 +74,7 @@ CONVFUSE_INLINE void plain_convolution(const Arguments& args) {
 
   const float* const input = args.input + offset_of(args.input_strides, sample, group * Config::kInChannels);
   const float* const weight = args.weight + group * Config::kGroupStride + first_channel * Config::kOutStride;
+  const Offset column_stride = Config::kAdjacentColumns ? 1 : args.input_strides.spatial[2];
   float sums[kChannels][kPixels] = {};
   const auto accumulate = [&](auto tz, auto ty, auto tx) {
     const float* weights =
@@ -83,11 +83,12 @@ CONVFUSE_INLINE void plain_convolution(const Arguments& args) {
     bool inside[kPixels];
 #pragma unroll
     for (int p = 0; p < kPixels; ++p) {
-      inputs[p] = input + offset_of(args.input_strides, Pixel{z.input(tz, p), y.input(ty, p), x.input(tx, p)});
+      inputs[p] = input + offset_of(args.input_strides, Pixel{z.input(tz, p), y.input(ty, p), 0}) +
+                  (Offset{x.first_input} + x.step(tx, p)) * column_stride;
       inside[p] = within(z.input(tz, p), args.input_size[0]) && within(y.input(ty, p), args.input_size[1]) &&
                   within(x.input(tx, p), args.input_size[2]);
     }
-#pragma unroll Config::kChannelUnroll
+#pragma unroll 4
     for (Offset i = 0; i < Config::kInChannels; ++i) {
       float values[kPixels];
 #pragma unroll

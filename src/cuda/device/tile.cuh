@@ -107,7 +107,7 @@ struct Geometry {
 
   // The tile's index, in row-major order, of the position at row m of the accumulators of `row`. Where a warp's
   // accumulators lie above each other, they read the same lines of the halo for different taps.
-  static __device__ constexpr int index(int row, int m) {
+  static __device__ constexpr int index(int row, Word m) {
     constexpr int kWidth = Config::kTileWidth;
     return Config::kFlat || kWidth > 64 ? row * 64 + m : (m / kWidth * Config::kRows + row) * kWidth + m % kWidth;
   }

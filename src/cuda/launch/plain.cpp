@@ -86,7 +86,7 @@ Design design(const Blocking& blocking) {
   // With one input channel, unrolled taps let a thread's rows share their loads.
   const bool unrolls = problem.in_channels == 1 && blocking.taps(1) * blocking.taps(2) * blocking.channels <= 128;
   source.number("kTapUnroll", unrolls ? 128 : 1);
-  source.number("kChannelUnroll", 4);
+  source.flag("kAdjacentColumns", problem.input.spatial[2] == 1);
 
   const Program program{source.finish(32 * kWarps, 2, "plain_convolution<$>(args)")};
   Sweep sweep{program, program, {ceil_div(blocking.warps(), kWarps), 32 * kWarps}};

@@ -33,7 +33,7 @@ TileCycles stage_cycles(const Lowered& problem, const Gpu& gpu, const Tiling& ti
   // Each row of each channel wastes about a sector at its ends.
   cycles.l2 = (halo * (1 + 8 / real(tiling.halo_width)) + weights) / kL2Bytes;
   cycles.shared = 16 * fragments * conflicts + (halo + weights) / 128 + copies;
-  cycles.issue = fragments * (gpu.capability < 90 ? 16 : 8) + 40;
+  cycles.issue = fragments * (tiling.folded ? 4 : gpu.capability < 90 ? 12 : 8) + 40;
   cycles.waiting = kMemoryLatencyCycles / real(std::max<Index>(tiling.slots - 1, 1));
   if (tiling.hopper()) {
     cycles.tensor = products * 512 * std::max(band, 32.0) / kWgmmaProducts;
@@ -67,6 +67,8 @@ TileCycles drain_cycles(const Lowered& problem, const Tiling& tiling, const Acce
   const double pieces = real(tiling.channels / 8);
 
   TileCycles cycles;
+  if (sums_in_place(problem))
+    return {.shared = 64 * pieces, .issue = outputs / 128 * epilogue_instructions(problem.epilogue) + 100 * pieces};
   cycles.shared = (staged + outputs) / 32;
   cycles.issue = outputs / 128 * (epilogue_instructions(problem.epilogue) + addressing) + staged / 128 + 60 * pieces;
   cycles.waiting = 200 * pieces + outputs / 32;  // a warp has few stores in flight

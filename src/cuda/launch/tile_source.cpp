@@ -65,7 +65,7 @@ void describe_stage(Source& source, const Tiling& tiling, const Stage& stage) {
   source.number("kBatchCount", static_cast<Index>(stage.batches.size()) - 1);
   source.flag("kFolded", tiling.folded);
   if (tiling.folded) {
-    source.table("kFoldedOffsets", "int", entries(stage.folded_offsets));
+    source.table("kFoldedOffsets", "Word", entries(stage.folded_offsets));
     source.number("kFoldedTaps", stage.folded_taps);
   }
 }
@@ -86,6 +86,7 @@ Program program(const Lowered& problem, const Tiling& tiling, const Stage& stage
   source.number("kLoadVector", access.load_vector);
   source.number("kLoadChannelLanes", access.load_channel_lanes);
   source.number("kStoreVector", access.store_vector);
+  source.flag("kSumsInPlace", sums_in_place(problem));
   source.flag("kAlignsRows", access.aligns_rows);
   if (!tiling.hopper()) {
     return {source.finish(block_threads(tiling), static_cast<int>(tiling.blocks_per_multiprocessor),
@@ -146,7 +147,8 @@ Design tiled_design(const Lowered& problem, const Gpu& gpu, const std::vector<Ti
     sweep.grid.first_part = design.parts;
     sweep.grid.columns = static_cast<int>(tiling.column_count);
     sweep.grid.column_inverse = (1 << 20) / sweep.grid.columns + 1;
-    design.parts += tiling.tiles_per_sample() * (stores_channels_last(problem) ? 4 : 1);
+    design.parts += tiling.tiles_per_sample() *
+                    (stores_channels_last(problem) || sums_in_place(problem) ? 4 : 1);  // warps for a channel
     design.sweeps.push_back(std::move(sweep));
 
     std::string order;

@@ -44,6 +44,7 @@ void place_halo(const Lowered& problem, Tiling& tiling) {
 }
 
 Index drain_bytes(const Lowered& problem, const Tiling& tiling) {
+  if (sums_in_place(problem)) return 0;
   const Index planes = (*tiling.taps)[0].phases() * (*tiling.taps)[1].phases();
   return 32 * (planes * 64 * tiling.rows * problem.axes[2].output_step + 4);
 }

@@ -2,6 +2,7 @@
 // terms.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <optional>
@@ -84,6 +85,12 @@ struct Tiling : TileShape {
   }
   [[nodiscard]] Index packed_bytes() const { return jobs * stages * weight_bytes(); }
 };
+
+// Whether the accumulators hold every output of a tile, and are only summed.
+inline bool sums_in_place(const Lowered& problem) {
+  const auto dense = [](const Axis& axis) { return std::ssize(axis.phases) == axis.output_step; };
+  return problem.epilogue.reduction && std::ranges::all_of(problem.axes, dense);
+}
 
 // Empty if the tile does not fit in registers, in shared memory or in 32-bit indices.
 std::optional<Tiling> fit(const Lowered& problem, const Gpu& gpu, const TileShape& shape, Index first_column,
