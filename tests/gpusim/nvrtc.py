@@ -42,9 +42,11 @@ def compile_kernels(name: str, arch: str, *, cubin: bool = False) -> bytes:
     """The PTX, or the machine code, of a file in kernels/."""
     library, program = _library(), ctypes.c_void_p()
     library.nvrtcCreateProgram(ctypes.byref(program), (KERNELS / name).read_bytes(), name.encode(), 0, None, None)
-    options = ["-std=c++20", f"-I{KERNELS}", f"-arch={arch if cubin else arch.replace('sm_', 'compute_')}"]
+    target = arch if cubin else arch.replace("sm_", "compute_")
+    # Without -default-device, NVRTC 13.0 takes a generic lambda for a host function.
+    options = [option.encode() for option in ("-std=c++20", "-default-device", f"-I{KERNELS}", f"-arch={target}")]
     try:
-        if library.nvrtcCompileProgram(program, 3, (ctypes.c_char_p * 3)(*map(str.encode, options))):
+        if library.nvrtcCompileProgram(program, len(options), (ctypes.c_char_p * len(options))(*options)):
             raise RuntimeError(_result(program, "ProgramLog")[:-1].decode())
         return _result(program, "CUBIN" if cubin else "PTX")
     finally:
