@@ -13,6 +13,7 @@ import torch
 from torch import nn
 
 from convfuse import _settings
+from convfuse._run.entry import is_exporting
 from convfuse._run.redirect import Redirect, names_convolution
 from convfuse._settings import Settings
 from convfuse._trace import modules
@@ -41,7 +42,7 @@ class Forward(modules.Replacement):
             stock, given = (
                 (type(self.module).forward, (self.module, *args)) if self.inner is None else (self.inner, args)
             )
-            if self.convolves and not torch.compiler.is_exporting():
+            if self.convolves and not is_exporting():
                 with Redirect(self.settings):
                     return stock(*given, **kwargs)
             return stock(*given, **kwargs)

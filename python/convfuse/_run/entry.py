@@ -55,9 +55,15 @@ def _site(chain: tuple[Step, ...], settings: tuple[bool, ...], *parameters: Any)
     return sites.shared_site(parse(*parameters), chain, Settings(*settings))
 
 
+def is_exporting() -> bool:
+    """PyTorch 2.11's Dynamo answers the public question with True under `torch.compile` too."""
+    flag = getattr(torch.compiler, "_is_exporting_flag", None)
+    return torch.compiler.is_exporting() if flag is None else bool(flag)
+
+
 def _for_compiler(tensors: tuple[Any, ...], parameters: tuple[Any, ...], settings: Settings) -> Any:
     """An exported program holds only PyTorch's operators, so that it runs where convfuse is not installed."""
-    if not torch.compiler.is_exporting():
+    if not is_exporting():
         return operators.convolution(tensors, parameters, settings)
     rank, transposed, stride, padding, dilation, output_padding, groups = parameters
     if transposed:
