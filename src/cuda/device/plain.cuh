@@ -76,40 +76,46 @@ CONVFUSE_INLINE void plain_convolution(const Arguments& args) {
   const float* const weight = args.weight + group * Config::kGroupStride + first_channel * Config::kOutStride;
   const Offset column_stride = Config::kAdjacentColumns ? 1 : args.input_strides.spatial[2];
   float sums[kChannels][kPixels] = {};
+  // Where a thread's pixels lie above each other, they share a column of loads across all kTaps vertical taps.
+  constexpr int kTaps = Config::kSharesRows ? Taps<Config, 1>::kCount : 1;
+  constexpr int kApart = Config::kSharesRows ? Taps<Config, 1>::kStride : 1;
+  constexpr int kLoads = kTaps + (kPixels - 1) * kApart;
   const auto accumulate = [&](auto tz, auto ty, auto tx) {
     const float* weights =
         weight + z.entry(tz) * z.kWeightStride + y.entry(ty) * y.kWeightStride + x.entry(tx) * x.kWeightStride;
-    const float* inputs[kPixels];
-    bool inside[kPixels];
+    const float* inputs[kLoads];
+    bool inside[kLoads];
 #pragma unroll
-    for (int p = 0; p < kPixels; ++p) {
-      inputs[p] = input + offset_of(args.input_strides, Pixel{z.input(tz, p), y.input(ty, p), 0}) +
-                  (Offset{x.first_input} + x.step(tx, p)) * column_stride;
-      inside[p] = within(z.input(tz, p), args.input_size[0]) && within(y.input(ty, p), args.input_size[1]) &&
-                  within(x.input(tx, p), args.input_size[2]);
+    for (int n = 0; n < kLoads; ++n) {
+      const auto row = Config::kSharesRows ? y.input(n, 0) : y.input(ty, n);
+      inputs[n] = input + offset_of(args.input_strides, Pixel{z.input(tz, 0), row, 0}) +
+                  (Offset{x.first_input} + x.step(tx, n)) * column_stride;
+      inside[n] = within(z.input(tz, 0), args.input_size[0]) && within(row, args.input_size[1]) &&
+                  within(x.input(tx, n), args.input_size[2]);
     }
-#pragma unroll 4
+#pragma unroll(kTaps > 1 ? 1 : 4)
     for (Offset i = 0; i < Config::kInChannels; ++i) {
-      float values[kPixels];
+      float values[kLoads];
 #pragma unroll
-      for (int p = 0; p < kPixels; ++p) {
-        values[p] = ptx::load_or_zero(inputs[p] + i * args.input_strides.channel, inside[p]);
-      }
+      for (int n = 0; n < kLoads; ++n)
+        values[n] = ptx::load_or_zero(inputs[n] + i * args.input_strides.channel, inside[n]);
 #pragma unroll
-      for (int c = 0; c < kChannels; ++c) {
+      for (int n = 0; n < kTaps * kChannels; ++n) {
+        const int tap = n / kChannels, c = n % kChannels;
         const bool exists = Config::kOutChannels % kChannels == 0 || first_channel + c < Config::kOutChannels;
-        const float w = __ldg(weights + i * Config::kInStride + (exists ? c * Config::kOutStride : 0));
+        const float w =
+            __ldg(weights + i * Config::kInStride + tap * y.kWeightStride + (exists ? c * Config::kOutStride : 0));
 #pragma unroll
-        for (int p = 0; p < kPixels; ++p) sums[c][p] = fmaf(values[p], w, sums[c][p]);
+        for (int p = 0; p < kPixels; ++p) sums[c][p] = fmaf(values[tap + p * kApart], w, sums[c][p]);
       }
     }
   };
 #pragma unroll 1
   for (typename Config::Coordinate tz = 0; z.has(tz); ++tz) {
 #pragma unroll Config::kTapUnroll
-    for (typename Config::Coordinate tx = 0; tx < x.kCount; ++tx) {
+    for (typename Config::Coordinate ty = 0; ty < y.kCount; ty += kTaps) {
 #pragma unroll Config::kTapUnroll
-      for (typename Config::Coordinate ty = 0; ty < y.kCount; ++ty) {
+      for (typename Config::Coordinate tx = 0; tx < x.kCount; ++tx) {
         if (y.has(ty) && x.has(tx)) accumulate(tz, ty, tx);
       }
     }

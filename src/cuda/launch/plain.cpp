@@ -83,7 +83,10 @@ Design design(const Blocking& blocking) {
   source.number("kBlockedAxis", blocking.axis);
   source.number("kSpan", blocking.span, "Offset");
   source.flag("kChannelsInnermost", problem.in_channels > 1 || problem.groups == 1 || problem.input.channel == 1);
-  // With one input channel, unrolled taps let a thread's rows share their loads.
+  const Axis& y = problem.axes[1];
+  source.flag("kSharesRows", blocking.axis == 1 && !is_transposed(y) && y.tap_step == 1 &&
+                                 y.input_step < y.kernel_size && y.kernel_size <= 7 && y.input_step <= 2);
+  // With one input channel, only unrolled taps keep several loads in flight.
   const bool unrolls = problem.in_channels == 1 && blocking.taps(1) * blocking.taps(2) * blocking.channels <= 128;
   source.number("kTapUnroll", unrolls ? 128 : 1);
   source.flag("kAdjacentColumns", problem.input.spatial[2] == 1);
