@@ -21,8 +21,8 @@ CONVFUSE_INLINE void multiply_stage(typename Geometry<Config>::Accumulators& sum
     Word a[kCount][4];
     unroll<0, kCount>([&]<int i>() {
       float values[4];
-      reader.template load<kFirst + i, kFirstTile>(values, halo);
-      round_fragment<Config>(a[i], values);
+      reader.template load<kFirst + i, kBatch>(values, halo);
+      round_fragment(a[i], values);
     });
     unroll<kFirstTile, Config::kBatches[kBatch + 1].product / Config::kRows>([&]<int kTile>() {
       unroll<0, (kEighths + 1) / 2>([&]<int kPair>() {
@@ -80,7 +80,7 @@ CONVFUSE_INLINE void mma_convolution(const Arguments& args) {
 #pragma unroll 1
   for (int stage = 0; stage < G::kStages; ++stage) {
     ptx::wait_for_copies<kAhead - 1>();
-    if constexpr (Config::kFolded) round_halo<Config, kTeamThreads>(halo(stage), threadIdx.x % kTeamThreads);
+
     __syncthreads();  // this stage has landed for everyone, and nobody still reads the one before
     start_copies(stage + kAhead);
     multiply_stage<Config>(sums, reader, halo(stage) + 4 * G::origin(tile, stage).shift, weights(stage));

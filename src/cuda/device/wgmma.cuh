@@ -187,7 +187,7 @@ class HopperBlock {
       constexpr int kSlice = slice_of(kThis.product);
       constexpr bool kOpensSlice = !Config::kResident && slice_of(kThis.product - 1) != kSlice;
       constexpr bool kClosesSlice = !Config::kResident && slice_of(kNext.product) != kSlice;
-      unroll<kThis.fragment, kNext.fragment>([&]<int i>() { round_fragment<Config>(rounded[i], loaded[i]); });
+      unroll<kThis.fragment, kNext.fragment>([&]<int i>() { round_fragment(rounded[i], loaded[i]); });
       if constexpr (kBatch + 1 < kBatches) {
         unroll<kNext.fragment, Config::kBatches[kBatch + 2].fragment>(load);
       } else {

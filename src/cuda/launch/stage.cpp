@@ -49,14 +49,13 @@ Index count(const std::vector<T>& list) {
   return static_cast<Index>(list.size());
 }
 
-// Where accumulator rows lie above each other, all fragments count from row 0, and so those that coincide are one.
+// In a stacked tile all fragments count from row 0, and so those that coincide are one.
 void add_column(Stage& stage, const Lowered& problem, const Tiling& tiling, const std::vector<Tap>& taps) {
-  const bool stacked = !tiling.flat() && !tiling.folded && tiling.width <= 64;
   const Index row_words =
       tiling.spacing * problem.axes[1].input_step / tiling.line_steps[1] * tiling.stage_channels * tiling.pitch;
   const auto fragment_of = [&](const Tap& tap, Index row) {
     const Index offset = tap.channel * tiling.pitch + tap.column + tap.line;
-    return stacked ? std::array<Index, 2>{0, offset + row * row_words} : std::array<Index, 2>{row, offset};
+    return tiling.stacked() ? std::array<Index, 2>{0, offset + row * row_words} : std::array<Index, 2>{row, offset};
   };
   std::map<std::array<Index, 2>, Index> numbers;
   for (const Tap& tap : taps) {
@@ -95,27 +94,43 @@ bool collide(Index distance, Index step) {
   return false;
 }
 
-// Each load reads four values of k, so it takes the four taps that collide least.
-void fold_taps(Stage& stage, const Lowered& problem, const Tiling& tiling) {
-  std::vector<Tap> left;
-  for (Tap tap : list_taps(problem, tiling)) {
-    for (; tap.channel < tiling.stage_channels; ++tap.channel) left.push_back(tap);
-  }
-  const auto offset = [&tiling](const Tap& tap) { return tap.channel * tiling.pitch + tap.column + tap.line; };
-  stage.folded_taps = count(left);
-  std::vector<Index>& offsets = stage.folded_offsets;
+// Orders the values of k. Each load reads four of them, so it takes the four that collide least.
+std::vector<Tap> order_by_bank(std::vector<Tap> left, Index step) {
+  std::vector<Tap> ordered;
   while (!left.empty()) {
     const auto next = std::ranges::min_element(left, {}, [&](const Tap& tap) {
-      return std::count_if(offsets.end() - count(offsets) % 4, offsets.end(),
-                           [&](Index other) { return collide(other - offset(tap), problem.axes[2].input_step); });
+      return std::count_if(ordered.end() - count(ordered) % 4, ordered.end(),
+                           [&](const Tap& other) { return collide(other.column - tap.column, step); });
     });
-    offsets.push_back(offset(*next));
-    stage.weight_sources.push_back({next->channel, next->weight_offset});
+    ordered.push_back(*next);
     left.erase(next);
   }
-  offsets.resize(8 * tiling.weight_tiles(), Index{offsets.back()});
-  stage.weight_sources.resize(offsets.size(), {-1, 0});
-  for (Index tile = 0; tile < tiling.weight_tiles(); ++tile) add_column(stage, problem, tiling, {Tap{}});
+  return ordered;
+}
+
+// The vertical taps stay out of k, so that rows still share their fragments.
+void fold_taps(Stage& stage, const Lowered& problem, const Tiling& tiling) {
+  std::vector<Tap> vertical;
+  std::vector<Tap> folded;
+  for (Tap tap : list_taps(problem, tiling)) {
+    if (tap.column == 0) vertical.push_back(tap);
+    for (; tap.line == 0 && tap.channel < tiling.stage_channels; ++tap.channel, tap.column += tiling.pitch) {
+      folded.push_back(tap);
+    }
+  }
+  folded = order_by_bank(std::move(folded), problem.axes[2].input_step);
+  stage.folded_taps = count(folded);
+  folded.resize(8 * tiling.columns(), {.channel = -1, .column = folded.back().column});
+  for (const Tap& tap : folded) stage.folded_offsets.push_back(tap.column);
+  for (Index first = 0; first < count(folded); first += 8) {
+    for (const Tap& row : vertical) {
+      const Index down = row.weight_offset - vertical.front().weight_offset;
+      for (Index k = first; k < first + 8; ++k) {
+        stage.weight_sources.push_back({folded[k].channel, folded[k].weight_offset + down});
+      }
+    }
+    add_column(stage, problem, tiling, vertical);
+  }
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ TileCycles stage_cycles(const Lowered& problem, const Gpu& gpu, const Tiling& ti
   // Each row of each channel wastes about a sector at its ends.
   cycles.l2 = (halo * (1 + 8 / real(tiling.halo_width)) + weights) / kL2Bytes;
   cycles.shared = 16 * fragments * conflicts + (halo + weights) / 128 + copies;
-  cycles.issue = fragments * (tiling.folded ? 4 : gpu.capability < 90 ? 12 : 8) + 40;
+  cycles.issue = fragments * (gpu.capability < 90 ? 12 : 8) + 40;
   cycles.waiting = kMemoryLatencyCycles / real(std::max<Index>(tiling.slots - 1, 1));
   if (tiling.hopper()) {
     cycles.tensor = products * 512 * std::max(band, 32.0) / kWgmmaProducts;

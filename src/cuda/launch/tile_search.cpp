@@ -14,7 +14,7 @@ using std::to_string;
 
 constexpr std::size_t kProposals = 4;
 constexpr Index kMaxStageTaps = 64;
-constexpr Index kMaxFoldedTiles = 24;
+constexpr Index kMaxFoldedColumns = 12;
 constexpr Index kEdgeWidth = 8;
 
 // Empty if the family's 32-bit coordinates and its registers can hold the problem.
@@ -95,7 +95,8 @@ class Search {
       }
       shape.folded = true;
       shape.stage_channels = problem_.in_channels;
-      if (!shape.hopper() && problem_.in_channels < 8 && shape.merged() && shape.weight_tiles() <= kMaxFoldedTiles) {
+      if (!shape.hopper() && problem_.in_channels < 8 && shape.merged() && shape.columns() <= kMaxFoldedColumns &&
+          shape.weight_tiles() <= kMaxStageTaps) {
         vary_rectangle(shape);
       }
     }

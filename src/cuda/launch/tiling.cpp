@@ -39,8 +39,8 @@ void place_halo(const Lowered& problem, Tiling& tiling) {
 
   const Index apart = tiling.rows * y.distinct;
   const Index shared = ((tiling.rows - 1) * row_step + y.span) / tiling.line_steps[1] + 1;
-  const bool stacked = !tiling.flat() && !tiling.folded && tiling.width <= 64;
-  tiling.fragments = tiling.columns() * (tiling.folded ? tiling.rows : stacked ? std::min(apart, shared) : apart);
+
+  tiling.fragments = tiling.columns() * (tiling.stacked() ? std::min(apart, shared) : apart);
 }
 
 Index drain_bytes(const Lowered& problem, const Tiling& tiling) {
@@ -51,8 +51,9 @@ Index drain_bytes(const Lowered& problem, const Tiling& tiling) {
 
 // As many blocks as registers allow hide each other's waits better than a deeper pipeline would.
 bool allocate_mma(const Lowered& problem, const Gpu& gpu, Tiling& tiling) {
-  const Index operands = tiling.folded ? 2 * tiling.weight_tiles() : 4 * tiling.fragments / tiling.columns();
-  const Index registers = tiling.accumulators() + std::max<Index>(operands, 24) + 48;
+  const Index operands = 4 * tiling.fragments / tiling.columns();
+  const Index registers =
+      tiling.accumulators() + std::max<Index>(operands, 24) + (tiling.folded ? 2 * tiling.columns() + 24 : 48);
   const Index slot_bytes = tiling.weight_bytes() + tiling.teams * tiling.halo_bytes();
   if (registers > 240) return false;
   for (Index blocks = std::min<Index>(512 / round_up(registers, 8), 4) / tiling.teams; blocks > 0; --blocks) {
@@ -113,13 +114,12 @@ AxisTaps::AxisTaps(const Axis& axis, Index block_count) : min_offset(axis.min_of
 }
 
 Index TileShape::weight_tiles() const {
-  const Index count = (*taps)[0].total * (*taps)[1].total * (*taps)[2].total / (merged() ? phases() : 1);
-  return ceil_div(count * stage_channels, 8);
+  const auto& [z, y, x] = *taps;
+  if (folded) return columns() * y.distinct;
+  return z.total * y.total * x.total / (merged() ? phases() : 1) * stage_channels / 8;
 }
 
-Index TileShape::columns() const {
-  return folded ? weight_tiles() : (*taps)[0].distinct * (*taps)[2].distinct * stage_channels / 8;
-}
+Index TileShape::columns() const { return ceil_div((*taps)[0].distinct * (*taps)[2].distinct * stage_channels, 8); }
 
 std::optional<Tiling> fit(const Lowered& problem, const Gpu& gpu, const TileShape& shape, Index first_column,
                           Index column_count) {

@@ -38,13 +38,15 @@ struct TileShape {
   std::shared_ptr<const StageTaps> taps;
   Index channels = 8;
   Index stage_channels = 8;
-  bool folded = false;  // k runs over taps as well as channels
+  bool folded = false;  // k runs over depth and width taps as well as channels
   Index rows = 1;
   Index width = 64;   // 0 if flat
   Index spacing = 1;  // between the tile's rows; a dilation here lets them share their lines
   Index teams = 1;
 
   [[nodiscard]] bool flat() const { return width == 0; }
+  // Accumulator rows lie above each other, and so share fragments across vertical taps.
+  [[nodiscard]] bool stacked() const { return !flat() && width <= 64; }
   [[nodiscard]] bool hopper() const { return family == Family::kWgmma; }
   [[nodiscard]] Index phases() const { return (*taps)[0].phases() * (*taps)[1].phases() * (*taps)[2].phases(); }
   [[nodiscard]] bool merged() const { return (*taps)[0].uniform && (*taps)[1].uniform && (*taps)[2].uniform; }
