@@ -43,6 +43,7 @@ def _run(launch: CpuLaunch, setup: Setup, values: Sequence[Any], addresses: list
     options = {"allow_tf32": setup.tf32, "prepacked": setup.frozen, "algorithm": setup.algorithm}
     with library.session(seed=setup.seed, blocks=setup.blocks) as session:
         plan = _native.Plan(launch.problem, _native.Options(device=_native.Device.cuda, **options))
+        session.algorithm = plan.algorithm
         output = torch.empty_strided(launch.shape, launch.strides)
         workspace = torch.empty(plan.workspace_bytes + 4, dtype=torch.uint8)[4:]  # any alignment must do
         packed = torch.empty(plan.packed_bytes, dtype=torch.uint8)
@@ -59,7 +60,8 @@ def _run(launch: CpuLaunch, setup: Setup, values: Sequence[Any], addresses: list
     whole = setup.blocks is None or all(launch.blocks_run == launch.blocks for launch in session.launches)
     if whole and not written.all():
         missing = numpy.flatnonzero(~written)
-        raise library.Fault(f"unwritten: {len(missing)} of the output's elements, from offset {missing[0]} on")
+        text = f"unwritten: {len(missing)} of the output's elements, from offset {missing[0]} on"
+        raise library.Fault(text, plan.algorithm)
     return output, Call(plan.algorithm, session.launches, written)
 
 

@@ -47,9 +47,9 @@ _Chooser = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p, ctypes.c_uint64, ct
 class Fault(Exception):
     """What a detector found. The text begins with its kind."""
 
-    @property
-    def kind(self) -> str:
-        return str(self).partition(":")[0]
+    def __init__(self, text: str, algorithm: str = "") -> None:
+        super().__init__(text)
+        self.algorithm = algorithm
 
 
 @dataclasses.dataclass(frozen=True)
@@ -121,6 +121,7 @@ class Session:
     """The memory that kernels may touch, and afterwards the launches that were made."""
 
     def __init__(self) -> None:
+        self.algorithm = ""  # what is running, for a fault to name
         self.launches: list[Launch] = []
         self._tensors: list[Tensor] = []
         self._written: dict[int, numpy.ndarray] = {}
@@ -179,7 +180,7 @@ def session(
         failure = ctypes.c_char_p()
         library.cuGetErrorString(1, ctypes.byref(failure))
         if failure.value:
-            raise Fault(failure.value.decode()) from error
+            raise Fault(failure.value.decode(), current.algorithm) from error
         raise
     finally:
         for report in map(json.loads, library.gpusim_report().splitlines()):

@@ -124,8 +124,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     for case in selected:
         try:
             passed, text = check(case, options)
+        except Fault as fault:
+            family = fault.algorithm.partition("/")[0]
+            passed, text = False, f"{family} FAILED: {fault}; by {fault.algorithm}" if family else f"FAILED: {fault}"
         except Exception as error:  # one case must not end the run
-            passed, text = False, f"FAILED: {error if isinstance(error, Fault) else repr(error)}"
+            passed, text = False, f"FAILED: {error!r}"
         results[passed] += 1
         print(f"{case.name}: {text}", flush=True)
     print(f"{results[True]} passed, {results[False]} failed")

@@ -72,7 +72,7 @@ def test_an_output_left_partly_unwritten_fails(sim, monkeypatch):
     monkeypatch.setattr(library, "session", lambda **_: session(blocks=sampling.ends(1)))
     status, lines = sim([{**SMALL, "x": [3, 8, 60, 70]}], "--no-tf32")
     assert status == 1
-    assert re.match(r"small: FAILED: unwritten: \d+ of the output's elements", lines[0])
+    assert re.match(r"small: plain FAILED: unwritten: \d+ of the output's elements", lines[0])
 
 
 def test_bits_that_depend_on_the_seed_fail(sim, monkeypatch):

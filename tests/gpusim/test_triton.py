@@ -12,6 +12,7 @@ tl = pytest.importorskip("triton.language")
 
 M, N, K = 128, 128, 160
 BLOCK_M = 64
+IS_RECENT = tuple(map(int, triton.__version__.split(".")[:2])) >= (3, 9)
 
 
 @triton.jit
@@ -38,12 +39,12 @@ def product_by_tensor_maps(a, b, c, depth, BM: tl.constexpr, BN: tl.constexpr, B
     c.store([row, column], total)
 
 
-def compile_ahead(kernel, capability, pointers, constants):
+def compile_ahead(kernel, capability, pointers, constants, stages=3):
     signature = {**dict(zip("abc", pointers, strict=True)), "depth": "i32", **dict.fromkeys(constants, "constexpr")}
     aligned = {(i,): [["tt.divisibility", 16]] for i, kind in enumerate(signature.values()) if kind[0] in "*i"}
     source = triton.compiler.ASTSource(kernel, signature, constants, aligned)
     target = triton.backends.compiler.GPUTarget("cuda", capability, 32)
-    return triton.compile(source, target=target, options={"num_warps": 4, "num_stages": 3})
+    return triton.compile(source, target=target, options={"num_warps": 4, "num_stages": stages})
 
 
 def operands():
@@ -74,7 +75,12 @@ def test_wgmma_product_with_tma(block_k, block_n, twice):
     """The three depths give swizzles of 128, 64 and 32 bytes."""
     blocks = [(BLOCK_M, block_k), (block_n, block_k), (BLOCK_M, block_n)]
     constants = {"BM": BLOCK_M, "BN": block_n, "BK": block_k, "TWICE": twice}
-    compiled = compile_ahead(product_by_tensor_maps, 90, [f"tensordesc<fp32[{m}, {n}]>" for m, n in blocks], constants)
+    if block_k < 16 and not IS_RECENT:
+        pytest.skip("this Triton may need a depth of 16")
+    # Triton 3.6's pipelined loop rewrites A registers under an outstanding wgmma, which the ISA forbids.
+    stages = 1 if twice and not IS_RECENT else 3
+    maps = [f"tensordesc<fp32[{m}, {n}]>" for m, n in blocks]
+    compiled = compile_ahead(product_by_tensor_maps, 90, maps, constants, stages)
     for instruction in ("wgmma.mma_async", "cp.async.bulk.tensor.2d", "mbarrier.try_wait"):
         assert instruction in compiled.asm["ptx"]
     for seed in range(3):
