@@ -9,7 +9,8 @@ function(add_instruction_set name)
   add_library(convfuse_${name} OBJECT kernels/table.cpp)
   target_include_directories(convfuse_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(convfuse_${name} PRIVATE CONVFUSE_ISA=${name})
-  target_compile_options(convfuse_${name} PRIVATE -O2 -ffp-contract=fast -fno-math-errno -falign-loops=32 ${ARGN})
+  target_compile_options(convfuse_${name} PRIVATE -O2 -ffp-contract=fast -fno-math-errno -falign-loops=32 ${ARGN}
+    $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)  # which would undo the interleaving in batch.h
   target_sources(convfuse PRIVATE $<TARGET_OBJECTS:convfuse_${name}>)
 endfunction()
 

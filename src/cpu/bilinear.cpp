@@ -19,9 +19,7 @@ static_assert(kPoints.front().size == kMinWinogradSize && kPoints.back().size ==
 double winograd_weight(const Bilinear& transform, Index point, Index tap) {
   if (point == transform.inputs - 1) return tap == transform.taps - 1 ? 1 : 0;
   const WinogradPoints& points = kPoints[transform.inputs - kMinWinogradSize];
-  double at_point = 0;
-  for (Index k = 0; k < transform.inputs; ++k) at_point += points.basis[point][k] * points.power[point][k];
-  return points.power[point][tap] / at_point;
+  return points.power[point][tap] / points.at_point[point];
 }
 
 // The order of the points is that of kernels/fourier.h.
@@ -74,7 +72,8 @@ double Bilinear::input_cycles() const {
 }
 
 double Bilinear::weight_cycles() const {
-  return static_cast<double>(points()) * (0.5 + 0.5 * static_cast<double>(taps));
+  return static_cast<double>(points()) *
+         (kind == Kind::kFourier ? 1.5 + 0.7 * static_cast<double>(taps) : 0.7 + 0.2 * static_cast<double>(taps));
 }
 
 double Bilinear::result_cycles() const {
@@ -82,7 +81,7 @@ double Bilinear::result_cycles() const {
 }
 
 TransformKernels Bilinear::kernels(const Kernels& table) const {
-  return kind == Kind::kFourier ? table.fourier(inputs) : table.winograd(inputs);
+  return kind == Kind::kFourier ? table.fourier(inputs) : table.winograd(inputs, taps);
 }
 
 std::vector<float> Bilinear::weight_matrix() const {

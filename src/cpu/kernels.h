@@ -136,6 +136,7 @@ using SweepKernel = void (*)(const Sweep& sweep, const float* from, float* to, I
 struct TransformKernels {
   SweepKernel input = nullptr;
   SweepKernel result = nullptr;
+  SweepKernel weights = nullptr;  // if there is one that is faster than by the matrix; needs all taps
 };
 
 // Rows of results in scratch memory, processed in whole vectors.
@@ -236,7 +237,7 @@ struct Kernels {
   void (*multiply_plane)(const PlaneProduct&);
   void (*copy_strips)(const StripCopy&);
   void (*multiply_strips)(const StripProduct&);
-  TransformKernels (*winograd)(Index size);
+  TransformKernels (*winograd)(Index size, Index taps);
   TransformKernels (*fourier)(Index size);
   SweepKernel transform_weights;
   void (*apply)(const Values&, const StageArguments&);

@@ -20,6 +20,7 @@ WeightTransform::WeightTransform(const Lowered& problem, const Kernels& kernels,
     const std::vector<Index> firsts = first_taps(axis);
     const Index all_taps = axis.max_taps();
     matrices_[index] = transform.weight_matrix();
+    if (transform.kind != Bilinear::Kind::kNone) whole_filter_[index] = transform.kernels(kernels).weights;
     for (std::size_t phase = 0; phase < firsts.size(); ++phase) {
       const Index missing = all_taps - axis.phases[phase].taps;  // none if there is an input step
       for (const Index start : segment_starts(axis, transform)) {
@@ -59,7 +60,8 @@ void WeightTransform::transform(const WeightSlice& slice, Index phase, float* to
       steps[index] = axis.input_step * tap_pitch;
       tap_pitch *= axis.kernel_size;
       if (tiles.transform.kind == Bilinear::Kind::kNone) continue;
-      lines[index] = {kernels_.transform_weights, filter.taps, tiles.transform.points(),
+      const SweepKernel fast = filter.taps == tiles.transform.taps ? whole_filter_[index] : nullptr;
+      lines[index] = {fast != nullptr ? fast : kernels_.transform_weights, filter.taps, tiles.transform.points(),
                       matrices_[index].data() + filter.skipped, tiles.transform.taps};
     }
     if (empty) {

@@ -34,6 +34,7 @@ class WeightTransform {
   Index point_pitch_;
   std::array<std::vector<float>, 3> matrices_;
   std::array<std::vector<Filter>, 3> filters_;  // [phase][segment]
+  std::array<SweepKernel, 3> whole_filter_ = {};
   Slot<float> raw_;
   Slot<float> buffer_;
 };

@@ -17,6 +17,7 @@ struct WinogradPoints {
   // Row i has the coefficients of the product of (x - point[j]) over all j but i. This is the input transform.
   double basis[kMaxWinogradSize][kMaxWinogradSize] = {};
   double power[kMaxWinogradSize][kMaxWinogradSize] = {};  // point[i] to the power j
+  double at_point[kMaxWinogradSize] = {};  // the value of row i at point[i], which the weights are divided by
 };
 
 consteval WinogradPoints winograd_points(int size) {
@@ -33,6 +34,7 @@ consteval WinogradPoints winograd_points(int size) {
       for (int k = size - 1; k >= 0; --k) row[k] = (k > 0 ? row[k - 1] : 0) - result.point[j] * row[k];
     }
     for (int j = 0; j < size; ++j) result.power[i][j] = j == 0 ? 1 : result.power[i][j - 1] * result.point[i];
+    for (int j = 0; j < size; ++j) result.at_point[i] += row[j] * result.power[i][j];
   }
   return result;
 }

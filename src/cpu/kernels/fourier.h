@@ -124,8 +124,8 @@ void fourier_result(const Sweep& sweep, const float* from, float* to, Index vect
 }
 
 inline TransformKernels fourier(Index size) {
-  if (size == 16) return {fourier_input<16>, fourier_result<16>};
-  return {fourier_input<32>, fourier_result<32>};
+  if (size == 16) return {fourier_input<16>, fourier_result<16>, nullptr};
+  return {fourier_input<32>, fourier_result<32>, nullptr};
 }
 
 }  // namespace convfuse::cpu::CONVFUSE_ISA

@@ -6,45 +6,41 @@
 namespace convfuse::cpu::CONVFUSE_ISA {
 
 template <Op kOp>
-__attribute__((noinline)) CONVFUSE_INTERLEAVE void apply_op(const Values& values, const StageArguments& stage) {
+__attribute__((noinline)) void apply_op(const Values& values, const StageArguments& stage) {
   constexpr bool kHasOperand = kOp <= Op::kDivideByDeviation;
-  // `count` vectors, `step` apart, that all have the same channels.
-  const auto run = [&](Index first, Index count, Index step, auto by_channel) CONVFUSE_LAMBDA {
-    const Vec scale = by_channel(stage.scale);
-    const Vec shift = by_channel(stage.shift);
-    const float epsilon = stage.epsilon;
-    const auto loop = [&](auto operand) CONVFUSE_LAMBDA {
-      float* data = values.data;
-      // The long formulas are chains of dependent steps, so several are interleaved.
-      constexpr int kAtOnce = 4;
-      const auto some = [&](auto vectors, Index place) CONVFUSE_LAMBDA {
-        Vec y[vectors.value];
-        unroll<vectors.value>([&](auto i) CONVFUSE_LAMBDA {
-          y[i.value] = operate<kOp>(load(data + place + i.value * step) * scale + shift,
-                                    operand(place + i.value * step), epsilon);
-        });
-        unroll<vectors.value>([&](auto i) CONVFUSE_LAMBDA { store(data + place + i.value * step, y[i.value]); });
-      };
-      Index i = 0;
-      for (; i + kAtOnce <= count; i += kAtOnce) some(Constant<kAtOnce>{}, first + i * step);
-      for (; i < count; ++i) some(Constant<1>{}, first + i * step);
+  constexpr int kAtOnce = 4;
+  // Either way, the vectors of one line all have the same channels.
+  const bool by_rows = values.channel_rows;
+  const Index row_vectors = (values.columns + kLanes - 1) / kLanes;
+  const Index lines = by_rows ? values.rows : row_vectors;
+  const Index count = by_rows ? row_vectors : values.rows;
+  const Index step = by_rows ? kLanes : values.pitch;
+  const float epsilon = stage.epsilon;
+  for (Index line = 0; line < lines; ++line) {
+    const auto of_channels = [&](const float* array)
+                                 CONVFUSE_LAMBDA { return by_rows ? splat(array[line]) : load(array + line * kLanes); };
+    const Index first = line * (by_rows ? values.pitch : kLanes);
+    const Vec scale = of_channels(stage.scale);
+    const Vec shift = of_channels(stage.shift);
+    float* data = values.data + first;
+    float constant[kLanes];
+    if (kHasOperand && !stage.operand_varies) store(constant, of_channels(stage.operand));
+    const float* operand = stage.operand_varies ? stage.operand + first : constant;
+    const Index operand_step = stage.operand_varies ? step : 0;
+    const auto some = [&](auto vectors) CONVFUSE_LAMBDA {
+      Batch<vectors.value> y;
+      Batch<vectors.value> a = {};
+      unroll<vectors.value>([&](auto i) CONVFUSE_LAMBDA {
+        y.vectors[i.value] = load(data + i.value * step) * scale + shift;
+        if constexpr (kHasOperand) a.vectors[i.value] = load(operand + i.value * operand_step);
+      });
+      y = operate<kOp>(y, a, epsilon);
+      unroll<vectors.value>([&](auto i) CONVFUSE_LAMBDA { store(data + i.value * step, y.vectors[i.value]); });
+      data += vectors.value * step;
+      operand += vectors.value * operand_step;
     };
-    if (kHasOperand && stage.operand_varies) {
-      loop([&](Index place) CONVFUSE_LAMBDA { return load(stage.operand + place); });
-    } else {
-      const Vec operand = kHasOperand ? by_channel(stage.operand) : Vec{};
-      loop([&](Index) CONVFUSE_LAMBDA { return operand; });
-    }
-  };
-  if (values.channel_rows) {
-    for (Index row = 0; row < values.rows; ++row) {
-      run(row * values.pitch, (values.columns + kLanes - 1) / kLanes, kLanes,
-          [&](const float* array) CONVFUSE_LAMBDA { return splat(array[row]); });
-    }
-  } else {
-    for (Index column = 0; column < values.columns; column += kLanes) {
-      run(column, values.rows, values.pitch, [&](const float* array) CONVFUSE_LAMBDA { return load(array + column); });
-    }
+    for (Index i = count / kAtOnce; i > 0; --i) some(Constant<kAtOnce>{});
+    for (Index i = count % kAtOnce; i > 0; --i) some(Constant<1>{});
   }
 }
 

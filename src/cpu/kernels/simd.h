@@ -16,13 +16,6 @@
 #define CONVFUSE_INLINE inline __attribute__((always_inline))
 #define CONVFUSE_LAMBDA __attribute__((always_inline))
 
-// GCC leaves independent chains one after another on x86, further apart than the processor looks ahead.
-#if defined(__x86_64__) && !defined(__clang__)
-#define CONVFUSE_INTERLEAVE __attribute__((optimize("schedule-insns", "sched-pressure")))
-#else
-#define CONVFUSE_INTERLEAVE
-#endif
-
 namespace convfuse::cpu::CONVFUSE_ISA {
 
 #ifdef __AVX512F__

@@ -31,32 +31,19 @@ struct Cursor {
   }
 };
 
-template <int kInputs>
-void transform_few_weights(const Sweep& sweep, const float* from, float* to, Index vectors) {
-  for_lines(sweep, from, to, vectors, [&](const float* source, float* target) CONVFUSE_LAMBDA {
-    Vec taps[kInputs];
-    unroll<kInputs>([&](auto t) CONVFUSE_LAMBDA { taps[t.value] = load(source + t.value * sweep.from_step); });
-    const float* row = sweep.matrix;
-    for (Index i = 0; i < sweep.outputs; ++i, row += sweep.matrix_row, target += sweep.to_step) {
-      Vec sum = taps[0] * row[0];
-      unroll<kInputs - 1>([&](auto t) CONVFUSE_LAMBDA { sum += taps[t.value + 1] * row[t.value + 1]; });
-      store(target, sum);
-    }
-  });
-}
-
 inline void transform_weights(const Sweep& sweep, const float* from, float* to, Index vectors) {
-  constexpr int kFew = 6;
-  if (sweep.inputs >= 1 && sweep.inputs <= kFew) {
-    with_constant<1, kFew>(sweep.inputs, [&](auto n) { transform_few_weights<n.value>(sweep, from, to, vectors); });
-    return;
-  }
+  constexpr int kAtOnce = 4;
   for_lines(sweep, from, to, vectors, [&](const float* source, float* target) CONVFUSE_LAMBDA {
-    for (Index i = 0; i < sweep.outputs; ++i) {
-      const float* row = sweep.matrix + i * sweep.matrix_row;
-      Vec sum = {};
-      for (Index t = 0; t < sweep.inputs; ++t) sum += load(source + t * sweep.from_step) * row[t];
-      store(target + i * sweep.to_step, sum);
+    for (Index first = 0; first < sweep.outputs; first += kAtOnce) {
+      Index rows[kAtOnce];  // the last may repeat
+      Vec sums[kAtOnce] = {};
+      unroll<kAtOnce>([&](auto i) CONVFUSE_LAMBDA { rows[i.value] = smaller(first + i.value, sweep.outputs - 1); });
+      for (Index t = 0; t < sweep.inputs; ++t) {
+        const Vec tap = load(source + t * sweep.from_step);
+        unroll<kAtOnce>(
+            [&](auto i) CONVFUSE_LAMBDA { sums[i.value] += tap * sweep.matrix[rows[i.value] * sweep.matrix_row + t]; });
+      }
+      unroll<kAtOnce>([&](auto i) CONVFUSE_LAMBDA { store(target + rows[i.value] * sweep.to_step, sums[i.value]); });
     }
   });
 }

@@ -1,5 +1,4 @@
-// Winograd's transforms of inputs and of results, generated from the points in winograd_points.h.
-// Both depend only on the number of points, apart from how many results there are.
+// Winograd's transforms of inputs, weights and results, generated from the points in winograd_points.h.
 #pragma once
 
 #include "cpu/kernels/sweep.h"
@@ -68,21 +67,42 @@ void winograd_results(const Sweep& sweep, const float* from, float* to, Index ve
   });
 }
 
-template <int kSize>
-void winograd_result(const Sweep& sweep, const float* from, float* to, Index vectors) {
-  with_constant<2, kSize - 1>(sweep.outputs, [&](auto results) CONVFUSE_LAMBDA {
-    winograd_results<kSize, results.value>(sweep, from, to, vectors);
+template <int kSize, int kTaps>
+void winograd_weights(const Sweep& sweep, const float* from, float* to, Index vectors) {
+  for_lines(sweep, from, to, vectors, [&](const float* source, float* target) CONVFUSE_LAMBDA {
+    Vec taps[kTaps];
+    Cursor<const float> in{source, sweep.from_step};
+    unroll<kTaps>([&](auto t) CONVFUSE_LAMBDA { taps[t.value] = in_register(load(in.next())); });
+    Cursor<float> out{target, sweep.to_step};
+    unroll<kPoints<kSize>.pairs>([&](auto pair) CONVFUSE_LAMBDA {
+      Vec by_parity[2] = {splat(-0.0F), splat(-0.0F)};
+      unroll<kTaps>([&](auto t) CONVFUSE_LAMBDA {
+        constexpr int kPoint = 2 * decltype(pair)::value;
+        constexpr float kFactor = kPoints<kSize>.power[kPoint][t.value] / kPoints<kSize>.at_point[kPoint];
+        by_parity[t.value % 2] += kFactor * taps[t.value];
+      });
+      store(out.next(), by_parity[0] + by_parity[1]);
+      store(out.next(), kSize % 2 == 0 ? by_parity[0] - by_parity[1] : by_parity[1] - by_parity[0]);
+    });
+    if constexpr (kSize % 2 == 0) {
+      constexpr float kFactor = 1 / kPoints<kSize>.at_point[kSize - 2];
+      store(out.next(), kFactor * taps[0]);
+    }
+    store(out.next(), taps[kTaps - 1]);
   });
 }
 
-inline TransformKernels winograd(Index size) {
-  SweepKernel input = nullptr;
-  SweepKernel result = nullptr;
+inline TransformKernels winograd(Index size, Index taps) {
+  SweepKernel kernels[3] = {};
   with_constant<kMinWinogradSize, kMaxWinogradSize>(size, [&](auto points) {
-    input = winograd_input<points.value>;
-    result = winograd_result<points.value>;
+    constexpr int kSize = points.value;
+    with_constant<2, kSize - 1>(taps, [&](auto width) {
+      kernels[0] = winograd_input<kSize>;
+      kernels[1] = winograd_results<kSize, kSize + 1 - width.value>;
+      kernels[2] = winograd_weights<kSize, width.value>;
+    });
   });
-  return {input, result};
+  return {kernels[0], kernels[1], kernels[2]};
 }
 
 }  // namespace convfuse::cpu::CONVFUSE_ISA
