@@ -9,8 +9,8 @@
 namespace convfuse::cpu {
 
 struct Request {
-  const Lowered& whole;  // as the caller gave it
-  Lowered problem;       // the same with fewer, longer axes where that is possible, and without the epilogue
+  Lowered whole;    // as the caller gave it
+  Lowered problem;  // the same with fewer, longer axes where that is possible, and without the epilogue
   Target target;
   bool direct_only = false;
 };

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "cpu/algorithms.h"
 
@@ -57,16 +59,54 @@ Lowered with_long_rows(Lowered problem) {
   return problem;
 }
 
+// A transposed convolution to one channel, as in an inverse STFT, is a convolution to one channel for each phase of its
+// width, with a channels-last output. Returns that problem if the phases are alike and the epilogue allows it.
+std::optional<Lowered> with_phases_as_channels(Lowered problem) {
+  Axis& width = problem.axes[2];
+  const Index phases = width.output_step;
+  Epilogue& epilogue = problem.epilogue;
+  const auto varies = [](const Pointwise& step) { return step.kind == OperandKind::kTensor; };
+  if (problem.all_out_channels() != 1 || phases < 4 || width.crop != 0 || width.output_size % phases != 0 ||
+      width.kernel_size % phases != 0 || width.min_offset() != 1 - width.kernel_size / phases ||
+      width.max_offset() != 0 || std::ssize(width.phases) != phases || width.tap_step != 1 ||
+      width.phases.back().first_kernel != width.kernel_size - 1 || epilogue.schedule() != Schedule::kStore ||
+      std::ranges::any_of(epilogue.before, varies)) {
+    return std::nullopt;
+  }
+  const Index taps = width.kernel_size / phases;
+  width = {.input_size = width.input_size,
+           .output_size = width.output_size / phases,
+           .kernel_size = taps,
+           .kernel_step = -1,
+           .phases = {{.taps = taps, .first_offset = 1 - taps, .first_kernel = taps - 1}}};
+  problem.out_channels = phases;
+  problem.weight.out_channel = std::exchange(problem.weight.kernel[2], problem.weight.kernel[2] * phases);
+  problem.output.channel = 1;
+  problem.output.spatial[2] = phases;
+  for (Pointwise& step : epilogue.before) step.strides.channel = 0;
+  return problem;
+}
+
+std::shared_ptr<const Request> request_for(const Lowered& problem, const Options& options) {
+  return std::make_shared<const Request>(
+      Request{problem, with_long_rows(problem), describe(options), options.direct_only});
+}
+
 }  // namespace
 
 std::vector<Offer> offers(const Lowered& problem, const Options& options) {
-  const auto request = std::make_shared<const Request>(
-      Request{problem, with_long_rows(problem), describe(options), options.direct_only});
+  const auto request = request_for(problem, options);
   std::vector<Offer> all;
   offer_direct(request, all);
   offer_planar(request, all);
   offer_strips(request, all);
   offer_transforms(request, all);
+  if (const std::optional<Lowered> folded = with_phases_as_channels(problem)) {
+    std::vector<Offer> direct;
+    offer_direct(request_for(*folded, options), direct);
+    all.push_back(std::move(direct.front()));
+    all.back().candidate.name = "phases";
+  }
   return all;
 }
 

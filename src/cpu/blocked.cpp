@@ -125,8 +125,10 @@ void BlockedKernel::finish_setup(const Partition& partition, Index packed_floats
   const bool short_sums = output_bytes(whole_) > static_cast<double>(target_.shared_cache) &&
                           whole_.in_channels * whole_.kernel_volume() < tune("SHORT", 2) * target_.lanes();
   recompute_ = schedule == Schedule::kRecomputeReduce || (schedule == Schedule::kStoreNormalize && short_sums);
-  first_steps_ = epilogue.before;
-  if (recompute_) second_steps_ = epilogue.before;
+  // Steps that only scale and shift can wait: their effect on the statistics follows from the sums.
+  const bool waits = schedule != Schedule::kStore && std::ranges::all_of(epilogue.before, &Pointwise::affine);
+  (waits ? waiting_steps_ : first_steps_) = epilogue.before;
+  if (recompute_ || (waits && schedule == Schedule::kStoreNormalize)) second_steps_ = epilogue.before;
   if (epilogue.normalization) second_steps_.push_back({.op = Op::kNormalize, .strides = {}});
   second_steps_.insert(second_steps_.end(), epilogue.after.begin(), epilogue.after.end());
 
@@ -177,6 +179,7 @@ void BlockedKernel::run(const Call& call, const Context& context) const {
   moments.clear();
   run_pass({.steps = first_steps_, .store = stores && !recompute_, .gather = true}, call, context);
   moments.combine();
+  moments.follow(waiting_steps_, inputs);
   if (whole_.epilogue.normalization) moments.describe_groups(distributions_.in(call.workspace));
   if (stores) {
     run_pass({.steps = second_steps_, .convolve = recompute_, .store = true}, call, context);
@@ -184,9 +187,10 @@ void BlockedKernel::run(const Call& call, const Context& context) const {
     moments.clear();
     run_pass({.steps = second_steps_, .gather = true}, call, context);
     moments.combine();
-    moments.reduce({}, inputs, call.output);
+    moments.reduce(call.output);
   } else {
-    moments.reduce(second_steps_, inputs, call.output);
+    moments.follow(second_steps_, inputs);
+    moments.reduce(call.output);
   }
 }
 

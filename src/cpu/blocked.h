@@ -110,6 +110,7 @@ class BlockedKernel : public Kernel {
 
   Lowered whole_;
   Steps first_steps_;
+  Steps waiting_steps_;
   Steps second_steps_;
   bool recompute_ = false;  // the second pass convolves again, instead of reading what the first one stored
   Lots lots_;

@@ -77,8 +77,8 @@ class DirectKernel final : public BlockedKernel {
   }
 
   [[nodiscard]] std::string packed_format() const override {
-    return (plan_.depthwise ? "depthwise/" : "direct/") + std::to_string(panels_.vectors) + "x" +
-           std::to_string(kernels_.lanes);
+    return (plan_.depthwise ? "depthwise/" : "direct/") + std::to_string(panels_.channels) + "/" +
+           std::to_string(panels_.vectors) + "x" + std::to_string(kernels_.lanes);
   }
 
  private:

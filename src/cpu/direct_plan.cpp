@@ -18,6 +18,7 @@ constexpr Index kMostStagedBytes = 8 << 20;
 struct Products {
   double real = 0;
   double all = 0;
+  double borders = 0;  // the places where a tap enters or leaves the input, for each phase
 };
 
 Products count_products(const Axis& axis) {
@@ -30,7 +31,9 @@ Products count_products(const Axis& axis) {
       const Index first = std::max(begin, ceil_div(-offset, axis.input_step));
       const Index last = std::min(end, ceil_div(axis.input_size - offset, axis.input_step));
       products.real += static_cast<double>(std::max<Index>(last - first, 0));
-      products.all += static_cast<double>(end - begin);
+      products.all += real(end - begin);
+      if (first < last)
+        products.borders += ((first > begin ? 1.0 : 0.0) + (last < end ? 1.0 : 0.0)) / real(std::ssize(axis.phases));
     }
   }
   return products;
@@ -131,26 +134,45 @@ void DirectPlan::choose_blocks(const Target& target) {
   }
 }
 
-// Positions near a border have taps of their own, so they share a register tile only across the other axes.
+// Along an axis that skips its padding, positions near a border have taps of their own. That saves products, but makes
+// more and smaller sets of pixels. Reading in place means skipping along all axes.
 void DirectPlan::choose_borders(const Target& target) {
-  in_place =
+  const std::array products = {count_products(problem.axes[0]), count_products(problem.axes[1]),
+                               count_products(problem.axes[2])};
+  const double set_overhead = depthwise ? 4 + 6 / real(panels.vectors) : panels.vectors == 1 ? 4 : 1.5;  // in pixels
+  const double per_tap =
+      real(ceil_div(problem.out_channels, target.lanes())) * (real(problem.in_channels) * kMultiplyCycles *
+                                                                  (depthwise             ? 1.6
+                                                                   : panels.vectors == 1 ? 1.3
+                                                                                         : 1.08) +
+                                                              0.1);
+  const auto cycles = [&](unsigned skipping) {
+    double taps = real(problem.batch * problem.groups);
+    double sets_per_pixel = 1 / real(partition.block_samples);
+    for (int index = 0; index < 3; ++index) {
+      const bool skips = (skipping >> index & 1) != 0;
+      const double all = real(problem.axes[index].positions());
+      taps *= skips ? products[index].real : products[index].all;
+      sets_per_pixel *= std::min(1.0, 1 / real(positions(index)) + (skips ? products[index].borders / all : 0));
+    }
+    return taps * per_tap * (1 + set_overhead * sets_per_pixel);
+  };
+  constexpr unsigned kAll = 7;
+  unsigned best = kAll;
+  for (unsigned skipping = 0; skipping < kAll; ++skipping) {
+    if (cycles(skipping) < cycles(best)) best = skipping;
+  }
+  const bool could =
       (problem.input.channel == 1 || channels == 1) && (!depthwise || problem.out_channels % target.lanes() == 0);
-  for (int index = 0; index < 3; ++index) {
-    const Products products = count_products(problem.axes[index]);
-    const double wasted = 1 - products.real / products.all;
-    const Axis& axis = problem.axes[index];
-    const Index alike = std::clamp<Index>(axis.tap_step / axis.input_step, 1, positions(index));
-    const Index others = alike * partition.block_samples * positions((index + 1) % 3) * positions((index + 2) % 3);
-    axes[index].skips_padding = others >= 24 || wasted > (others >= 4 ? 0.1 : 0.6) || products.real == products.all;
-    in_place &= axes[index].skips_padding || others >= 4 || wasted < 0.02;
-  }
-  if (in_place) {
-    for (DirectAxis& axis : axes) axis.skips_padding = true;
-  }
-  // Without their padding, the rows of a small image are staged as one.
+  in_place = could && cycles(kAll) < cycles(best) + staging_cycles(target);
+  if (in_place) best = kAll;
+  partition.cycles = cycles(best);
+
   for (int index = 0; index < 3; ++index) {
     const Axis& axis = problem.axes[index];
     DirectAxis& plan = axes[index];
+    plan.skips_padding = (best >> index & 1) != 0;
+    // Without their padding, the rows of a small image are staged as one.
     if (!plan.skips_padding || plan.blocks > 1 || plan.position_step != axis.input_step ||
         plan.window.size() < axis.input_size)
       continue;
@@ -159,39 +181,29 @@ void DirectPlan::choose_borders(const Target& target) {
   }
 }
 
+double DirectPlan::staging_cycles(const Target& target) const {
+  const double vectors = real(ceil_div(depthwise ? problem.out_channels : channels, target.lanes()));
+  const double pixels = real(problem.batch * problem.groups * partition.blocks) * staged_pixels();
+  const bool one_row = partition.blocks == 1 && axes[2].skips_padding;
+  const double row = one_row ? staged_pixels() : real(axes[2].window.size());
+  return pixels * vectors * (kStagingCycles + (problem.input.channel == 1 ? 10 : kStagingRowCycles) / row);
+}
+
+// Adds all but the products to the cost.
 void DirectPlan::estimate(const Target& target) {
   const Index blocks = partition.all_blocks(problem.batch);
   partition.share_out(problem.batch, panels.count(), target.threads);
   partition.long_rows = (axes[2].blocks == 1 ? axes[1].outputs : 1) * axes[2].outputs >= 4 * kLineFloats;
   packs_in_blocks = !target.prepacked && blocks <= 2 * problem.groups;
 
-  const auto images = static_cast<double>(problem.batch * problem.groups);
-  const auto vectors = static_cast<double>(ceil_div(problem.out_channels, target.lanes()));
-  double taps = images;
-  for (int index = 0; index < 3; ++index) {
-    const Products products = count_products(problem.axes[index]);
-    taps *= axes[index].skips_padding ? products.real : products.all;
-  }
-  // A tile needs 8 sums to keep the multipliers busy, and is short of loads with one vector.
-  const auto sums =
-      static_cast<double>(partition.block_samples * positions(0) * positions(1) * positions(2) * panels.vectors);
-  const double slowness = std::max(depthwise || panels.vectors == 1 ? 1.3 : 1.05, 8 / sums);
-  const double multiply =
-      taps * vectors * (static_cast<double>(problem.in_channels) * kMultiplyCycles * slowness + 0.15);
-  const double outputs = images * static_cast<double>(problem.output_pixels());
-  const bool transposes = problem.output.channel != 1;
-  const double finish =
-      outputs * (vectors * 2.5 + (transposes ? std::max(vectors * 2, problem.out_channels < 4 ? 3.0 : 0) : 0));
-  const double staging = in_place
-                             ? 0
-                             : static_cast<double>(problem.batch * problem.groups * partition.blocks) *
-                                   (staged_pixels() * static_cast<double>(ceil_div(channels, target.lanes())) * 2.5 +
-                                    staged_pixels() / static_cast<double>(axes[2].window.size()) * 40);
-  const double weights = static_cast<double>(problem.groups * problem.in_channels * problem.kernel_volume()) * vectors;
-  const double packing =
-      target.prepacked ? 0 : weights * 5 * (packs_in_blocks ? static_cast<double>(blocks / problem.groups) : 1.5);
-  partition.cycles = multiply + finish + staging + packing +
-                     static_cast<double>(blocks) * (600 + 200 * static_cast<double>(panels.count()));
+  const double vectors = real(ceil_div(problem.out_channels, target.lanes()));
+  const double outputs = real(problem.batch * problem.groups) * real(problem.output_pixels()) * vectors;
+  const double weights = real(problem.in_channels * problem.kernel_volume()) * vectors;
+  partition.cycles += outputs * (kFinishingCycles + (problem.output.channel == 1 ? 0 : kTransposingCycles / 2));
+  partition.cycles += real(blocks) * (600 + 300 * real(panels.count()));
+  if (!in_place) partition.cycles += staging_cycles(target);
+  if (!target.prepacked)
+    partition.cycles += weights * kPackingCycles * (packs_in_blocks ? real(blocks) : 1.5 * real(problem.groups));
 }
 
 }  // namespace convfuse::cpu

@@ -35,6 +35,7 @@ struct DirectPlan {
   void choose_borders(const Target& target);
   void estimate(const Target& target);
   [[nodiscard]] double staged_pixels() const;
+  [[nodiscard]] double staging_cycles(const Target& target) const;
   [[nodiscard]] Index positions(int index) const;
 };
 

@@ -13,8 +13,6 @@ constexpr Index kMostPlanes = 4096;
 constexpr Index kMostTaps = 1 << 14;
 constexpr Index kUsualFloats = 4096;  // of a block's staged input, and of its sums
 
-double real(Index value) { return static_cast<double>(value); }
-
 // Taps of one residue share a strand, unless a dilation leaves a gap between the inputs that they read.
 // Only lanes need their inputs side by side, so rows that are all used stay in one strand, and are read in order.
 PlanarAxis lay_out(const Axis& axis, Index positions, bool lanes) {
@@ -170,10 +168,11 @@ void PlanarPlan::estimate(const Lowered& problem, const Target& target) {
   const bool vectorised = (step <= 2 || transposes) && problem.axes[2].input_size >= 4;
   const double rectangles = real(axes[0].staged() * std::ssize(axes[1].strands) * std::ssize(axes[2].strands));
   const double staging =
-      channels * (real(pitches[0]) * (vectorised ? 3 / lanes : 1.5 + std::min(real(step), 16.0) / 4) + 40 * rectangles);
+      channels * (real(pitches[0]) * (vectorised ? kStagingCycles / lanes : 1.5 + std::min(real(step), 16.0) / 4) +
+                  40 * rectangles);
   const double outputs = positions * real(count_planes(problem));
   const double scattering = problem.output.spatial[2] == 1 ? 0 : problem.all_out_channels() > 8 ? 8 : 1.5;
-  const double finish = outputs * (3 / lanes + scattering + (problem.axes[2].output_step > 1 ? 0.6 : 0));
+  const double finish = outputs * (kFinishingCycles / lanes + scattering + (problem.axes[2].output_step > 2 ? 0.6 : 0));
   partition.cycles = real(partition.all_blocks(problem.batch)) * (multiply + staging + finish + 400);
 }
 

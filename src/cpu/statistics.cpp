@@ -41,17 +41,30 @@ void PartialMoments::describe_groups(Distribution* distributions) const {
   }
 }
 
-void PartialMoments::reduce(const Steps& steps, const StepInputs& inputs, float* output) const {
+void PartialMoments::follow(const Steps& steps, const StepInputs& inputs) const {
+  const Index channels = problem.all_out_channels();
+  const auto pixels = static_cast<double>(problem.output_pixels());
+  for (Index sample = 0; sample < problem.batch && !steps.empty(); ++sample) {
+    for (Index channel = 0; channel < channels; ++channel) {
+      Moments& total = moments[sample * lots * channels + channel];
+      double mean = total.sum / pixels;
+      const double variance = total.squares / pixels - mean * mean;
+      double scale = 1;
+      for (const Pointwise& step : steps) inputs.fold(step, sample, channel, {&scale, 1}, &mean);
+      total = {mean * pixels, (scale * scale * variance + mean * mean) * pixels};
+    }
+  }
+}
+
+void PartialMoments::reduce(float* output) const {
   const Reduction& reduction = *problem.epilogue.reduction;
   const Index channels = problem.all_out_channels();
   const auto pixels = static_cast<double>(problem.output_pixels());
   for (Index sample = 0; sample < problem.batch; ++sample) {
     double total = 0;
     for (Index channel = 0; channel < channels; ++channel) {
-      double scale = 1;
-      double mean = moments[sample * lots * channels + channel].sum / pixels;
-      for (const Pointwise& step : steps) inputs.fold(step, sample, channel, {&scale, 1}, &mean);
-      const double value = reduction.mean ? mean : mean * pixels;
+      const double sum = moments[sample * lots * channels + channel].sum;
+      const double value = reduction.mean ? sum / pixels : sum;
       total += value;
       if (!reduction.over_channels) *output++ = static_cast<float>(value);
     }

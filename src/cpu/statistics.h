@@ -16,8 +16,10 @@ struct PartialMoments {
   void combine() const;
   // Writes [sample][group].
   void describe_groups(Distribution* distributions) const;
-  // Writes the result of the problem's reduction, had `steps` been applied to each value. They are all affine.
-  void reduce(const Steps& steps, const StepInputs& inputs, float* output) const;
+  // Makes them the moments that the values would have after `steps`, which only scale and shift.
+  void follow(const Steps& steps, const StepInputs& inputs) const;
+  // Writes the result of the problem's reduction.
+  void reduce(float* output) const;
 };
 
 }  // namespace convfuse::cpu

@@ -51,11 +51,11 @@ struct StripPlan {
     const auto sum = static_cast<double>(problem.in_channels);
     const double vectors = static_cast<double>(std::max<Index>(round_up(rows, 2), 4) * kStripVectors);
     const double weights = static_cast<double>(rows) * sum;
-    partition.cycles =
-        strips * (vectors * (sum * kMultiplyCycles * 1.04 + 3) +
-                  sum * kStripVectors * 3 * static_cast<double>(std::min(partition.parts, target.threads))) +
-        static_cast<double>(blocks) * (500 + static_cast<double>(tiles) * 120 + weights / 16) +
-        (packs && !target.prepacked ? weights * static_cast<double>(problem.groups) * 2 : 0);
+    partition.cycles = strips * (vectors * (sum * kMultiplyCycles * 1.04 + 4) +
+                                 sum * kStripVectors * kStagingCycles *
+                                     static_cast<double>(std::min(partition.parts, target.threads))) +
+                       static_cast<double>(blocks) * (500 + static_cast<double>(tiles) * 120 + weights / 16) +
+                       (packs && !target.prepacked ? weights * static_cast<double>(problem.groups) * 2 : 0);
   }
 };
 

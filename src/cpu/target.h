@@ -11,10 +11,15 @@ namespace convfuse::cpu {
 
 inline constexpr Index kFloat = sizeof(float);
 
-// Costs are in cycles of a nominal core that starts two vector multiply-adds in each.
+// Costs are in cycles of a nominal core that starts two vector multiply-adds in each. The rates here and in the
+// planners are fitted to timings on Zen 3 with AVX2.
 inline constexpr double kCyclesPerSecond = 3e9;
 inline constexpr double kMultiplyCycles = 0.5;
-inline constexpr double kMemoryBytesPerCycle = 6;
+inline constexpr double kStagingCycles = 4.3;    // to transpose a vector of the input
+inline constexpr double kStagingRowCycles = 90;  // to begin a vector of rows of the input, which is seldom in cache
+inline constexpr double kFinishingCycles = 7;    // to take a vector of results to a channels-last output
+inline constexpr double kTransposingCycles = 5;  // more for a channels-first one
+inline constexpr double kPackingCycles = 9.5;    // to read a vector of weights
 
 struct Target {
   const Kernels* kernels = nullptr;
@@ -25,6 +30,8 @@ struct Target {
 
   [[nodiscard]] Index lanes() const { return kernels->lanes; }
 };
+
+constexpr double real(Index value) { return static_cast<double>(value); }
 
 // The size of the fewest, most nearly equal parts of `total` that have at most `limit` each.
 constexpr Index even_part(Index total, Index limit) {

@@ -1,5 +1,6 @@
 #include "cpu/tile_transform.h"
 
+#include <utility>
 #include "cpu/tune.h"
 
 namespace convfuse::cpu {
@@ -16,7 +17,7 @@ Triple intermediate_strides(const Triple& sizes, Index vectors, Index lanes) {
 }  // namespace
 
 Index TileTransform::buffer_floats(const TransformPlan& plan, Index lanes) {
-  return 2 * (2 * std::max(kIntermediateFloats, plan.points() * lanes));
+  return 2 * (2 * std::max(tune("IF", kIntermediateFloats), plan.points() * lanes));
 }
 
 TileTransform::TileTransform(const std::array<Line, 3>& lines, const Triple& from, const Triple& to, Index vectors,
@@ -34,7 +35,7 @@ TileTransform::TileTransform(const std::array<Line, 3>& lines, const Triple& fro
       ++sweeps;
     }
   }
-  if (sweeps > 1) slice_ = even_part(vectors, kIntermediateFloats / (largest * lanes));
+  if (sweeps > 1) slice_ = even_part(vectors, tune("IF", kIntermediateFloats) / (largest * lanes));
   half_ = 2 * largest * slice_ * lanes;
 
   Triple source = from;
@@ -44,11 +45,16 @@ TileTransform::TileTransform(const std::array<Line, 3>& lines, const Triple& fro
     sizes[axis] = line.outputs;
     const Triple target = axis == last ? to : intermediate_strides(sizes, slice_, lanes);
     const auto loop = [&](int other) { return Sweep::Loop{sizes[other], source[other], target[other]}; };
+    Sweep::Loop outer = loop(axis == 0 ? 1 : 0);
+    Sweep::Loop inner = loop(axis == 2 ? 1 : 2);
+    if (inner.count == 1) std::swap(outer, inner);
+    if (outer.from == inner.count * inner.from && outer.to == inner.count * inner.to)
+      inner.count *= std::exchange(outer.count, 1);
     kernels_[count_] = line.kernel;
     sweeps_[count_++] = {.from_step = source[axis],
                          .to_step = target[axis],
-                         .outer = loop(axis == 0 ? 1 : 0),
-                         .inner = loop(axis == 2 ? 1 : 2),
+                         .outer = outer,
+                         .inner = inner,
                          .inputs = line.inputs,
                          .outputs = line.outputs,
                          .matrix = line.matrix,

@@ -3,21 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cpu/tune.h"
+#include "cpu/transform_cost.h"
 
 namespace convfuse::cpu {
 namespace {
 
 constexpr Index kMostPhases = 64;
 constexpr Index kMostPoints = 600;
-constexpr double kMostBlockBytes = 12 << 20;
 constexpr Index kUsualDepth = 64;  // of one product, whose rounding error grows with it
-
-double real(Index value) { return static_cast<double>(value); }
-
-Index count_phases(const Lowered& problem) {
-  return problem.axes[0].output_step * problem.axes[1].output_step * problem.axes[2].output_step;
-}
 
 // A growth of 35 leaves the worst of a billion elements near half the error that the library promises. Steps that can
 // shrink the result far below the convolution's values get more margin.
@@ -40,126 +33,6 @@ std::vector<TileAxis> axis_choices(const Axis& axis) {
   }
   return choices;
 }
-
-// The cycles to transform a vector of one tile: each axis in turn takes lines of `before` elements to `after`.
-template <typename Before, typename After, typename Cycles>
-double sweep_cycles(const TransformPlan& plan, Before before, After after, Cycles cycles) {
-  double elements = 1;
-  for (const TileAxis& axis : plan.axes) elements *= real(std::invoke(before, axis.transform));
-  double total = 0;
-  for (const TileAxis& axis : plan.axes) {
-    if (axis.transform.kind == Bilinear::Kind::kNone) continue;
-    const double lines = elements / real(std::invoke(before, axis.transform));
-    total += lines * std::invoke(cycles, axis.transform);
-    elements = lines * real(std::invoke(after, axis.transform));
-  }
-  return total;
-}
-
-class CostModel {
- public:
-  CostModel(const Lowered& problem, const Target& target, const TransformPlan& plan)
-      : problem_(problem), target_(target), panels_(problem.out_channels, *target.kernels) {
-    const double points = real(plan.points());
-    const double phases = real(count_phases(problem));
-    const double out_vectors = real(ceil_div(problem.out_channels, target.lanes()));
-    depth_ = real(problem.in_channels * plan.segments());
-    in_vectors_ = real(ceil_div(problem.in_channels, target.lanes()));
-    tiles_ = real(problem.batch * problem.groups);
-    for (const TileAxis& axis : plan.axes) tiles_ *= real(axis.lattices * axis.tiles);
-    weight_vectors_ = points * phases * depth_ * out_vectors;
-    const double chunks = std::ceil(depth_ / kUsualDepth);
-    multiply_ =
-        points * phases * out_vectors * (depth_ * kMultiplyCycles * (panels_.vectors == 1 ? 1.3 : 1.05) + 1.5 * chunks);
-    input_ = real(plan.segments()) *
-             (in_vectors_ * sweep_cycles(plan, &Bilinear::inputs, &Bilinear::points, &Bilinear::input_cycles) + 40);
-    result_ =
-        phases * (out_vectors * sweep_cycles(plan, &Bilinear::points, &Bilinear::results, &Bilinear::result_cycles) +
-                  40 * real(panels_.count()));
-    weights_ = real(problem.in_channels) * out_vectors *
-               (real(problem.kernel_volume()) * 4 +
-                phases * real(plan.segments()) *
-                    sweep_cycles(plan, &Bilinear::taps, &Bilinear::points, &Bilinear::weight_cycles));
-    finish_ = real(problem.batch * problem.groups) * real(problem.output_pixels()) * out_vectors *
-              (problem.output.channel == 1 ? 2 : 4);
-  }
-
-  // Whatever the blocks.
-  [[nodiscard]] double least_cycles() const {
-    return tiles_ * (multiply_ + input_ + result_) + weights_ * real(problem_.groups);
-  }
-
-  // Sets the plan's parts and cost, given its blocks. Returns false if they need too much memory.
-  bool complete(TransformPlan& plan) const {
-    Partition& partition = plan.partition;
-    const Index all_blocks = partition.all_blocks(problem_.batch);
-    const double blocks = real(all_blocks);
-    const Index threads = target_.threads;
-    partition.share_out(problem_.batch, panels_.count(), threads);
-    const double block_tiles = real(partition.block_samples * plan.block_tiles());
-    const double points = real(plan.points());
-    const double input_bytes = points * depth_ * block_tiles * kFloat;
-    const double product_bytes = points * block_tiles * real(panels_.width()) * kFloat;
-    const double weight_bytes = weight_vectors_ * real(target_.lanes()) * kFloat;
-    if (input_bytes + product_bytes > kMostBlockBytes) return false;
-    if (!plan.transforms_in_blocks && weight_bytes * real(problem_.groups) > real(3 * target_.shared_cache))
-      return false;
-
-    double staged = real(partition.block_samples);
-    double rows = 0;
-    for (int index = 0; index < 3; ++index) {
-      const Axis& axis = problem_.axes[index];
-      const TileAxis& tiles = plan.axes[index];
-      rows = staged;
-      staged *= real(((tiles.block_tiles * tiles.transform.results() - 1) * axis.input_step + axis.max_taps()) *
-                     tiles.block_lattices);
-    }
-    const double chunks = real(ceil_div(problem_.in_channels, plan.chunk_channels));
-    const double repeats = real(std::min(partition.parts, threads));  // each worker on a block transforms its inputs
-    const double staging = staged * in_vectors_ * 2.5 + rows * (chunks * 40 + in_vectors_ * 10);
-
-    // What does not fit the core's cache comes from the shared one, mostly behind the products.
-    const double cache = real(target_.core_cache);
-    const double chunk_bytes =
-        plan.transforms_in_blocks ? points * real(plan.chunk_channels * plan.segments() * panels_.width()) * kFloat : 0;
-    const auto missing = [&](double bytes) { return std::clamp(2 * bytes / cache - 1, 0.0, 1.0); };
-    const double passes = real(panels_.count() * count_phases(problem_));
-    const double vector_bytes = real(target_.lanes()) * kFloat;
-    double traffic = missing(input_bytes + product_bytes + chunk_bytes) * input_bytes * (2 + passes * 0.35);
-    traffic += missing(product_bytes + chunk_bytes) * (product_bytes * (chunks + 1) + chunk_bytes * chunks) * passes;
-    double weights = weights_ * blocks;
-    if (!plan.transforms_in_blocks) {
-      const double far = std::clamp(weight_bytes / real(target_.shared_cache) - 0.5, 0.0, 1.0);
-      traffic += weight_bytes * (missing(weight_bytes + input_bytes) * 0.6 + far * 3);
-      weights = target_.prepacked ? 0 : real(problem_.groups) * (weights_ + weight_bytes / kMemoryBytesPerCycle);
-    }
-    const double tile_pixels = real(target_.kernels->tile_pixels[panels_.vectors - 1]);
-    const double mean_tiles = tiles_ / blocks;
-    const double register_tiles = std::ceil(mean_tiles / tile_pixels);
-    const double slowness = std::max(1.0, 9 * register_tiles / (mean_tiles * real(panels_.vectors)));
-    const double overhead = points * passes * chunks * (register_tiles * 12 + 15) + 1500;
-    partition.cycles = tiles_ * (multiply_ * slowness + input_ * repeats + result_) + finish_ + weights +
-                       blocks * (staging * repeats + traffic / vector_bytes + overhead);
-    plan.seconds = partition.seconds(problem_.batch, threads);
-    return true;
-  }
-
- private:
-  const Lowered& problem_;
-  const Target& target_;
-  Panels panels_;
-  double tiles_ = 0;
-  double depth_ = 0;
-  double in_vectors_ = 0;
-  double weight_vectors_ = 0;
-  // Cycles for one tile.
-  double multiply_ = 0;
-  double input_ = 0;
-  double result_ = 0;
-  // Cycles for one group's weights, and for all outputs.
-  double weights_ = 0;
-  double finish_ = 0;
-};
 
 // Fills rows first: they are what is contiguous in memory.
 void shape_blocks(TransformPlan& plan, const Lowered& problem, Index tiles) {
@@ -187,26 +60,30 @@ void shape_blocks(TransformPlan& plan, const Lowered& problem, Index tiles) {
   if (plan.partition.blocks == 1) plan.partition.block_samples = even_part(problem.batch, tiles);
 }
 
+// Whole vectors of channels, so many that a product has about the usual depth.
+Index chunk_channels(const TransformPlan& plan, const Lowered& problem, Index lanes) {
+  const Index depth = kUsualDepth * (plan.points() <= 25 ? 2 : 1);
+  const Index usual = std::max<Index>(1, depth / (plan.segments() * lanes));
+  const Index vectors = ceil_div(problem.in_channels, lanes);
+  return std::min(problem.in_channels, (vectors % usual == 0 ? usual : even_part(vectors, usual + usual / 2)) * lanes);
+}
+
 std::optional<TransformPlan> with_best_blocks(TransformPlan plan, const Lowered& problem, const Target& target) {
-  const Index lanes = target.lanes();
-  const Index depth = tune("DEPTH", kUsualDepth) * (plan.points() <= 25 ? 2 : 1);
-  const Index vectors = std::max<Index>(1, (depth + depth / 2) / (plan.segments() * lanes));
-  plan.chunk_channels = std::min(problem.in_channels, even_part(ceil_div(problem.in_channels, lanes), vectors) * lanes);
-  if (problem.in_channels % (depth / plan.segments() / lanes * lanes + (depth < plan.segments() * lanes ? lanes : 0)) ==
-          0 &&
-      plan.chunk_channels < problem.in_channels) {
-    plan.chunk_channels = std::max(lanes, depth / plan.segments() / lanes * lanes);
-  }
-  const CostModel model(problem, target, plan);
-  const Index tile_pixels = target.kernels->tile_pixels[Panels(problem.out_channels, *target.kernels).vectors - 1];
+  const Panels panels(problem.out_channels, *target.kernels);
+  const Index tile_pixels = target.kernels->tile_pixels[panels.vectors - 1];
+  plan.chunk_channels = chunk_channels(plan, problem, target.lanes());
   std::optional<TransformPlan> best;
   for (const Index register_tiles : {1, 2, 3, 4, 6, 8, 12, 16, 24, 32}) {
     if (tune("RT", register_tiles) != register_tiles) continue;
     shape_blocks(plan, problem, register_tiles * tile_pixels);
+    plan.partition.share_out(problem.batch, panels.count(), target.threads);
     for (const bool in_blocks : {false, true}) {
       if (tune("INB", in_blocks) != in_blocks) continue;
       plan.transforms_in_blocks = in_blocks;
-      if (model.complete(plan) && (!best || plan.seconds < best->seconds)) best = plan;
+      if (!fits_memory(problem, target, plan)) continue;
+      plan.partition.cycles = cycles(problem, target, plan);
+      plan.seconds = plan.partition.seconds(problem.batch, target.threads);
+      if (!best || plan.seconds < best->seconds) best = plan;
     }
   }
   return best;
@@ -261,7 +138,7 @@ std::string transform_refusal(const Lowered& problem) {
     overlaps |= axis.max_taps() > axis.input_step;
   }
   if (!overlaps) return "neighbouring outputs share no input";
-  if (count_phases(problem) > kMostPhases) return "there are more than " + std::to_string(kMostPhases) + " phases";
+  if (problem.residues() > kMostPhases) return "there are more than " + std::to_string(kMostPhases) + " phases";
   return {};
 }
 
@@ -276,7 +153,7 @@ std::vector<TransformPlan> transform_plans(const Lowered& problem, const Epilogu
         TransformPlan plan{.axes = {z, y, x}, .partition = {}};
         if (plan.points() == 1 || plan.points() > kMostPoints) continue;
         if (z.error_growth * y.error_growth * x.error_growth > limit) continue;
-        plan.seconds = CostModel(problem, target, plan).least_cycles();
+        plan.seconds = least_cycles(problem, target, plan);
         families[plan.has_fourier() ? 1 : 0].push_back(plan);
       }
     }

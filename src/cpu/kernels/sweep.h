@@ -5,19 +5,7 @@
 
 namespace convfuse::cpu::CONVFUSE_ISA {
 
-// Calls `line(from, to)` with the first element of each line, a vector at a time.
-template <typename Line>
-CONVFUSE_INLINE void for_lines(const Sweep& sweep, const float* from, float* to, Index vectors, Line line) {
-  for (Index outer = 0; outer < sweep.outer.count; ++outer) {
-    for (Index inner = 0; inner < sweep.inner.count; ++inner) {
-      const float* source = from + outer * sweep.outer.from + inner * sweep.inner.from;
-      float* target = to + outer * sweep.outer.to + inner * sweep.inner.to;
-      for (Index i = 0; i < vectors * kLanes; i += kLanes) line(source + i, target + i);
-    }
-  }
-}
-
-// Reads or writes the elements of a line in order, through one moving pointer.
+// One moving pointer, where the compiler would keep many offsets on the stack.
 template <typename Float>
 struct Cursor {
   Float* place;
@@ -30,6 +18,24 @@ struct Cursor {
     return current;
   }
 };
+
+// Calls `line(from, to)` with the first element of each line, a vector at a time.
+template <typename Line>
+CONVFUSE_INLINE void for_lines(const Sweep& sweep, const float* from, float* to, Index vectors, Line line) {
+  const Sweep::Loop outer = sweep.outer;
+const Sweep::Loop across{vectors, kLanes, kLanes};
+// A short innermost loop would cost as much as its transforms.
+const bool few_vectors = vectors < 4 && vectors < sweep.inner.count;
+const Sweep::Loop middle = few_vectors ? across : sweep.inner;
+const Sweep::Loop inner = few_vectors ? sweep.inner : across;
+for (Index k = 0; k < outer.count; ++k) {
+  for (Index j = 0; j < middle.count; ++j) {
+    Cursor<const float> source{from + k * outer.from + j * middle.from, inner.from};
+    Cursor<float> target{to + k * outer.to + j * middle.to, inner.to};
+    for (Index left = inner.count; left > 0; --left) line(source.next(), target.next());
+  }
+}
+}
 
 inline void transform_weights(const Sweep& sweep, const float* from, float* to, Index vectors) {
   constexpr int kAtOnce = 4;
