@@ -24,10 +24,10 @@ double winograd_weight(const Bilinear& transform, Index point, Index tap) {
 
 // The order of the points is that of kernels/fourier.h.
 double fourier_weight(const Bilinear& transform, Index point, Index tap) {
-  const auto size = static_cast<double>(transform.inputs);
+  const auto size = real(transform.inputs);
   if (point < 2) return (point == 1 && tap % 2 == 1 ? -1 : 1) / size;
   const Index frequency = (point + 1) / 3;
-  const double angle = 2 * std::numbers::pi * static_cast<double>(frequency * tap) / size;
+  const double angle = 2 * std::numbers::pi * real(frequency * tap) / size;
   const double real = std::cos(angle);
   const double imaginary = std::sin(angle);
   return std::array{real, imaginary - real, real + imaginary}[(point + 1) % 3] / size;
@@ -48,7 +48,7 @@ double winograd_growth(const Bilinear& transform) {
       variances[j] += factor * factor * input * weight;
     }
   }
-  return std::sqrt(std::ranges::max(variances) / static_cast<double>(transform.taps));
+  return std::sqrt(std::ranges::max(variances) / real(transform.taps));
 }
 
 }  // namespace
@@ -67,17 +67,16 @@ double Bilinear::error_growth() const {
 }
 
 double Bilinear::input_cycles() const {
-  const auto size = static_cast<double>(inputs);
+  const auto size = real(inputs);
   return kind == Kind::kFourier ? size * (inputs > 16 ? 3.6 : 2.8) : size * (inputs > 6 ? 1.6 : 1.3);
 }
 
 double Bilinear::weight_cycles() const {
-  return static_cast<double>(points()) *
-         (kind == Kind::kFourier ? 1.5 + 0.7 * static_cast<double>(taps) : 0.7 + 0.2 * static_cast<double>(taps));
+  return real(points()) * (kind == Kind::kFourier ? 1.5 + 0.7 * real(taps) : 0.7 + 0.2 * real(taps));
 }
 
 double Bilinear::result_cycles() const {
-  return kind == Kind::kFourier ? input_cycles() : static_cast<double>(inputs) * (inputs > 6 ? 1.2 : 1.0);
+  return kind == Kind::kFourier ? input_cycles() : real(inputs) * (inputs > 6 ? 1.2 : 1.0);
 }
 
 TransformKernels Bilinear::kernels(const Kernels& table) const {
@@ -102,13 +101,13 @@ std::vector<Bilinear> bilinear_choices(Index taps) {
   std::vector<Bilinear> choices = {{}};
   const auto add_best = [&](Bilinear::Kind kind, Index inputs) {
     const auto products = [&](const Bilinear& option) {
-      return static_cast<double>(ceil_div(taps, option.taps)) / static_cast<double>(option.results());
+      return real(ceil_div(taps, option.taps)) / real(option.results());
     };
     Bilinear best{kind, inputs, 2};
     for (Index width = 3; width <= std::min(taps, inputs - 1); ++width) {
       if (products({kind, inputs, width}) < products(best)) best.taps = width;
     }
-    if (products(best) * static_cast<double>(best.points()) < static_cast<double>(taps)) choices.push_back(best);
+    if (products(best) * real(best.points()) < real(taps)) choices.push_back(best);
   };
   if (taps < 2) return choices;
   for (Index size = kMinWinogradSize; size <= kMaxWinogradSize; ++size) add_best(Bilinear::Kind::kWinograd, size);

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "cpu/statistics.h"
-#include "cpu/tune.h"
 
 namespace convfuse::cpu {
 namespace {
@@ -15,11 +14,11 @@ constexpr Index kLotsPerWorker = 24;             // so that a worker that falls 
 constexpr Index kRevisitFloats = 1 << 15;
 
 Index workers_for(double cycles, Index most) {
-  return static_cast<Index>(std::clamp(cycles / kLeastCyclesPerWorker, 1.0, static_cast<double>(most)));
+  return static_cast<Index>(std::clamp(cycles / kLeastCyclesPerWorker, 1.0, real(most)));
 }
 
 double output_bytes(const Lowered& problem) {
-  return static_cast<double>(problem.batch * problem.all_out_channels() * problem.output_pixels()) * kFloat;
+  return real(problem.batch * problem.all_out_channels() * problem.output_pixels()) * kFloat;
 }
 
 // A second pass over the stored output takes it in patches of whole lines: of one channel, or of all.
@@ -54,7 +53,7 @@ void Partition::share_out(Index batch, Index items, Index threads) {
 
 double Partition::seconds(Index batch, Index threads) const {
   const Index units = all_blocks(batch) * parts;
-  const double share = static_cast<double>(ceil_div(units, workers(batch, threads))) / static_cast<double>(units);
+  const double share = real(ceil_div(units, workers(batch, threads))) / real(units);
   return cycles * share / kCyclesPerSecond;
 }
 
@@ -122,8 +121,8 @@ void BlockedKernel::finish_setup(const Partition& partition, Index packed_floats
   const Epilogue& epilogue = whole_.epilogue;
   const Schedule schedule = epilogue.schedule();
   // Convolving twice beats a round trip through memory for the shortest sums.
-  const bool short_sums = output_bytes(whole_) > static_cast<double>(target_.shared_cache) &&
-                          whole_.in_channels * whole_.kernel_volume() < tune("SHORT", 2) * target_.lanes();
+  const bool short_sums = output_bytes(whole_) > real(target_.shared_cache) &&
+                          whole_.in_channels * whole_.kernel_volume() < 2 * target_.lanes();
   recompute_ = schedule == Schedule::kRecomputeReduce || (schedule == Schedule::kStoreNormalize && short_sums);
   // Steps that only scale and shift can wait: their effect on the statistics follows from the sums.
   const bool waits = schedule != Schedule::kStore && std::ranges::all_of(epilogue.before, &Pointwise::affine);
@@ -158,7 +157,7 @@ void BlockedKernel::pack(const float* weight, std::byte* packed, const Context& 
 
 void BlockedKernel::pack_all(const float* weight, float* packed, std::byte* scratch, const Context& context) const {
   Tickets tickets(pack_jobs_);
-  const Index workers = workers_for(static_cast<double>(packed_floats_) / 2, std::min(workers_, pack_jobs_));
+  const Index workers = workers_for(real(packed_floats_) / 2, std::min(workers_, pack_jobs_));
   run_workers(context, target_.threads, workers, [&](Index worker) {
     for (Index job = 0; tickets.take(job);) pack_job(weight, job, packed, scratch + worker * scratch_.bytes());
   });
@@ -198,17 +197,16 @@ void BlockedKernel::run_pass(const Pass& pass, const Call& call, const Context& 
   const Program program(pass.steps, {&whole_, &call, distributions_.in(call.workspace)}, tables_.in(call.workspace),
                         !pass.gather);
   const double bytes = output_bytes(whole_);
-  const Destination destination{
-      .problem = &whole_,
-      .kernels = target_.kernels,
-      .call = &call,
-      .program = &program,
-      .output = pass.store ? call.output : nullptr,
-      .moments = pass.gather ? moments_.in(call.workspace) : nullptr,
-      .lots = lots_.per_image,
-      .prefetch = bytes > static_cast<double>(target_.core_cache * workers_) && tune("PFOUT", 1),
-      .stream = pass.convolve && bytes > static_cast<double>(2 * target_.shared_cache) &&
-                whole_.output.spatial[2] == 1 && (tune("STREAM", lots_.partition.long_rows))};
+  const Destination destination{.problem = &whole_,
+                                .kernels = target_.kernels,
+                                .call = &call,
+                                .program = &program,
+                                .output = pass.store ? call.output : nullptr,
+                                .moments = pass.gather ? moments_.in(call.workspace) : nullptr,
+                                .lots = lots_.per_image,
+                                .prefetch = bytes > real(target_.core_cache * workers_),
+                                .stream = pass.convolve && bytes > real(2 * target_.shared_cache) &&
+                                          whole_.output.spatial[2] == 1 && lots_.partition.long_rows};
   const float* packed = target_.prepacked ? reinterpret_cast<const float*>(call.packed) : packed_.in(call.workspace);
   const Patches patches(whole_);
   Tickets tickets(pass.convolve ? lots_.count() : whole_.batch * patches.across_channels * patches.across_pixels);

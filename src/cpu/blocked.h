@@ -6,7 +6,6 @@
 #include "cpu/parallel.h"
 #include "cpu/sink.h"
 #include "cpu/target.h"
-#include "cpu/tune.h"
 
 namespace convfuse::cpu {
 

@@ -12,9 +12,6 @@
 namespace convfuse::cpu {
 namespace {
 
-// The longest sum of one product: its weights stay in cache, and its rounding error stays small.
-constexpr Index kLongestSum = 768;
-
 // Positions along one axis that have the same taps.
 struct Span {
   Index output = 0;  // the first, within the block
@@ -192,9 +189,13 @@ class DirectKernel final : public BlockedKernel {
     return layout;
   }
 
-  // Lists the pixels set after set. Returns how many there are.
-  Index list_pixels(const Layout& layout, Index samples, Pixel* pixels) const {
-    const Index width = panels_.width();
+  // Lists the pixels set after set, with their places among the results or in a channels-last output. Returns how many
+  // there are.
+  Index list_pixels(const Layout& layout, bool in_output, Pixel* pixels) const {
+    const Index width = in_output ? problem_.groups * problem_.out_channels : panels_.width();
+    const Triple size =
+        in_output ? Triple{problem_.axes[0].output_size, problem_.axes[1].output_size, problem_.axes[2].output_size}
+                  : layout.size;
     Pixel* next = pixels;
     for_each_set(layout, [&](const Span& z, const Span& y, const Span& x) {
       const bool reads = z.taps > 0 && y.taps > 0 && x.taps > 0;
@@ -206,12 +207,12 @@ class DirectKernel final : public BlockedKernel {
       };
       const Pixel step =
           x.count > 1 ? Pixel{input(2, x, 1) - input(2, x, 0), problem_.axes[2].output_step * width} : Pixel{};
-      for (Index sample = 0; sample < samples; ++sample) {
+      for (Index sample = 0; sample < layout.samples; ++sample) {
         for (Index k = 0; k < z.count; ++k) {
           for (Index j = 0; j < y.count; ++j) {
-            const Index row = (sample * layout.size[0] + output(0, z, k)) * layout.size[1] + output(1, y, j);
+            const Index row = (sample * size[0] + output(0, z, k)) * size[1] + output(1, y, j);
             Pixel pixel{sample * sample_pitch_ + input(0, z, k) + input(1, y, j) + input(2, x, 0),
-                        (row * layout.size[2] + x.output) * width};
+                        (row * size[2] + x.output) * width};
             for (const Pixel* end = next + x.count; next != end;
                  pixel.input += step.input, pixel.output += step.output) {
               *next++ = pixel;
@@ -264,6 +265,11 @@ class DirectKernel final : public BlockedKernel {
     multiply(job);
   }
 
+  // Whether register tiles go straight to the output.
+  [[nodiscard]] bool stores_tiles(const Worker& worker) const {
+    return plan_.may_store_tiles && worker.sink.only_stores(plan_.partition.block_samples);
+  }
+
   void stage(Worker& worker, const Block& block, Share channels) const {
     for (Index sample = 0; sample < block.samples && !plan_.in_place; ++sample) {
       stager_.stage(source(worker.call, block, sample, channels), staged_.in(worker.scratch) + sample * sample_pitch_);
@@ -278,7 +284,7 @@ class DirectKernel final : public BlockedKernel {
     for (Block block; worker.next(block);) {
       if (block.number != ready) {
         const Layout last = std::exchange(layout, lay_out(block, layout, scratch));
-        if (!layout.same_pixels(last)) pixel_count = list_pixels(layout, block.samples, pixels_.in(scratch));
+        if (!layout.same_pixels(last)) pixel_count = list_pixels(layout, stores_tiles(worker), pixels_.in(scratch));
         if (!plan_.depthwise && pixel_count > 0) stage(worker, block, {0, plan_.channels});
         ready = block.number;
       }
@@ -306,7 +312,7 @@ class DirectKernel final : public BlockedKernel {
   void queue_prefetches(Worker& worker, const Block& block, const Layout& layout, Index panel, Index step,
                         Index steps) const {
     worker.prefetcher.clear();
-    for (Index sample = 0; sample < block.samples; ++sample) {
+    for (Index sample = 0; sample < block.samples && !stores_tiles(worker); ++sample) {
       worker.sink.expect(channels_of(block, sample, panel), layout.pieces, worker.prefetcher);
     }
     if (const std::optional<Block> next = worker.after(block)) {
@@ -333,6 +339,12 @@ class DirectKernel final : public BlockedKernel {
     job.prefetch = worker.prefetcher.spread(sums * pixel_count * (plan_.depthwise ? job.vectors : 1) /
                                             kernels_.tile_pixels[plan_.depthwise ? 0 : job.vectors - 1]);
     if (plan_.depthwise && plan_.in_place) job.input += panel * panels_.width();
+    Store store;
+    if (stores_tiles(worker)) {
+      store = worker.sink.aimed(channels_of(block, 0, panel), layout.pieces.front().pixel, {});
+      job.store = &store;
+      job.output = store.output;
+    }
     if (plan_.packs_in_blocks) {
       job.weights = weights_.in(scratch);
       reader_.read(worker.call.weight, slice(block.group, panel), weights_.in(scratch));
@@ -344,7 +356,7 @@ class DirectKernel final : public BlockedKernel {
       multiply_set(job, z, y, x, terms_.in(scratch));
       job.pixels += job.pixel_count;
     });
-    for (Index sample = 0; sample < block.samples; ++sample) {
+    for (Index sample = 0; sample < block.samples && job.store == nullptr; ++sample) {
       worker.sink.put_pixels(channels_of(block, sample, panel), job.output + sample * layout.pixels * panels_.width(),
                              panels_.width(), layout.pieces);
     }

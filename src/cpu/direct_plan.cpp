@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "cpu/tune.h"
-
 namespace convfuse::cpu {
 namespace {
 
 // Positions of one phase in a block. The least is what it takes to hide the reading of weights that are not in cache.
 constexpr Index kLeastPositions = 96;
 constexpr Index kUsualPixels = 1024;
+constexpr Index kWidestPanel = 192;  // depthwise and channels-last
 constexpr Index kMostPixels = 8192;
 constexpr Index kMostStagedBytes = 8 << 20;
 
@@ -30,7 +29,7 @@ Products count_products(const Axis& axis) {
       const Index offset = phase.first_offset + tap * axis.tap_step;
       const Index first = std::max(begin, ceil_div(-offset, axis.input_step));
       const Index last = std::min(end, ceil_div(axis.input_size - offset, axis.input_step));
-      products.real += static_cast<double>(std::max<Index>(last - first, 0));
+      products.real += real(std::max<Index>(last - first, 0));
       products.all += real(end - begin);
       if (first < last)
         products.borders += ((first > begin ? 1.0 : 0.0) + (last < end ? 1.0 : 0.0)) / real(std::ssize(axis.phases));
@@ -49,8 +48,7 @@ DirectPlan::DirectPlan(Lowered lowered, const Target& target, bool as_depthwise)
   if (depthwise) {
     problem.out_channels = std::exchange(problem.groups, 1);
     problem.weight.out_channel = problem.weight.group;
-    panels =
-        Panels(problem.out_channels, *target.kernels, problem.input.channel == 1 ? tune("DW", 192) : tune("DW", 16));
+    panels = Panels(problem.out_channels, *target.kernels, problem.input.channel == 1 ? kWidestPanel : kLineFloats);
     channels = std::min(panels.width(), problem.out_channels);
   }
   partition.groups = problem.groups;
@@ -63,7 +61,7 @@ Index DirectPlan::positions(int index) const { return ceil_div(axes[index].outpu
 
 double DirectPlan::staged_pixels() const {
   double pixels = 1;
-  for (const DirectAxis& axis : axes) pixels *= static_cast<double>(axis.window.size());
+  for (const DirectAxis& axis : axes) pixels *= real(axis.window.size());
   return pixels;
 }
 
@@ -91,17 +89,17 @@ void DirectPlan::set_outputs(int index, Index outputs) {
 }
 
 void DirectPlan::choose_blocks(const Target& target) {
-  double inputs_per_position = static_cast<double>(channels * kFloat);
+  double inputs_per_position = real(channels * kFloat);
   double phases = 1;
   for (const Axis& axis : problem.axes) {
-    inputs_per_position *= static_cast<double>(std::min(axis.input_step, 4 * axis.kernel_size));
-    phases *= static_cast<double>(axis.output_step);
+    inputs_per_position *= real(std::min(axis.input_step, 4 * axis.kernel_size));
+    phases *= real(axis.output_step);
   }
-  const double fit = std::min(static_cast<double>(target.core_cache) / tune("DFIT", 3) / inputs_per_position,
-                              tune("DPIX", kUsualPixels) / phases * (depthwise ? 16.0 / channels : 1));
+  const double fit = std::min(real(target.core_cache) / 3 / inputs_per_position,
+                              kUsualPixels / phases * (depthwise ? real(kLineFloats) / real(channels) : 1));
   const Index all_positions = problem.batch * problem.groups * problem.axes[0].positions() *
                               problem.axes[1].positions() * problem.axes[2].positions();
-  const Index least = depthwise ? tune("LEAST", 48) : tune("LEAST", kLeastPositions);
+  const Index least = depthwise ? kLeastPositions / 2 : kLeastPositions;
   Index budget = std::max(least, std::min(static_cast<Index>(fit), all_positions / (2 * target.threads)));
 
   for (int index = 2; index >= 0; --index) {
@@ -117,10 +115,10 @@ void DirectPlan::choose_blocks(const Target& target) {
   }
   // Where one row of positions makes too many outputs, its vertical phases go to different blocks.
   for (int index = 0; index < 2; ++index) {
-    if (block_pixels() > tune("VS", 2) * kUsualPixels && positions(index) == 1) set_outputs(index, 1);
+    if (block_pixels() > 2 * kUsualPixels && positions(index) == 1) set_outputs(index, 1);
   }
   const auto too_large = [&] {
-    return block_pixels() > kMostPixels || staged_pixels() * static_cast<double>(channels * kFloat) > kMostStagedBytes;
+    return block_pixels() > kMostPixels || staged_pixels() * real(channels * kFloat) > kMostStagedBytes;
   };
   for (int index = 0; index < 3; ++index) {
     while (axes[index].outputs > 1 && too_large()) set_outputs(index, ceil_div(axes[index].outputs, 2));
@@ -129,7 +127,7 @@ void DirectPlan::choose_blocks(const Target& target) {
   if (partition.blocks == 1) {
     // Skipping the padding of a small image leaves few pixels with the same taps, unless there are many samples.
     const Index wanted = std::max(budget, problem.output_pixels() <= 16 ? 24 : Index{1});
-    const auto fits = static_cast<Index>(kMostStagedBytes / (staged_pixels() * static_cast<double>(channels * kFloat)));
+    const auto fits = static_cast<Index>(kMostStagedBytes / (staged_pixels() * real(channels * kFloat)));
     partition.block_samples = even_part(problem.batch, std::min({wanted, fits, kMostPixels / block_pixels()}));
   }
 }
@@ -194,6 +192,12 @@ void DirectPlan::estimate(const Target& target) {
   const Index blocks = partition.all_blocks(problem.batch);
   partition.share_out(problem.batch, panels.count(), target.threads);
   partition.long_rows = (axes[2].blocks == 1 ? axes[1].outputs : 1) * axes[2].outputs >= 4 * kLineFloats;
+  Index depth = problem.in_channels;
+  may_store_tiles = problem.output.channel == 1 && problem.out_channels % target.lanes() == 0;
+  for (const Axis& axis : problem.axes) {
+    depth *= axis.max_taps();
+    may_store_tiles &= std::ssize(axis.phases) == axis.output_step && depth <= kLongestSum;
+  }
   packs_in_blocks = !target.prepacked && blocks <= 2 * problem.groups;
 
   const double vectors = real(ceil_div(problem.out_channels, target.lanes()));

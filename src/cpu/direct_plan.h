@@ -6,6 +6,9 @@
 
 namespace convfuse::cpu {
 
+// The longest sum of one product: its weights stay in cache, and its rounding error stays small.
+inline constexpr Index kLongestSum = 768;
+
 struct DirectAxis {
   Index outputs = 1;  // in a block
   Index blocks = 1;
@@ -23,6 +26,7 @@ struct DirectPlan {
   std::array<DirectAxis, 3> axes;
   bool in_place = false;         // the input is channels-last, and is read without staging
   bool packs_in_blocks = false;  // the weights are used so few times that each block packs its own
+  bool may_store_tiles = false;  // every output is one product, in whole vectors of a channels-last tensor
   Partition partition;
 
   DirectPlan(Lowered lowered, const Target& target, bool as_depthwise);

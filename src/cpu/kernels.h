@@ -42,6 +42,31 @@ struct Copy {
   PrefetchQueue* prefetch = nullptr;  // served by plain and strided rows
 };
 
+// The commonest end of an epilogue, which is done on the way to the output:
+//     output = min(max(value * scale[channel] + shift[channel] + residual, low), high)
+struct Store {
+  enum class Form : std::uint8_t {
+    kChannelRows,   // a row is a channel, in the values and in the output
+    kOneChannel,    // all rows belong to one channel
+    kPixelRows,     // a row is a pixel, in the values and in the output
+    kTransposed,    // a row of the output is a channel, and a row of the values is a pixel; needs a vector of pixels
+    kConstantRows,  // like kChannelRows, but all values are zero
+  };
+  Form form = Form::kChannelRows;
+  const float* values = nullptr;
+  Index pitch = 0;
+  float* output = nullptr;
+  Index output_row = 0;
+  Index rows = 0;  // of the output
+  Index columns = 0;
+  const float* scale = nullptr;
+  const float* shift = nullptr;
+  const float* residual = nullptr;  // laid out like the output, or null
+  float low = 0;
+  float high = 0;
+  bool stream = false;  // past the cache; `fence` must follow. Only for rows of a channel
+};
+
 // `length` terms of a sum: consecutive inputs, and consecutive rows of a panel of weights.
 struct Terms {
   Index input = 0;
@@ -64,6 +89,7 @@ struct PixelProduct {
   Index pixel_count = 0;
   const Terms* terms = nullptr;
   Index term_count = 0;
+  const Store* store = nullptr;  // if given, `output` is its channels-last output, and tiles are finished as it says
   Index vectors = 1;
   bool accumulate = false;
   PrefetchQueue* prefetch = nullptr;
@@ -156,31 +182,6 @@ struct StageArguments {
   const float* operand = nullptr;
   bool operand_varies = false;  // the operand is laid out like the values
   float epsilon = 0;
-};
-
-// The commonest end of an epilogue, which is done on the way to the output:
-//     output = min(max(value * scale[channel] + shift[channel] + residual, low), high)
-struct Store {
-  enum class Form : std::uint8_t {
-    kChannelRows,   // a row is a channel, in the values and in the output
-    kOneChannel,    // all rows belong to one channel
-    kPixelRows,     // a row is a pixel, in the values and in the output
-    kTransposed,    // a row of the output is a channel, and a row of the values is a pixel; needs a vector of pixels
-    kConstantRows,  // like kChannelRows, but all values are zero
-  };
-  Form form = Form::kChannelRows;
-  const float* values = nullptr;
-  Index pitch = 0;
-  float* output = nullptr;
-  Index output_row = 0;
-  Index rows = 0;  // of the output
-  Index columns = 0;
-  const float* scale = nullptr;
-  const float* shift = nullptr;
-  const float* residual = nullptr;  // laid out like the output, or null
-  float low = 0;
-  float high = 0;
-  bool stream = false;  // past the cache; `fence` must follow. Only for rows of a channel
 };
 
 // Gathers strips of kStripVectors from channels-first rows into [strip][channel][pixel].

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "cpu/tune.h"
 #include "cpu/weights.h"
 
 namespace convfuse::cpu {
@@ -94,8 +93,7 @@ void PlanarPlan::choose_blocks(const Lowered& problem, const Target& target) {
   const Index rows = height.positions();
   const Index vectors = ceil_div(width.positions(), lanes);
   const Index inputs = std::min(height.input_step, height.kernel_size) * std::min(width.input_step, width.kernel_size);
-  const Index budget =
-      tune("PBUD", kUsualFloats) * 2 / std::max(count_planes(problem), problem.in_channels > 1 ? inputs : 1) / lanes;
+  const Index budget = kUsualFloats * 2 / std::max(count_planes(problem), problem.in_channels > 1 ? inputs : 1) / lanes;
   folds_row = rows < 3;
   const Index tiled = folds_row ? vectors : rows;
   tile_rows = std::ranges::min(kPlaneTileRows, {}, [&](Index tile) { return ceil_div(tiled, tile) * (tile + 2); });
@@ -112,7 +110,7 @@ void PlanarPlan::choose_blocks(const Lowered& problem, const Target& target) {
   if (pitches[2] % (8 * kLineFloats) == 0) pitches[2] += kLineFloats;
   pitches[1] = axes[1].staged() * pitches[2];
   pitches[0] = odd_lines(axes[0].staged() * pitches[1]);
-  const Index least = problem.input.channel == 1 ? kLineFloats : tune("PCH", 4);
+  const Index least = problem.input.channel == 1 ? kLineFloats : 4;
   chunk_channels = even_part(problem.in_channels, std::max(least, kUsualFloats / pitches[0]));
   partition = {.groups = problem.groups, .blocks = axes[0].blocks * axes[1].blocks * axes[2].blocks};
 }

@@ -236,7 +236,6 @@ void Sink::gather(const float* tensor, const Strides& strides, const Channels& c
   });
 }
 
-// Completes a job that has its form and its values.
 Store Sink::aimed(const Channels& channels, Index pixel, Store job) const {
   const Strides& strides = to_.problem->output;
   const Store& common = to_.program->store();
@@ -251,10 +250,6 @@ Store Sink::aimed(const Channels& channels, Index pixel, Store job) const {
   job.high = common.high;
   job.stream = to_.stream;
   return job;
-}
-
-std::optional<Store> Sink::plain_store(Index sample, Index channel) const {
-  return only_stores_ ? std::optional(aimed({sample, channel, 1}, 0, {})) : std::nullopt;
 }
 
 void Sink::store(const Channels& channels, const Values& values, Index pixel) const {

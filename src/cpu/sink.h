@@ -1,7 +1,6 @@
 // Takes a block of convolution results while it is in the cache: applies the epilogue, gathers statistics, and stores.
 #pragma once
 
-#include <optional>
 #include <span>
 
 #include "cpu/prefetch.h"
@@ -72,8 +71,12 @@ class Sink {
   // Rows of one channel, with a pitch of whole vectors, for the same columns of consecutive rows of the output.
   // They may be overwritten.
   void put_rows(Index sample, Index channel, const Values& rows, Index pixel, Index output_width);
-  // If a Store is all that the epilogue needs: the one for the first pixel of a channel, without its values.
-  [[nodiscard]] std::optional<Store> plain_store(Index sample, Index channel) const;
+  // Whether a Store is all that the epilogue needs, and one can serve this many samples.
+  [[nodiscard]] bool only_stores(Index samples) const {
+    return only_stores_ && (samples == 1 || to_.program->table_offset(1, 0) == 0);
+  }
+  // Completes a Store that has its form and its values.
+  [[nodiscard]] Store aimed(const Channels& channels, Index pixel, Store job) const;
   // Puts stored outputs through the program again.
   void revisit(const Channels& channels, Index pixel, Index length);
 
@@ -84,7 +87,7 @@ class Sink {
   void apply(const Channels& channels, const Values& values, Index pixel);
   void gather(const float* tensor, const Strides& strides, const Channels& channels, const Values& to,
               Index pixel) const;
-  [[nodiscard]] Store aimed(const Channels& channels, Index pixel, Store job) const;
+
   void store(const Channels& channels, const Values& values, Index pixel) const;
   template <typename Body>
   void for_each_line(const Strides& strides, Index pixel, Index length, Body body) const;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "cpu/tune.h"
-
 namespace convfuse::cpu {
 
 void Window::add(Index offset, Index length) {
@@ -99,8 +97,7 @@ void Stager::expect(const Source& source, Prefetcher& prefetcher) const {
 }
 
 bool input_needs_prefetch(const Lowered& problem, const Target& target) {
-  return problem.batch * problem.groups * problem.in_channels * problem.input_pixels() > target.core_cache / kFloat &&
-         tune("PFIN", 1);
+  return problem.batch * problem.groups * problem.in_channels * problem.input_pixels() > target.core_cache / kFloat;
 }
 
 Share channel_share(const Lowered& problem, Index channels, Index step, Index steps) {

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "cpu/prefetch.h"
-#include "cpu/tune.h"
 
 namespace convfuse::cpu {
 

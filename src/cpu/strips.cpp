@@ -14,6 +14,9 @@ namespace {
 
 constexpr Index kMostDepth = 4096;  // the whole sum is taken at once
 constexpr Index kMostPhases = 512;
+// In a block. The least is what it takes to hide the reading of weights.
+constexpr Index kLeastStrips = 4;
+constexpr Index kMostStrips = 64;
 
 struct StripPlan {
   Index strip = 0;  // pixels
@@ -30,9 +33,9 @@ struct StripPlan {
     phases = depth.output_step * height.output_step * width.output_step;
     const Index whole_strips = width.positions() / strip;
     const Index all_rows = problem.batch * problem.groups * depth.positions() * height.positions();
-    const Index fit = target.core_cache / tune("SFIT", 3) / (problem.in_channels * strip * kFloat);
-    const Index budget = std::clamp<Index>(std::min(fit, ceil_div(all_rows * whole_strips, target.threads)),
-                                           tune("SMIN", 4), tune("SMAX", 64));
+    const Index fit = target.core_cache / 3 / (problem.in_channels * strip * kFloat);
+    const Index budget =
+        std::clamp<Index>(std::min(fit, ceil_div(all_rows * whole_strips, target.threads)), kLeastStrips, kMostStrips);
     row_blocks = ceil_div(whole_strips, budget + budget / 2);
     if (all_rows * row_blocks < 4 * target.threads && all_rows % target.threads != 0) {
       row_blocks = std::min(round_up(row_blocks, target.threads), std::max(row_blocks, whole_strips / 4));
@@ -47,15 +50,15 @@ struct StripPlan {
                  .blocks = depth.positions() * ceil_div(height.positions(), block_rows) * row_blocks};
     const Index blocks = partition.all_blocks(problem.batch);
     partition.share_out(problem.batch, tiles, target.threads);
-    const auto strips = static_cast<double>(all_rows * ceil_div(width.positions(), strip));
-    const auto sum = static_cast<double>(problem.in_channels);
-    const double vectors = static_cast<double>(std::max<Index>(round_up(rows, 2), 4) * kStripVectors);
-    const double weights = static_cast<double>(rows) * sum;
-    partition.cycles = strips * (vectors * (sum * kMultiplyCycles * 1.04 + 4) +
-                                 sum * kStripVectors * kStagingCycles *
-                                     static_cast<double>(std::min(partition.parts, target.threads))) +
-                       static_cast<double>(blocks) * (500 + static_cast<double>(tiles) * 120 + weights / 16) +
-                       (packs && !target.prepacked ? weights * static_cast<double>(problem.groups) * 2 : 0);
+    const auto strips = real(all_rows * ceil_div(width.positions(), strip));
+    const auto sum = real(problem.in_channels);
+    const double vectors = real(std::max<Index>(round_up(rows, 2), 4) * kStripVectors);
+    const double weights = real(rows) * sum;
+    partition.cycles =
+        strips * (vectors * (sum * kMultiplyCycles * 1.04 + 4) +
+                  sum * kStripVectors * kStagingCycles * real(std::min(partition.parts, target.threads))) +
+        real(blocks) * (500 + real(tiles) * 120 + weights / 16) +
+        (packs && !target.prepacked ? weights * real(problem.groups) * 2 : 0);
   }
 };
 
@@ -160,7 +163,7 @@ class StripKernel final : public BlockedKernel {
   }
 
   void work(Worker& worker) const override {
-    const bool plain = worker.sink.plain_store(0, 0).has_value();
+    const bool plain = worker.sink.only_stores(1);
     Geometry geometry;
     Index ready = -1;
     for (Block block; worker.next(block);) {
@@ -185,7 +188,8 @@ class StripKernel final : public BlockedKernel {
   void multiply(Worker& worker, const Block& block, const Geometry& geometry, Index first, Index count) const {
     const Index across = problem_.axes[2].output_step;
     const Index first_channel = block.group * problem_.out_channels;
-    const std::optional<Store> store = worker.sink.plain_store(block.sample, first_channel);
+    std::optional<Store> store;
+    if (worker.sink.only_stores(1)) store = worker.sink.aimed({block.sample, first_channel, 1}, 0, {});
     StripProduct job{.input = staged_.in(worker.scratch),
                      .input_strip = strip_pitch_,
                      .strips = strips_.in(worker.scratch),

@@ -1,12 +1,11 @@
 #include "cpu/tile_transform.h"
 
 #include <utility>
-#include "cpu/tune.h"
 
 namespace convfuse::cpu {
 namespace {
 
-constexpr Index kIntermediateFloats = 2048;
+constexpr Index kIntermediateFloats = 4096;
 
 // Steps of an odd number of vectors keep the elements of a line out of each other's cache sets.
 Triple intermediate_strides(const Triple& sizes, Index vectors, Index lanes) {
@@ -17,7 +16,7 @@ Triple intermediate_strides(const Triple& sizes, Index vectors, Index lanes) {
 }  // namespace
 
 Index TileTransform::buffer_floats(const TransformPlan& plan, Index lanes) {
-  return 2 * (2 * std::max(tune("IF", kIntermediateFloats), plan.points() * lanes));
+  return 2 * (2 * std::max(kIntermediateFloats, plan.points() * lanes));
 }
 
 TileTransform::TileTransform(const std::array<Line, 3>& lines, const Triple& from, const Triple& to, Index vectors,
@@ -35,7 +34,7 @@ TileTransform::TileTransform(const std::array<Line, 3>& lines, const Triple& fro
       ++sweeps;
     }
   }
-  if (sweeps > 1) slice_ = even_part(vectors, tune("IF", kIntermediateFloats) / (largest * lanes));
+  if (sweeps > 1) slice_ = even_part(vectors, kIntermediateFloats / (largest * lanes));
   half_ = 2 * largest * slice_ * lanes;
 
   Triple source = from;

@@ -74,11 +74,9 @@ std::optional<TransformPlan> with_best_blocks(TransformPlan plan, const Lowered&
   plan.chunk_channels = chunk_channels(plan, problem, target.lanes());
   std::optional<TransformPlan> best;
   for (const Index register_tiles : {1, 2, 3, 4, 6, 8, 12, 16, 24, 32}) {
-    if (tune("RT", register_tiles) != register_tiles) continue;
     shape_blocks(plan, problem, register_tiles * tile_pixels);
     plan.partition.share_out(problem.batch, panels.count(), target.threads);
     for (const bool in_blocks : {false, true}) {
-      if (tune("INB", in_blocks) != in_blocks) continue;
       plan.transforms_in_blocks = in_blocks;
       if (!fits_memory(problem, target, plan)) continue;
       plan.partition.cycles = cycles(problem, target, plan);
@@ -109,9 +107,6 @@ bool TransformPlan::has_fourier() const {
 std::string TransformPlan::name(int rank) const {
   std::string text = has_fourier() ? "fft/" : "winograd/";
   for (int index = 3 - rank; index < 3; ++index) text += axes[index].transform.name();
-  if (tune("VERBOSE", 0))
-    text += "/t" + std::to_string(block_tiles() * partition.block_samples) + (transforms_in_blocks ? "i" : "s") + "c" +
-            std::to_string(chunk_channels) + "p" + std::to_string(partition.parts);
   return text;
 }
 
@@ -169,7 +164,7 @@ std::vector<TransformPlan> transform_plans(const Lowered& problem, const Epilogu
     for (const TransformPlan& plan : family) {
       if (const auto best = with_best_blocks(plan, problem, target)) blocked.push_back(*best);
     }
-    keep_best(blocked, tune("KEEP", 4));
+    keep_best(blocked, 4);
     all.insert(all.end(), blocked.begin(), blocked.end());
   }
   return all;

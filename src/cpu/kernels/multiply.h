@@ -89,18 +89,48 @@ CONVFUSE_INLINE void find_inputs(const PixelProduct& job, const Pixel* pixels, c
   });
 }
 
+// Asks for the lines that `finish_pixels` will touch.
+template <int kPixels, int kVectors>
+CONVFUSE_INLINE void expect_pixels(const Store& store, const Pixel* pixels, Index lane) {
+  unroll<kPixels>([&](auto p) CONVFUSE_LAMBDA {
+    unroll<(kVectors * kLanes + kLineFloats - 1) / kLineFloats>([&](auto line) CONVFUSE_LAMBDA {
+      const Index place = pixels[p.value].output + lane + line.value * kLineFloats;
+      prefetch_ahead(store.output, place);
+      if (store.residual != nullptr) prefetch_ahead(store.residual, place);
+    });
+  });
+}
+
+template <int kPixels, int kVectors>
+CONVFUSE_INLINE void finish_pixels(Tile<kPixels, kVectors>& tile, const PixelProduct& job, const Pixel* pixels,
+                                   Index lane) {
+  if (job.store != nullptr) {
+    const Store& to = *job.store;
+    unroll<kVectors>([&](auto v) CONVFUSE_LAMBDA {
+      const Index channel = lane + v.value * kLanes;
+      unroll<kPixels>([&](auto p) CONVFUSE_LAMBDA {
+        Vec value = tile.sums[p.value][v.value] * load(to.scale + channel) + load(to.shift + channel);
+        if (to.residual != nullptr) value += load(to.residual + pixels[p.value].output + channel);
+        tile.sums[p.value][v.value] = at_most(at_least(value, splat(to.low)), splat(to.high));
+      });
+    });
+  }
+  tile.finish(job.accumulate, [&](int p) CONVFUSE_LAMBDA { return job.output + pixels[p].output + lane; });
+}
+
 template <int kPixels, int kVectors>
 __attribute__((noinline)) void multiply_pixel_tiles(const PixelProduct& job, const Pixel* pixels, Index tiles) {
   constexpr Index kPanel = kVectors * kLanes;
   for (; tiles > 0; --tiles, pixels += kPixels) {
     prefetch_some(*job.prefetch);
+    if (job.store != nullptr && tiles > 2) expect_pixels<kPixels, kVectors>(*job.store, pixels + 2 * kPixels, 0);
     const float* inputs[kPixels];
     find_inputs(job, pixels, inputs);
     Tile<kPixels, kVectors> tile;
     for (const Terms* terms = job.terms; terms != job.terms + job.term_count; ++terms) {
       tile.add_run(job.weights + terms->weight * kPanel, inputs, terms->input, terms->input + terms->length);
     }
-    tile.finish(job.accumulate, [&](int p) CONVFUSE_LAMBDA { return job.output + pixels[p].output; });
+    finish_pixels(tile, job, pixels, 0);
   }
 }
 
@@ -121,6 +151,8 @@ __attribute__((noinline)) void multiply_depthwise_tiles(const PixelProduct& job,
     find_inputs(job, pixels, inputs);
     for (Index lane = 0; lane < width; lane += kLanes) {
       prefetch_some(*job.prefetch);
+      if (job.store != nullptr && tiles > 1 && lane % kLineFloats == 0)
+        expect_pixels<kPixels, 1>(*job.store, pixels + kPixels, lane);
       Tile<kPixels, 1> tile;
       for (const Terms* terms = job.terms; terms != job.terms + job.term_count; ++terms) {
         Index i = terms->input + lane;
@@ -128,7 +160,7 @@ __attribute__((noinline)) void multiply_depthwise_tiles(const PixelProduct& job,
         tile.add(job.weights + terms->weight * width + lane,
                  [&](int p, int) CONVFUSE_LAMBDA { return load(inputs[p] + i); });
       }
-      tile.finish(job.accumulate, [&](int p) CONVFUSE_LAMBDA { return job.output + pixels[p].output + lane; });
+      finish_pixels(tile, job, pixels, lane);
     }
   }
 }

@@ -23,18 +23,18 @@ struct Cursor {
 template <typename Line>
 CONVFUSE_INLINE void for_lines(const Sweep& sweep, const float* from, float* to, Index vectors, Line line) {
   const Sweep::Loop outer = sweep.outer;
-const Sweep::Loop across{vectors, kLanes, kLanes};
-// A short innermost loop would cost as much as its transforms.
-const bool few_vectors = vectors < 4 && vectors < sweep.inner.count;
-const Sweep::Loop middle = few_vectors ? across : sweep.inner;
-const Sweep::Loop inner = few_vectors ? sweep.inner : across;
-for (Index k = 0; k < outer.count; ++k) {
-  for (Index j = 0; j < middle.count; ++j) {
-    Cursor<const float> source{from + k * outer.from + j * middle.from, inner.from};
-    Cursor<float> target{to + k * outer.to + j * middle.to, inner.to};
-    for (Index left = inner.count; left > 0; --left) line(source.next(), target.next());
+  const Sweep::Loop across{vectors, kLanes, kLanes};
+  // A short innermost loop would cost as much as its transforms.
+  const bool few_vectors = vectors < 4 && vectors < sweep.inner.count;
+  const Sweep::Loop middle = few_vectors ? across : sweep.inner;
+  const Sweep::Loop inner = few_vectors ? sweep.inner : across;
+  for (Index k = 0; k < outer.count; ++k) {
+    for (Index j = 0; j < middle.count; ++j) {
+      Cursor<const float> source{from + k * outer.from + j * middle.from, inner.from};
+      Cursor<float> target{to + k * outer.to + j * middle.to, inner.to};
+      for (Index left = inner.count; left > 0; --left) line(source.next(), target.next());
+    }
   }
-}
 }
 
 inline void transform_weights(const Sweep& sweep, const float* from, float* to, Index vectors) {
