@@ -12,7 +12,6 @@ from convfuse import _settings
 from convfuse._bench import layers, machine
 from convfuse._bench.accuracy import EPILOGUE_FLOOR, Reference
 from convfuse._bench.cases import read_cases
-
 from gpusim.backend import Setup, simulated
 
 from gpu_check.runner import NOT_APPLICABLE

@@ -75,7 +75,8 @@ def test_the_stream_and_graph_checks_call_torch_rightly_and_notice_a_stale_resul
         monkeypatch.setattr(torch.cuda, name, stand_in)
     case, cpu = read_cases(kernels.CASES)[1], torch.device("cpu")
     assert kernels.check(case, contextlib.nullcontext, cpu, [kernels.on_a_stream])[0]
-    right, remark = kernels.check(case, contextlib.nullcontext, cpu, [kernels.from_a_graph])  # this graph replays nothing
+    # This graph replays nothing.
+    right, remark = kernels.check(case, contextlib.nullcontext, cpu, [kernels.from_a_graph])
     assert not right and "other bits from a graph" in remark
 
 
