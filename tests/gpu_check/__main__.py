@@ -33,7 +33,7 @@ def checks(folder, rehearse):
     for family, command in kernels.items():
         yield Step(f"2 {family}: float64, stream, graph", command, OPEN_GATE)
     yield Step("3 cuDNN's rounding", [*PYTHON, "gpu_check.rounding", *device, *["--small"] * rehearse])
-    yield Step("2 selftest", [*PYTHON, "convfuse", "selftest", *["--help"] * rehearse])
+    yield Step("2 selftest" + ": only its --help" * rehearse, [*PYTHON, "convfuse", "selftest", *["--help"] * rehearse])
     tests = [*PYTHON, "pytest", "-q", "-m", "gpu", "-p", "no:cacheprovider", "--continue-on-collection-errors"]
     yield Step("2 tests marked gpu", tests, not_applicable=5)
     if rehearse:
