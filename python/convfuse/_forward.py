@@ -56,13 +56,11 @@ class Forward(modules.Replacement):
         """The forward pass as it was; `inspect.signature` finds it here."""
         return types.MethodType(type(self.module).forward, self.module) if self.inner is None else self.inner
 
-    @property
-    def __name__(self) -> str:
-        return "forward"
-
-    @property
-    def __code__(self) -> Any:
-        return self.__wrapped__.__code__
+    def __getattr__(self, name: str) -> Any:
+        """Tools that take `forward` for a function, as `torch.export` does, see the one it replaced."""
+        if name not in ("__name__", "__qualname__", "__code__"):
+            raise AttributeError(name)
+        return getattr(self.__wrapped__, name)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Saved models hold this state and the names `revive` and `replicate`. Every later release must read them.

@@ -210,6 +210,31 @@ def test_the_models_own_errors_are_raised():
         fast(image(), 1)
 
 
+def test_an_assertion_about_a_computed_value_is_kept_and_fused_past():
+    def checks(m, x):
+        y = m.conv(x)
+        torch._assert(y.ndim == 4, f"expected 4 axes, got {y.ndim:02}")
+        return y.relu()
+
+    fast = convfuse.optimize(Net(checks))
+    assert fused(fast, image()) == ["relu"]
+    with pytest.raises(AssertionError, match=r"^expected 4 axes, got 03$"):
+        fast(image(3, 6, 7))
+
+
+def test_a_configuration_with_its_own_attribute_lookup():
+    class Configuration:
+        def __getattribute__(self, name):
+            stored = super().__getattribute__("__dict__")
+            return stored.get("negative_slope") if name == "slope" else super().__getattribute__(name)
+
+    fast = convfuse.optimize(Net(lambda m, x: F.leaky_relu(m.conv(x), m.config.slope), config=Configuration()))
+    for slope in (0.1, 0.7):
+        fast.config.negative_slope = slope
+        assert_close(fast(x := image()), F.leaky_relu(fast.conv(x), slope))
+    assert fused(fast, image()) == ["leaky_relu"]
+
+
 def test_children_of_an_untraceable_module_are_fused():
     child = nn.Sequential(nn.Conv2d(4, 4, 1), nn.GroupNorm(2, 4), nn.SiLU())
     stock, fast = pair(Net(lambda m, x: Output(m.child(m.conv(x) if x.sum() > -1e9 else x)), child=child))

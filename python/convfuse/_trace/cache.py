@@ -33,4 +33,5 @@ class Programs:
         self._credit = min(self._credit, _FREE_TRACES * _CALLS_PER_TRACE) - _CALLS_PER_TRACE
         program = trace(args, kwargs)
         self._programs = (program, *self._programs[: _KEPT - 1])
-        return program
+        # A trace that fails its own guards has misread something, or the model has changed under it.
+        return program if program.run is None or program.check(args, kwargs) else _RESTLESS

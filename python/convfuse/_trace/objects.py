@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import functools
 import types
 from collections.abc import Callable
 from typing import Any
@@ -81,6 +82,24 @@ def is_named_tuple(kind: type) -> bool:
 
 def _contents(container: Any) -> list[Any]:
     return [part for item in container.items() for part in item] if isinstance(container, dict) else list(container)
+
+
+class _Attributes:
+    """An object's `__dict__`, to be read by name. Any other use of it ends the trace with an error."""
+
+    def __init__(self, objects: Objects, attributes: dict[str, Any]) -> None:
+        self._objects, self._attributes = objects, attributes
+
+    def __contains__(self, name: str) -> bool:
+        guards, present = self._objects.guards, name in self._attributes
+        guards.require(f"{name!r} {'in' if present else 'not in'} {guards.name(self._attributes)}")
+        return present
+
+    def __getitem__(self, name: str) -> Any:
+        return self._objects.item(self._attributes, name)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self else default  # noqa: SIM401
 
 
 class Objects:
@@ -194,12 +213,24 @@ class Objects:
             return self.held(kind)
         if isinstance(value, types.ModuleType) and name in vars(value):
             return self.item(vars(value), name)
-        if name == "__dict__" or isinstance(value, types.ModuleType):
-            self.refuse(f"reads {name} from a {kind.__name__}")
+        if isinstance(value, types.ModuleType):
+            self.refuse(f"looks for {name} in the package {value.__name__}")
         if isinstance(value, type):
             return value.__name__ if name == "__name__" else self.inherited(value.__mro__, name, None, value)
-        if isinstance(kind.__getattribute__, types.FunctionType):
-            self.refuse(f"reads from a {kind.__name__}, which defines __getattribute__")
+        try:
+            if isinstance(kind.__getattribute__, types.FunctionType):
+                return self.special(value, "__getattribute__", name)
+            return self._lookup(value, name)
+        except AttributeError:
+            if not hasattr(kind, "__getattr__"):
+                raise
+        return self.special(value, "__getattr__", name)
+
+    def _lookup(self, value: Any, name: str) -> Any:
+        """What `object.__getattribute__` finds."""
+        kind = type(value)
+        if name == "__dict__":
+            return _Attributes(self, self.own(value))
         if (id(value), name) in self.computed:
             return self.computed[id(value), name]
         attributes = self.own(value)
@@ -209,11 +240,9 @@ class Objects:
                 return self.item(attributes, name)
             if found is not _MISSING or not self._is_member(value, name):
                 self.guards.require(f"{name!r} not in {self.guards.name(attributes)}")
-        if found is not _MISSING:
-            return self.inherited(kind.__mro__, name, value, kind)
-        if not hasattr(kind, "__getattr__"):
+        if found is _MISSING:
             raise AttributeError(name)
-        return self.special(value, "__getattr__", name)
+        return self.inherited(kind.__mro__, name, value, kind)
 
     @staticmethod
     def _is_member(value: Any, name: str) -> bool:
@@ -255,7 +284,9 @@ class Objects:
             return self.held(types.MethodType(found, instance))
         if isinstance(found, property):
             return self.call(found.fget, (self.held(instance),), {})
-        if isinstance(found, _FIELDS):
+        if found is object.__getattribute__:
+            return functools.partial(self._lookup, instance)
+        if isinstance(found, _FIELDS) and name != "__dict__":
             return self.wrap(getattr(instance, name), f"{self.guards.name(instance)}.{name}")
         self.refuse(f"uses {kind.__name__}.{name}")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dis
+import itertools
 import math
 import operator
 import sys
@@ -29,6 +30,7 @@ _REFUSED_METHODS = frozenset(
     | {"set_", "backward", "register_hook", "apply_", "map_", "numpy", "storage", "untyped_storage"}
 )
 _LONGEST_SOURCE = 1000
+_marks = itertools.count()
 
 
 class Untraceable(BaseException):
@@ -48,6 +50,8 @@ class Recording:
         self.guards = Guards()
         self.module = root
         self.function = "forward"  # the name of the innermost one that is running
+        # What was put into f-strings, by the mark that stands for it there. Only an assertion's message may hold one.
+        self.formatted: dict[str, tuple[Proxy, str]] = {}
 
     def refuse(self, what: str) -> NoReturn:
         raise Untraceable(f"{self.function} {what}")
@@ -78,6 +82,11 @@ class Recording:
         node.meta.update({MODULE: self.module, **meta})
         return Proxy(self, node)
 
+    def assertion(self, condition: Any, message: str) -> None:
+        """`torch._assert`, whose message is put together only if it fails."""
+        parts = [self.formatted.pop(part, (part, "")) for part in message.split("\0")]
+        self.call(_assert, (condition, parts), None, **{HARMLESS: True})
+
     def operate(self, function: Callable[..., Any], *args: Any) -> Proxy:
         """Arithmetic on known numbers gives a known number, on which the code may branch."""
         if not all(arg._is_known_number() if type(arg) is Proxy else type(arg) in (int, float) for arg in args):
@@ -87,6 +96,11 @@ class Recording:
         if len(source) > _LONGEST_SOURCE:
             return self.call(function, args)
         return Proxy(self, None, source, function(*(arg._example if type(arg) is Proxy else arg for arg in args)))
+
+
+def _assert(condition: Any, parts: list[tuple[Any, str]]) -> None:
+    if not condition:
+        raise AssertionError("".join(format(*part) for part in parts))
 
 
 def _unpack(sequence: Any, count: int) -> tuple[Any, ...]:
@@ -191,6 +205,11 @@ class Proxy:
 
     def __float__(self) -> float:
         return float(self._force(float))
+
+    def __format__(self, specification: str) -> str:
+        mark = f"value {next(_marks)}"
+        self._recording.formatted[mark] = (self, specification)
+        return f"\0{mark}\0"
 
     def __repr__(self) -> str:
         self._recording.refuse("turns a tensor or a size into text")

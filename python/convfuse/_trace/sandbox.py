@@ -14,7 +14,7 @@ import numpy
 import torch
 from torch import Tensor
 
-from convfuse._match.effects import FRESH, HARMLESS
+from convfuse._match.effects import FRESH
 from convfuse._match.spellings import is_torch_function
 from convfuse._trace import modules
 from convfuse._trace.constants import is_constant, is_pure
@@ -97,7 +97,7 @@ class Sandbox(Objects):
         if any(function is question for question in _QUESTIONS) and is_constant(args) and not kwargs:
             return self.wrap(function(*args), f"{name(function)}(*{name(args)})")
         if function is torch._assert:
-            return self.recording.call(function, args, kwargs, **{HARMLESS: True})
+            return self.recording.assertion(*args, **kwargs)
         if is_torch_function(function):
             return self.recording.call(function, args, kwargs)
         if kind is types.FunctionType and function.__module__ == "convfuse.functional":
@@ -146,6 +146,8 @@ class Sandbox(Objects):
 
     def check_effects(self) -> None:
         self.check_containers()
+        if self.recording.formatted:
+            self.refuse("turns a tensor or a size into text")
         if any(cell.cell_contents is not contents for cell, contents in self._cells):
             self.refuse("sets a variable of an enclosing function")
 
