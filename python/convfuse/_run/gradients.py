@@ -51,7 +51,7 @@ class _Convolution(torch.autograd.Function):
 
 
 # Function.apply itself only prepares for torch.func, whose tensors never get this far, and takes microseconds.
-_apply = super(torch.autograd.Function, _Convolution).apply  # type: ignore[misc]
+_apply = super(torch.autograd.Function, _Convolution).apply
 
 
 def track(site: Site, launch: Any, values: Sequence[Any], addresses: list[Any]) -> Any:
