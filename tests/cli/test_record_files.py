@@ -200,6 +200,11 @@ def test_yaml_means_the_same_in_both_of_its_versions(results, tmp_path):
     assert read_documents(tmp_path / "record.yaml") == [document] == [yaml.safe_load(to_yaml(document))]
 
 
+def test_another_size_of_a_catalogued_workload_says_so(results, read):
+    results.outcomes[0].name = "level1/57"
+    assert {run.workload.title for run in read(submission([results]))} == {"level1/57 on 1x2x8"}
+
+
 def test_a_catalogued_workload_is_pointed_to(results, read):
     results.outcomes[0].catalogued = catalogue.CATALOGUE[0].workload
     document = submission([results])

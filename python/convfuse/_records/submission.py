@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import dataclasses
 import re
 from collections.abc import Iterable
 from typing import Any
 
+from convfuse._records import catalogue
 from convfuse._records.manifests import API_VERSION, confidence95, digest
 from convfuse._records.results import Array, Attempt, Outcome, Results
 
@@ -40,7 +42,7 @@ def submission(all_results: Iterable[Results]) -> dict[str, list[Any]]:
         protocol = _manifest("BenchmarkProtocol", "convfuse-bench", "convfuse bench", results.protocol)
         environment = _manifest("ExecutionEnvironment", machine, machine, results.environment)
         shared = {"protocolDigest": digest(protocol), "environmentDigest": digest(environment)}
-        for outcome in results.outcomes:
+        for outcome in map(_told_from_the_catalogue, results.outcomes):
             operation = add("operations", _operation(outcome))
             workload = outcome.catalogued or add("workloads", _workload(outcome, operation))
             for attempt in outcome.attempts:
@@ -53,6 +55,14 @@ def submission(all_results: Iterable[Results]) -> dict[str, list[Any]]:
                 run = _run(attempt, outcome, {"implementationDigest": identity, "workloadDigest": workload, **shared})
                 runs.append({"run": run, "protocol": protocol, "environment": environment})
     return {**{name: list(entries.values()) for name, entries in lists.items()}, "runs": runs}
+
+
+def _told_from_the_catalogue(outcome: Outcome) -> Outcome:
+    """A smaller batch of a catalogued workload must not stand under the same title as its published times."""
+    if outcome.catalogued or outcome.name not in catalogue.NAMES.values():
+        return outcome
+    shapes = ", ".join("x".join(map(str, array.shape)) for array in outcome.inputs)
+    return dataclasses.replace(outcome, name=f"{outcome.name} on {shapes}")
 
 
 def _manifest(kind: str, name: str, title: str, spec: dict[str, Any], **metadata: Any) -> Manifest:
