@@ -59,6 +59,7 @@ def test_statistics_never_store_the_convolution():
     outcome = cases.simulate(case, arch="sm_90a", multiprocessors=None)
     assert outcome.passed
     assert "folded" in outcome.algorithm
+    assert not any(launch.main_loop_conflicts for launch in outcome.launches)
     stored = sum(launch.counters["store_bytes"] for launch in outcome.launches)
     assert stored < 0.1 * 4 * cases.convolution_shape(case).numel()
 

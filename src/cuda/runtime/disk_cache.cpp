@@ -22,7 +22,7 @@ constexpr std::size_t kDigestLength = 16;
 constexpr std::string_view kSuffix = ".convfuse";
 
 fs::path folder() {
-  if (const std::string own = environment("CONVFUSE_CACHE_DIR"); !own.empty()) return own;
+  if (std::string own = environment("CONVFUSE_CACHE_DIR"); !own.empty()) return own;
   if (const std::string caches = environment("XDG_CACHE_HOME"); !caches.empty()) return caches + "/convfuse";
   const std::string home = environment("HOME");
   return home.empty() ? "" : home + "/.cache/convfuse";

@@ -99,11 +99,13 @@ ContextHandle* primary_context(int ordinal) {
   return context;
 }
 
-ContextScope::ContextScope(ContextHandle* context) { check(driver().push_context(context), "enter the GPU's context"); }
+ContextScope::ContextScope(ContextHandle* context) : pop_(driver().pop_context) {
+  check(driver().push_context(context), "enter the GPU's context");
+}
 
 ContextScope::~ContextScope() {
   ContextHandle* left = nullptr;
-  driver().pop_context(&left);
+  pop_(&left);
 }
 
 ModuleHandle* load_module(const std::string& image) {

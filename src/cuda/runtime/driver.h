@@ -36,6 +36,9 @@ class ContextScope {
   ~ContextScope();
   ContextScope(const ContextScope&) = delete;
   ContextScope& operator=(const ContextScope&) = delete;
+
+ private:
+  int (*pop_)(ContextHandle**);
 };
 
 // These act on the current context. `image` is a cubin or PTX.
