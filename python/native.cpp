@@ -155,6 +155,8 @@ void bind_cuda(nb::module_& parent);  // in native_cuda.cpp
 }  // namespace convfuse
 
 NB_MODULE(_native, module) {
+  // PyTorch's dispatcher and compiler keep our plans alive until after the interpreter has ended.
+  nb::set_leak_warnings(false);
   convfuse::bind_problem(module);
   convfuse::bind_plan(module);
   convfuse::bind_cuda(module);
