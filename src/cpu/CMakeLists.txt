@@ -11,6 +11,11 @@ function(add_instruction_set name)
   target_compile_definitions(convfuse_${name} PRIVATE CONVFUSE_ISA=${name})
   target_compile_options(convfuse_${name} PRIVATE -O2 -ffp-contract=fast -fno-math-errno -falign-loops=32 ${ARGN}
     $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)  # which would undo the interleaving in batch.h
+  if(CONVFUSE_SANITIZE)
+    # Checks on every local and reference keep the unrolled tiles out of registers, and take minutes to compile.
+    target_compile_options(convfuse_${name} PRIVATE -O1 -fno-sanitize-address-use-after-scope
+      -fno-sanitize=null,alignment,object-size,pointer-overflow,vptr)
+  endif()
   target_sources(convfuse PRIVATE $<TARGET_OBJECTS:convfuse_${name}>)
 endfunction()
 

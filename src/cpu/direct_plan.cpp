@@ -203,7 +203,8 @@ void DirectPlan::estimate(const Target& target) {
   const double vectors = real(ceil_div(problem.out_channels, target.lanes()));
   const double outputs = real(problem.batch * problem.groups) * real(problem.output_pixels()) * vectors;
   const double weights = real(problem.in_channels * problem.kernel_volume()) * vectors;
-  partition.cycles += outputs * (kFinishingCycles + (problem.output.channel == 1 ? 0 : kTransposingCycles / 2));
+  partition.cycles +=
+      outputs * (kFinishingCycles + (problem.output.channel == 1 ? 0 : kTransposingCycles / (depthwise ? 1 : 2)));
   partition.cycles += real(blocks) * (600 + 300 * real(panels.count()));
   if (!in_place) partition.cycles += staging_cycles(target);
   if (!target.prepacked)

@@ -52,7 +52,7 @@ class Draw {
     const Dims shape = convolution_shape(problem);
     const int64_t normalization = one_in(3) && count_of(shape) / shape[0] / shape[1] >= 24 ? between(0, 1) : -1;
     for (int64_t i = 0, count = between(1, 4); i < count; ++i) {
-      Step step{.op = static_cast<Op>(between(0, static_cast<int>(Op::kHardsigmoid)))};
+      Step step{.op = static_cast<Op>(between(0, static_cast<int>(Op::kNormalize) - 1))};
       if (i <= normalization) step.op = i == normalization ? Op::kNormalize : static_cast<Op>(among({0, 1, 3, 6, 10}));
       if (step.op == Op::kNormalize) {
         step.groups = between(1, shape[1]);

@@ -19,12 +19,6 @@ CONVFUSE_INLINE void copy_row(const float* from, float* to, Index count) {
   }
 }
 
-// Reads no further than the last element that it returns.
-CONVFUSE_INLINE Vec load_every_other(const float* from) {
-  constexpr auto kEven = [](int lane) { return 2 * lane + (2 * lane < kLanes ? 0 : 1); };
-  return shuffle<kEven>(load(from), load(from + kLanes - 1));
-}
-
 // The first or second half of a[0], b[0], a[1], b[1], ...
 template <int kHalf>
 CONVFUSE_INLINE Vec interleaved(Vec a, Vec b) {

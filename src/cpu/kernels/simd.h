@@ -68,7 +68,7 @@ CONVFUSE_INLINE Vec in_register(Vec value) {
 
 // a * b + sum, in the register of `sum`. Left to itself, the compiler shuffles a full tile of sums around.
 CONVFUSE_INLINE Vec multiply_add(Vec a, Vec b, Vec sum) {
-#if defined(__x86_64__) && defined(__FMA__)
+#if defined(__x86_64__) && defined(__FMA__) && !defined(__clang__)
   __asm__("vfmadd231ps %1, %2, %0" : "+v"(sum) : "vm"(a), "v"(b));
   return sum;
 #else
@@ -118,6 +118,19 @@ CONVFUSE_INLINE Vec load_quads(Place place) {
   return _mm256_loadu2_m128(place(1), place(0));
 #else
   return load(place(0));
+#endif
+}
+
+// Reads no further than the last element that it returns.
+CONVFUSE_INLINE Vec load_every_other(const float* from) {
+  const Vec low = load(from);
+  const Vec high = load(from + kLanes - 1);
+#if defined(__AVX2__) && !defined(__AVX512F__)
+  // The compiler would use two general permutations, which are slow on AMD.
+  return _mm256_castpd_ps(_mm256_permute4x64_pd(_mm256_castps_pd(_mm256_shuffle_ps(low, high, 0xD8)), 0xD8));
+#else
+  constexpr auto kEven = [](int lane) { return 2 * lane + (2 * lane < kLanes ? 0 : 1); };
+  return shuffle<kEven>(low, high);
 #endif
 }
 

@@ -58,7 +58,8 @@ std::string fetch(const Nvrtc::Output& output, ProgramHandle* program) {
 }
 
 std::vector<std::string> options_for(const std::string& target) {
-  return {"--std=c++20", "--gpu-architecture=" + target, "--ptxas-options=-v"};
+  // Without the last, NVRTC 13.0 takes generic lambdas for host functions.
+  return {"--std=c++20", "--gpu-architecture=" + target, "--ptxas-options=-v", "--device-as-default-execution-space"};
 }
 
 // A GPU that is newer than NVRTC gets PTX, which its driver compiles.
