@@ -1,6 +1,5 @@
 #include "cpu/backend.h"
 
-#include <omp.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 #include <utility>
 
 #include "cpu/algorithms.h"
+#include "cpu/parallel.h"
 
 namespace convfuse::cpu {
 namespace {

@@ -1,12 +1,14 @@
 // Runs a function on several workers: the caller's Executor if there is one, and OpenMP if not.
 #pragma once
 
-#include <omp.h>
-
 #include <atomic>
 
 #include "convfuse/plan.h"
 #include "core/arithmetic.h"
+
+// Declared here because one compiler cannot read another's omp.h, which would stop clang-tidy.
+extern "C" int omp_get_max_threads() noexcept;
+extern "C" int omp_get_thread_num() noexcept;
 
 namespace convfuse::cpu {
 

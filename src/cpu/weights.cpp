@@ -20,6 +20,7 @@ std::vector<Index> taps_by_entry(const Axis& axis) {
 
 std::vector<Index> first_taps(const Axis& axis) {
   std::vector<Index> firsts;
+  firsts.reserve(axis.phases.size());
   Index next = 0;
   for (const Phase& phase : axis.phases) firsts.push_back(std::exchange(next, next + phase.taps));
   return firsts;
