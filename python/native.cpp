@@ -3,6 +3,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
+#include <sys/mman.h>
 
 #include <array>
 #include <cstddef>
@@ -51,25 +52,32 @@ void run(const Plan& plan, Address input, Address weight, Address bias, const nb
            {.stream = pointer<void>(stream)});
 }
 
-// Scratch for CPU runs. Each thread keeps a modest block, which spares small calls an allocation and page faults.
+// A thread's scratch for CPU runs, which spares small calls an allocation and page faults. Only the pages that are used
+// take memory. It is mapped, because a lasting block in the heap keeps freed tensors on both sides from merging.
+class KeptWorkspace {
+ public:
+  static constexpr std::size_t kBytes = std::size_t{32} << 20;
+
+  KeptWorkspace() : memory_(mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
+    if (memory_ == MAP_FAILED) throw std::bad_alloc();
+  }
+  KeptWorkspace(const KeptWorkspace&) = delete;
+  KeptWorkspace& operator=(const KeptWorkspace&) = delete;
+  ~KeptWorkspace() { munmap(memory_, kBytes); }
+
+  [[nodiscard]] void* data() const { return memory_; }
+
+ private:
+  void* memory_;
+};
+
 void run_on_cpu(const Plan& plan, Address input, Address weight, Address bias, const nb::list& operands, Address output,
                 Address packed) {
-  using Block = std::unique_ptr<std::byte[]>;  // NOLINT(*-avoid-c-arrays)
-  constexpr std::size_t kMostKept = std::size_t{32} << 20;
-  thread_local Block kept;
-  thread_local std::size_t kept_bytes = 0;
-
+  thread_local const KeptWorkspace kept;
   const std::size_t bytes = plan.workspace_bytes();
-  Block block;
-  if (bytes > kept_bytes) {
-    block = std::make_unique_for_overwrite<std::byte[]>(bytes);  // NOLINT(*-avoid-c-arrays)
-    if (bytes <= kMostKept) {
-      kept = std::exchange(block, nullptr);
-      kept_bytes = bytes;
-    }
-  }
-  run(plan, input, weight, bias, operands, output, reinterpret_cast<Address>(block ? block.get() : kept.get()), packed,
-      0);
+  const auto larger = bytes > KeptWorkspace::kBytes ? std::make_unique_for_overwrite<std::byte[]>(bytes) : nullptr;
+  run(plan, input, weight, bias, operands, output, reinterpret_cast<Address>(larger ? larger.get() : kept.data()),
+      packed, 0);
 }
 
 void pack(const Plan& plan, Address weight, Address packed, Address stream) {

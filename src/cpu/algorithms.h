@@ -26,9 +26,9 @@ void offer_transforms(const std::shared_ptr<const Request>& request, std::vector
 
 // `plan` has a partition, and is what the kernel is built from.
 template <typename Algorithm, typename Blocking>
-Offer offer(std::string name, const std::shared_ptr<const Request>& request, Blocking plan) {
+Offer offer(const std::string& name, const std::shared_ptr<const Request>& request, Blocking plan) {
   const double seconds = plan.partition.seconds(request->problem.batch, request->target.threads);
-  return {.candidate = {.name = std::move(name), .refusal = {}, .seconds = seconds},
+  return {.candidate = {.name = name, .refusal = {}, .seconds = seconds},
           .build = [request, plan = std::move(plan)] { return std::make_unique<Algorithm>(*request, plan); }};
 }
 

@@ -116,6 +116,7 @@ class TransformKernel final : public BlockedKernel {
       const Bilinear& transform = plan_.axes[index].transform;
       steps[index] = axis.output_step * plan_.axes[index].block_lattices * result_pitches_[index];
       std::vector<Index> residues;
+      residues.reserve(axis.phases.size());
       for (const Phase& phase : axis.phases) residues.push_back(phase.residue);
       phase_pixels_ = sums(phase_pixels_, residues, result_pitches_[index]);
       if (transform.kind == Bilinear::Kind::kNone) continue;
