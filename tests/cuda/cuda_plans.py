@@ -18,6 +18,15 @@ ARITHMETIC_BOUND = ("level1/57", "level2/93", "level1/80")
 FAMILIES = ("plain", "mma", "wgmma")
 
 
+# Begins a child process that has the extension, whose path is its first argument, without PyTorch's slow import.
+LOAD_EXTENSION = """
+import importlib.util, sys
+spec = importlib.util.spec_from_file_location("_native", sys.argv[1])
+native = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(native)
+"""
+
+
 def case_of(x, out_channels, kernel, **more):
     return parse_case({"name": "case", "x": x, "out_channels": out_channels, "kernel": kernel, **more})
 

@@ -1,11 +1,15 @@
 """What ptxas makes of the kernels. None of this needs a GPU."""
 
+import os
 import re
 import shutil
+import sys
+from pathlib import Path
 
 import machine_code
 import pytest
-from cuda_plans import ARITHMETIC_BOUND, WORKLOADS, case_of, sweeps
+from convfuse import _native
+from cuda_plans import ARITHMETIC_BOUND, LOAD_EXTENSION, WORKLOADS, case_of, sweeps
 
 needs_disassembler = pytest.mark.skipif(not machine_code.disassembler(), reason="needs nvdisasm")
 
@@ -77,3 +81,18 @@ def test_nvcc_builds_the_same_source(root, run, tmp_path):
     flags = ("-std=c++20", "-arch=sm_90a", "-ptx", "-Werror", "all-warnings", f"-I{root / 'src/cuda/device'}")
     run("nvcc", *flags, "kernel.cu", cwd=tmp_path)
     assert "wgmma.mma_async" in (tmp_path / "kernel.ptx").read_text()
+
+
+def test_the_toolkits_nvrtc_compiles_every_family(run):
+    """NVRTC's releases differ in the C++ that they take, and the toolkit's is seldom the one that PyTorch brings."""
+    other = Path(shutil.which("nvcc") or "/").resolve().parent.parent / "lib64/libnvrtc.so"
+    if not other.exists():
+        pytest.skip("needs the CUDA toolkit")
+    normalised = case_of([2, 3, 16, 32], 16, [3, 3], then=[{"op": "group_norm", "groups": 4}, {"op": "gelu"}])
+    chosen = [(normalised, "plain"), (normalised, "mma"), (WORKLOADS["level2/93"], "wgmma")]
+    sources = [sweeps(case, "sm_90a", family)[0].source for case, family in chosen]
+    code = f"{LOAD_EXTENSION}\nfor source in sys.argv[2:]: print(native.cuda.compile(source, 'sm_90a').log)"
+    environment = {**os.environ, "CONVFUSE_NVRTC": str(other)}
+    log = run(sys.executable, "-S", "-c", code, _native.__file__, *sources, env=environment)
+    assert log.count("for convolve\n") == len(sources)
+    assert machine_code.Build(b"", log).complaints == []

@@ -8,13 +8,9 @@ import gpusim
 import pytest
 from convfuse import _native
 from convfuse._cuda import nvrtc
-from cuda_plans import WORKLOADS, case_of, gpu, options, problem_of, ranking, sweeps
+from cuda_plans import LOAD_EXTENSION, WORKLOADS, case_of, gpu, options, problem_of, ranking, sweeps
 
-CHILD = """
-import importlib.util, sys
-spec = importlib.util.spec_from_file_location("_native", sys.argv[1])
-native = importlib.util.module_from_spec(spec)
-spec.loader.exec_module(native)
+CHILD = f"""{LOAD_EXTENSION}
 if sys.argv[2]:
     native.cuda.suggest_nvrtc(sys.argv[2])
 try:

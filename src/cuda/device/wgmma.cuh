@@ -105,6 +105,7 @@ class HopperBlock {
         if constexpr (Config::kUsesTma) {
           const StageOrigin origin = G::origin(tile, stage);
           const int channel = tile.group * Config::kInChannels + origin.channel;
+          ptx::fence_async_proxy();  // the team read this slot with ordinary loads
           ptx::arrive_expecting(ring.full(), G::kHaloBytes);
 #pragma unroll 1
           for (int line = 0; line < G::kLines; ++line) {

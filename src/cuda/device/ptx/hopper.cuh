@@ -9,10 +9,13 @@ CONVFUSE_INLINE void init_barrier(SharedAddress barrier, int arrivals) {
   asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
 }
 
+// Orders ordinary accesses to shared memory before the copy engine's.
+CONVFUSE_INLINE void fence_async_proxy() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+
 // Lets the copy engine see new barriers.
 CONVFUSE_INLINE void publish_barriers() {
   asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
-  asm volatile("fence.proxy.async;" ::: "memory");
+  fence_async_proxy();
 }
 
 CONVFUSE_INLINE void arrive_if(SharedAddress barrier, bool wanted) {
