@@ -33,7 +33,7 @@ def test_full_size_kernels_neither_spill_nor_serialise(name, arch):
             loop = check_hopper(build)
             products = [each for each in loop if re.fullmatch(r"HGMMA\.64x(64|128)x8\.F32\.TF32", each.opcode)]
             waits = [each.operands[1] for each in loop if each.opcode.startswith("WARPGROUP.DEPBAR")]
-            assert len(products) >= 4 * len(waits) > 0
+            assert len(products) >= 2 * len(waits) > 0
             assert "0x0" not in waits, "the loop must never let the tensor cores run dry"
 
 
@@ -89,7 +89,11 @@ def test_the_toolkits_nvrtc_compiles_every_family(run):
     if not other.exists():
         pytest.skip("needs the CUDA toolkit")
     normalised = case_of([2, 3, 16, 32], 16, [3, 3], then=[{"op": "group_norm", "groups": 4}, {"op": "gelu"}])
-    chosen = [(normalised, "plain"), (normalised, "mma"), (WORKLOADS["level2/93"], "wgmma")]
+    chosen = [
+        (normalised, "plain"),
+        (normalised, "mma"),
+        *((WORKLOADS[name], "wgmma") for name in ("level1/81", *ARITHMETIC_BOUND)),
+    ]
     sources = [sweeps(case, "sm_90a", family)[0].source for case, family in chosen]
     code = f"{LOAD_EXTENSION}\nfor source in sys.argv[2:]: print(native.cuda.compile(source, 'sm_90a').log)"
     environment = {**os.environ, "CONVFUSE_NVRTC": str(other)}

@@ -205,7 +205,8 @@ class HopperBlock {
                                          b + kProduct.tile % kSliceTiles * (G::kWeightTileBytes / 16));
       });
       ptx::commit_products();
-      ptx::wait_for_products<(kBatches > 1 ? 1 : 0)>();
+      // One batch would overwrite its own operands, and with two ptxas 13.0 serialises every product (C7513).
+      ptx::wait_for_products<(kBatches > 2 ? 1 : 0)>();
       if constexpr (kOpensSlice) release(slice_in_use, kSlice > 0 || stage > 0);
       if constexpr (kClosesSlice) {
         slice_in_use = weights.empty();

@@ -9,6 +9,8 @@ namespace {
 
 // Fragments in one group of wgmmas. Three such batches are in registers at a time.
 constexpr Index kHopperBatch = 4;
+// A stage with fewer batches waits for each of them; see device/wgmma.cuh.
+constexpr Index kOverlappingBatches = 3;
 
 struct Tap {
   Index channel = 0;
@@ -75,7 +77,8 @@ void add_column(Stage& stage, const Lowered& problem, const Tiling& tiling, cons
     ++tile;
   }
   const auto fragments = static_cast<Index>(numbers.size());
-  const Index batches = tiling.hopper() ? ceil_div(fragments, kHopperBatch) : 1;
+  const Index overlapping = std::min(fragments, ceil_div(kOverlappingBatches, tiling.columns()));
+  const Index batches = tiling.hopper() ? std::max(ceil_div(fragments, kHopperBatch), overlapping) : 1;
   for (Index batch = 0; batch < batches; ++batch) {
     const Index begin = first_fragment + fragments * batch / batches;
     const Index end = first_fragment + fragments * (batch + 1) / batches;
