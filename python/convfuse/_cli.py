@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import platform
 import re
 import sys
 from collections.abc import Sequence
@@ -94,8 +95,19 @@ def _run(arguments: Sequence[str]) -> int:
     return bench(options)
 
 
+def _restart_without_malloc_caches() -> None:
+    """The benchmark keeps freed memory. glibc's caches of small blocks would hold the slivers around each aligned
+    tensor, so that its place is never used again and the heap grows by gigabytes. Only a new process can drop them."""
+    tunables = os.environ.get("GLIBC_TUNABLES", "")
+    if platform.libc_ver()[0] == "glibc" and "glibc.malloc.tcache_count" not in tunables:
+        tunables = f"{tunables}:glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0".lstrip(":")
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"GLIBC_TUNABLES": tunables})
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns 0 on success, 1 if a workload or test failed, 2 for unusable input and 130 after an interruption."""
+    if arguments is None and sys.argv[1:2] == ["bench"]:
+        _restart_without_malloc_caches()
     try:
         return _run(sys.argv[1:] if arguments is None else arguments)
     except InputError as error:

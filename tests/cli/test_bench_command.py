@@ -178,3 +178,16 @@ def test_expected_refusals(bench, case_file):
 def test_unusable_arguments_stop_before_any_work(bench, arguments, message):
     outcome = bench(*arguments)
     assert (outcome.status, outcome.out) == (2, "") and message in outcome.err
+
+
+def test_the_command_restarts_once_without_mallocs_caches(monkeypatch):
+    from convfuse import _cli
+
+    restarts = []
+    monkeypatch.setattr(_cli.platform, "libc_ver", lambda: ("glibc", "2.36"))
+    monkeypatch.setattr(_cli.os, "execve", lambda _, __, environment: restarts.append(environment["GLIBC_TUNABLES"]))
+    monkeypatch.setenv("GLIBC_TUNABLES", "glibc.cpu.hwcaps=-AVX512F")
+    _cli._restart_without_malloc_caches()
+    monkeypatch.setenv("GLIBC_TUNABLES", restarts[0])
+    _cli._restart_without_malloc_caches()
+    assert restarts == ["glibc.cpu.hwcaps=-AVX512F:glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0"]
