@@ -70,7 +70,7 @@ struct Lowered {
   [[nodiscard]] Index input_pixels() const { return axes[0].input_size * axes[1].input_size * axes[2].input_size; }
   [[nodiscard]] Index output_pixels() const { return axes[0].output_size * axes[1].output_size * axes[2].output_size; }
   [[nodiscard]] Index residues() const { return axes[0].output_step * axes[1].output_step * axes[2].output_step; }
-[[nodiscard]] Index kernel_volume() const { return axes[0].kernel_size * axes[1].kernel_size * axes[2].kernel_size; }
+  [[nodiscard]] Index kernel_volume() const { return axes[0].kernel_size * axes[1].kernel_size * axes[2].kernel_size; }
 };
 
 // Validates the problem first; see `validated`.
