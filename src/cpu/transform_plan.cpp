@@ -12,14 +12,16 @@ constexpr Index kMostPhases = 64;
 constexpr Index kMostPoints = 600;
 constexpr Index kUsualDepth = 64;  // of one product, whose rounding error grows with it
 
-// A growth of 35 leaves the worst of a billion elements near half the error that the library promises. Steps that can
-// shrink the result far below the convolution's values get more margin.
-double error_limit(const Epilogue& epilogue) {
+// A growth of 35 leaves the worst of a billion elements near half the error that the library promises. Deep sums round
+// more, and come in long chains of layers. Steps that can shrink the result far below the convolution's values need
+// the most margin.
+double error_limit(const Lowered& problem, const Epilogue& epilogue) {
   const auto shrinks = [](const Pointwise& step) {
     return step.op == Op::kMinimum || step.op == Op::kMaximum || step.op == Op::kTanh || step.op == Op::kSigmoid ||
            step.op == Op::kHardsigmoid;
   };
-  return std::ranges::any_of(epilogue.before, shrinks) || std::ranges::any_of(epilogue.after, shrinks) ? 13 : 35;
+  if (std::ranges::any_of(epilogue.before, shrinks) || std::ranges::any_of(epilogue.after, shrinks)) return 13;
+  return problem.in_channels > kUsualDepth ? 20 : 35;
 }
 
 std::vector<TileAxis> axis_choices(const Axis& axis) {
@@ -140,7 +142,7 @@ std::string transform_refusal(const Lowered& problem) {
 std::vector<TransformPlan> transform_plans(const Lowered& problem, const Epilogue& epilogue, const Target& target) {
   const std::array choices = {axis_choices(problem.axes[0]), axis_choices(problem.axes[1]),
                               axis_choices(problem.axes[2])};
-  const double limit = error_limit(epilogue);
+  const double limit = error_limit(problem, epilogue);
   std::array<std::vector<TransformPlan>, 2> families;
   for (const TileAxis& z : choices[0]) {
     for (const TileAxis& y : choices[1]) {

@@ -78,10 +78,10 @@ TEST(Statistics, KeepANanWithinItsSample) {
   EXPECT_EQ(trial.check_all(), "");
 }
 
-TEST(Transforms, KeepHalfOfTheBoundInDeepSums) {
+TEST(Transforms, KeepToAThirdOfTheBoundInDeepSums) {
   Trial trial({.input_shape = {1, 512, 32, 32}, .weight_shape = {8, 512, 3, 3}}, 0);
   for (float& value : trial.input) value = std::max(value, 0.0F);
-  trial.tolerance = 5e-5;
+  trial.tolerance = 3.3e-5;
   trial.floor = 0;
   EXPECT_EQ(trial.check_all(), "");
 }
