@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import os
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -20,13 +21,18 @@ selftests = 0  # run from this process; each may change which kernels are allowe
 
 
 def allow_tf32() -> bool:
-    """PyTorch's switch for convolutions. This spelling reflects `cudnn.allow_tf32` too, and never raises."""
-    return bool(torch._C._get_fp32_precision_getter("cuda", "conv") == "tf32")
+    """Whether PyTorch's own convolutions may round their operands to TF32. It never raises."""
+    return _asks_for_tf32() and os.environ.get("NVIDIA_TF32_OVERRIDE") != "0"
+
+
+def _asks_for_tf32() -> bool:
+    """The switch is cuDNN's. This spelling of it reflects both `cudnn.allow_tf32` and `fp32_precision`."""
+    return bool(torch._C._get_cudnn_enabled() and torch._C._get_fp32_precision_getter("cuda", "conv") == "tf32")
 
 
 def cache_key(device_index: int) -> Hashable:
     """What a plan depends on besides its problem and its options."""
-    return device_index, allow_tf32(), torch._C._get_cudnn_benchmark(), selftests
+    return device_index, _asks_for_tf32(), torch._C._get_cudnn_benchmark(), selftests
 
 
 def held_back(problem: Any, options: Any) -> str:
