@@ -1,0 +1,177 @@
+// What the Python package needs to notice, and to outlast, writes to CPU tensors that PyTorch does not record.
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <random>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+namespace convfuse {
+namespace {
+
+using Address = std::uintptr_t;
+using Sizes = std::vector<std::size_t>;
+
+constexpr std::size_t kLine = 16;  // floats in a cache line
+
+float* floats(Address address) {
+  if (address == 0) throw std::invalid_argument("a tensor has elements, but its memory has been freed");
+  return reinterpret_cast<float*>(address);
+}
+
+// Each step is a bijection of its lane, so a change to one word always shows. The lanes hide the multiplier's latency.
+class Hash {
+ public:
+  void add(const float* data, std::size_t count) {
+    for (; count >= kLine; count -= kLine, data += kLine) add_line(data);
+    if (count == 0) return;
+    std::array<float, kLine> last{};
+    std::copy_n(data, count, last.begin());
+    add_line(last.data());
+  }
+
+  [[nodiscard]] std::uint64_t value() const {
+    std::uint64_t result = 0;
+    for (const std::uint64_t lane : lanes_) result = mix(result, lane);
+    return result;
+  }
+
+ private:
+  static std::uint64_t mix(std::uint64_t state, std::uint64_t word) {
+    constexpr std::uint64_t kGoldenFraction = 0x9E37'79B9'7F4A'7C15U;
+    return std::rotl((state ^ word) * kGoldenFraction, 29);
+  }
+
+  void add_line(const float* line) {
+#pragma GCC unroll 8
+    for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, line + 2 * lane, sizeof word);
+      lanes_[lane] = mix(lanes_[lane], word);
+    }
+  }
+
+  std::array<std::uint64_t, kLine / 2> lanes_{1, 2, 3, 4, 5, 6, 7, 8};
+};
+
+// The floats from a tensor's first element to its last.
+std::size_t extent(const Sizes& shape, const Sizes& strides) {
+  if (shape.size() != strides.size()) throw std::invalid_argument("strides must have one entry for each axis");
+  std::size_t last = 0;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 0) return 0;
+    last += (shape[axis] - 1) * strides[axis];
+  }
+  return last + 1;
+}
+
+// Cache lines of a tensor, which meet every index of each axis that has no more indices than there are lines.
+class Sample {
+ public:
+  Sample(const Sizes& shape, const Sizes& strides, std::size_t lines)
+      : extent_(extent(shape, strides)), starts_(extent_ == 0 ? 0 : lines) {
+    std::minstd_rand random;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      std::ranges::shuffle(starts_, random);  // so that the axes' indices are paired at random
+      for (std::size_t line = 0; line < starts_.size(); ++line) {
+        starts_[line] += line * shape[axis] / lines * strides[axis];
+      }
+    }
+    for (std::size_t& start : starts_) start -= start % kLine;
+    std::ranges::sort(starts_);
+  }
+
+  [[nodiscard]] std::uint64_t hash(Address address) const {
+    Hash hash;
+    for (const std::size_t start : starts_) hash.add(floats(address) + start, std::min(kLine, extent_ - start));
+    return hash.value();
+  }
+
+ private:
+  std::size_t extent_;
+  Sizes starts_;
+};
+
+// Tells whether weights still have the values that they had at its construction. Callers hold the interpreter's lock.
+// Small weights are read whole. Of large ones, each call reads a sample that meets every filter, input channel and
+// tap, and one more piece, so that all are read in turn.
+class Watch {
+ public:
+  Watch(Address address, const Sizes& shape, const Sizes& strides, bool whole)
+      : address_(address),
+        extent_(extent(shape, strides)),
+        piece_(whole || extent_ <= kSmall ? extent_ : kPiece),
+        sample_(shape, strides, piece_ == extent_ ? 0 : std::max(kLeastLines, std::ranges::max(shape))),
+        sampled_(sample_.hash(address)) {
+    for (std::size_t start = 0; start < extent_; start += piece_) pieces_.push_back(hash_piece(start));
+  }
+
+  bool changed() {
+    if (pieces_.empty()) return false;
+    if (sample_.hash(address_) != sampled_ || hash_piece(next_ * piece_) != pieces_[next_]) return true;
+    next_ = (next_ + 1) % pieces_.size();
+    return false;
+  }
+
+ private:
+  static constexpr std::size_t kSmall = 40960;
+  static constexpr std::size_t kPiece = 4096;
+  static constexpr std::size_t kLeastLines = 256;
+
+  [[nodiscard]] std::uint64_t hash_piece(std::size_t start) const {
+    Hash hash;
+    hash.add(floats(address_) + start, std::min(piece_, extent_ - start));
+    return hash.value();
+  }
+
+  Address address_;
+  std::size_t extent_;
+  std::size_t piece_;
+  Sample sample_;
+  std::uint64_t sampled_;
+  std::vector<std::uint64_t> pieces_;
+  std::size_t next_ = 0;
+};
+
+// Joins dense tensors, each given by its index among a call's addresses and its number of floats.
+class Joiner {
+ public:
+  explicit Joiner(std::vector<std::pair<std::size_t, std::size_t>> parts) : parts_(std::move(parts)) {}
+
+  void join(const nb::list& addresses, Address destination) const {
+    float* next = floats(destination);
+    for (const auto& [index, count] : parts_) {
+      next = std::copy_n(floats(nb::cast<Address>(addresses[index])), count, next);
+    }
+  }
+
+ private:
+  std::vector<std::pair<std::size_t, std::size_t>> parts_;
+};
+
+}  // namespace
+
+void bind_weights(nb::module_& module) {
+  nb::class_<Sample>(module, "Sample")
+      .def(nb::init<const Sizes&, const Sizes&, std::size_t>(), "shape"_a, "strides"_a, "lines"_a)
+      .def("hash", &Sample::hash);
+  nb::class_<Watch>(module, "Watch")
+      .def(nb::init<Address, const Sizes&, const Sizes&, bool>(), "address"_a, "shape"_a, "strides"_a, "whole"_a)
+      .def("changed", &Watch::changed);
+  nb::class_<Joiner>(module, "Joiner")
+      .def(nb::init<std::vector<std::pair<std::size_t, std::size_t>>>())
+      .def("join", &Joiner::join);
+}
+
+}  // namespace convfuse
