@@ -17,177 +17,7 @@ projects:
     name: PyTorch
     kind: library
     repository: https://github.com/pytorch/pytorch
-operations:
-- apiVersion: kernelindex.dev/v1alpha1
-  kind: OperationSpec
-  metadata:
-    name: level1-81-b64d2aa3
-    title: level1/81
-  spec:
-    family: convolution
-    axes: {}
-    inputs:
-    - name: input_0
-      tensor:
-        shape:
-        - 16
-        - 32
-        - 64
-        - 128
-        dtype: fp32
-    outputs:
-    - name: output_0
-      tensor:
-        shape:
-        - 16
-        - 64
-        - 318
-        - 638
-        dtype: fp32
-    semantics:
-      expression: 'The convfuse case {"x": [16, 32, 64, 128], "out_channels": 64, "kernel": [3, 3], "transposed": true, "stride":
-        [5, 5], "padding": [1, 1], "dilation": [2, 2], "output_padding": [0, 0], "groups": 1, "bias": false, "bias_offset":
-        0.0, "then": [], "layout": null}'
-      mutation: none
-      determinism: unspecified
-    reference:
-      language: python
-- apiVersion: kernelindex.dev/v1alpha1
-  kind: OperationSpec
-  metadata:
-    name: level1-57-c6da05c4
-    title: level1/57
-  spec:
-    family: convolution
-    axes: {}
-    inputs:
-    - name: input_0
-      tensor:
-        shape:
-        - 8
-        - 64
-        - 1024
-        - 1024
-        dtype: fp32
-    outputs:
-    - name: output_0
-      tensor:
-        shape:
-        - 8
-        - 64
-        - 1026
-        - 1026
-        dtype: fp32
-    semantics:
-      expression: 'The convfuse case {"x": [8, 64, 1024, 1024], "out_channels": 64, "kernel": [3, 3], "transposed": true,
-        "stride": [1, 1], "padding": [0, 0], "dilation": [1, 1], "output_padding": [0, 0], "groups": 1, "bias": false, "bias_offset":
-        0.0, "then": [], "layout": null}'
-      mutation: none
-      determinism: unspecified
-    reference:
-      language: python
-- apiVersion: kernelindex.dev/v1alpha1
-  kind: OperationSpec
-  metadata:
-    name: level2-93-f1000733
-    title: level2/93
-  spec:
-    family: convolution
-    axes: {}
-    inputs:
-    - name: input_0
-      tensor:
-        shape:
-        - 128
-        - 64
-        - 64
-        - 64
-        dtype: fp32
-    outputs:
-    - name: output_0
-      tensor:
-        shape:
-        - 128
-        - 128
-        - 130
-        - 130
-        dtype: fp32
-    semantics:
-      expression: 'The convfuse case {"x": [128, 64, 64, 64], "out_channels": 128, "kernel": [4, 4], "transposed": true, "stride":
-        [2, 2], "padding": [0, 0], "dilation": [1, 1], "output_padding": [0, 0], "groups": 1, "bias": true, "bias_offset":
-        0.0, "then": [{"op": "add", "value": 0.5, "groups": 1}, {"op": "min", "value": 0.0, "groups": 1}, {"op": "gelu", "value":
-        0.0, "groups": 1}, {"op": "mul", "value": 2.0, "groups": 1}], "layout": null}'
-      mutation: none
-      determinism: unspecified
-    reference:
-      language: python
-- apiVersion: kernelindex.dev/v1alpha1
-  kind: OperationSpec
-  metadata:
-    name: level1-80-f51ccdfd
-    title: level1/80
-  spec:
-    family: convolution
-    axes: {}
-    inputs:
-    - name: input_0
-      tensor:
-        shape:
-        - 8
-        - 32
-        - 512
-        - 512
-        dtype: fp32
-    outputs:
-    - name: output_0
-      tensor:
-        shape:
-        - 8
-        - 64
-        - 508
-        - 496
-        dtype: fp32
-    semantics:
-      expression: 'The convfuse case {"x": [8, 32, 512, 512], "out_channels": 64, "kernel": [5, 9], "transposed": false, "stride":
-        [1, 1], "padding": [2, 4], "dilation": [2, 3], "output_padding": [0, 0], "groups": 1, "bias": false, "bias_offset":
-        0.0, "then": [], "layout": null}'
-      mutation: none
-      determinism: unspecified
-    reference:
-      language: python
-- apiVersion: kernelindex.dev/v1alpha1
-  kind: OperationSpec
-  metadata:
-    name: level2-23-3cae7596
-    title: level2/23
-  spec:
-    family: convolution
-    axes: {}
-    inputs:
-    - name: input_0
-      tensor:
-        shape:
-        - 128
-        - 3
-        - 24
-        - 32
-        - 32
-        dtype: fp32
-    outputs:
-    - name: output_0
-      tensor:
-        shape:
-        - 128
-        dtype: fp32
-    semantics:
-      expression: 'The convfuse case {"x": [128, 3, 24, 32, 32], "out_channels": 24, "kernel": [3, 3, 3], "transposed": false,
-        "stride": [1, 1, 1], "padding": [0, 0, 0], "dilation": [1, 1, 1], "output_padding": [0, 0, 0], "groups": 1, "bias":
-        true, "bias_offset": 0.0, "then": [{"op": "group_norm", "value": 0.0, "groups": 8}, {"op": "mean", "value": 0.0, "groups":
-        1}], "layout": null}'
-      mutation: none
-      determinism: unspecified
-    reference:
-      language: python
+operations: []
 workloads: []
 implementations:
 - projectSlug: convfuse
@@ -195,7 +25,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-level1-81-65e46e91
+      name: convfuse-level1-81-1bca82bf
       title: convfuse
     spec:
       projectRevision:
@@ -203,7 +33,7 @@ implementations:
         commit: 9513a5fa32d1dc05a036651d22848630454dd8de
         treeDigest: sha256:8145b7dd85e10a05f305c9480560003c86092cf8fd05dae7c54e9d746d8bbd54
       operation:
-        specDigest: sha256:b64d2aa39c61dbc8d91a5d2ad2cd54f5589e6eab69246b0e7aa0bac635016ec6
+        specDigest: sha256:506b3c71045abada282948f40466c38df5489b55bbc8e7f4e28294feea5731d7
       callable:
         language: python
         symbol: convfuse.optimize(model)
@@ -219,7 +49,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: pytorch-eager-level1-81-ba759d15
+      name: pytorch-eager-level1-81-1dfb4b72
       title: PyTorch eager
     spec:
       projectRevision:
@@ -227,7 +57,7 @@ implementations:
         version: 2.16.0+cu132
         commit: 3136e671b6655d0fc6b0ac390914ce030fdb473c
       operation:
-        specDigest: sha256:b64d2aa39c61dbc8d91a5d2ad2cd54f5589e6eab69246b0e7aa0bac635016ec6
+        specDigest: sha256:506b3c71045abada282948f40466c38df5489b55bbc8e7f4e28294feea5731d7
       callable:
         language: python
         symbol: model
@@ -243,7 +73,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: channels-last-level1-81-c04c4826
+      name: channels-last-level1-81-0788f859
       title: channels_last
     spec:
       projectRevision:
@@ -251,7 +81,7 @@ implementations:
         version: 2.16.0+cu132
         commit: 3136e671b6655d0fc6b0ac390914ce030fdb473c
       operation:
-        specDigest: sha256:b64d2aa39c61dbc8d91a5d2ad2cd54f5589e6eab69246b0e7aa0bac635016ec6
+        specDigest: sha256:506b3c71045abada282948f40466c38df5489b55bbc8e7f4e28294feea5731d7
       callable:
         language: python
         symbol: model.to(memory_format=torch.channels_last)
@@ -267,7 +97,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: torch-compile-level1-81-d285468c
+      name: torch-compile-level1-81-947d71d4
       title: torch.compile
     spec:
       projectRevision:
@@ -275,7 +105,7 @@ implementations:
         version: 2.16.0+cu132
         commit: 3136e671b6655d0fc6b0ac390914ce030fdb473c
       operation:
-        specDigest: sha256:b64d2aa39c61dbc8d91a5d2ad2cd54f5589e6eab69246b0e7aa0bac635016ec6
+        specDigest: sha256:506b3c71045abada282948f40466c38df5489b55bbc8e7f4e28294feea5731d7
       callable:
         language: python
         symbol: torch.compile(model)
@@ -291,7 +121,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-level1-57-17c77f7b
+      name: convfuse-level1-57-072fd596
       title: convfuse
     spec:
       projectRevision:
@@ -299,7 +129,7 @@ implementations:
         commit: 9513a5fa32d1dc05a036651d22848630454dd8de
         treeDigest: sha256:8145b7dd85e10a05f305c9480560003c86092cf8fd05dae7c54e9d746d8bbd54
       operation:
-        specDigest: sha256:c6da05c48d6cacce8945fa7af4fadb2c2fc0137f12a4478e1b320c2f192b8f0a
+        specDigest: sha256:554aed54df66d5d31fe2729fc4adf7d5799266964e0169dbd737d2b38f3c48b8
       callable:
         language: python
         symbol: convfuse.optimize(model)
@@ -315,7 +145,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: pytorch-eager-level1-57-90f110fa
+      name: pytorch-eager-level1-57-7dc4710c
       title: PyTorch eager
     spec:
       projectRevision:
@@ -323,7 +153,7 @@ implementations:
         version: 2.16.0+cu132
         commit: 3136e671b6655d0fc6b0ac390914ce030fdb473c
       operation:
-        specDigest: sha256:c6da05c48d6cacce8945fa7af4fadb2c2fc0137f12a4478e1b320c2f192b8f0a
+        specDigest: sha256:554aed54df66d5d31fe2729fc4adf7d5799266964e0169dbd737d2b38f3c48b8
       callable:
         language: python
         symbol: model
@@ -339,7 +169,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: channels-last-level1-57-b05aa2a7
+      name: channels-last-level1-57-2a74e88c
       title: channels_last
     spec:
       projectRevision:
@@ -347,7 +177,7 @@ implementations:
         version: 2.16.0+cu132
         commit: 3136e671b6655d0fc6b0ac390914ce030fdb473c
       operation:
-        specDigest: sha256:c6da05c48d6cacce8945fa7af4fadb2c2fc0137f12a4478e1b320c2f192b8f0a
+        specDigest: sha256:554aed54df66d5d31fe2729fc4adf7d5799266964e0169dbd737d2b38f3c48b8
       callable:
         language: python
         symbol: model.to(memory_format=torch.channels_last)
@@ -363,7 +193,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: torch-compile-level1-57-5faf88d3
+      name: torch-compile-level1-57-c800ff45
       title: torch.compile
     spec:
       projectRevision:
@@ -371,7 +201,7 @@ implementations:
         version: 2.16.0+cu132
         commit: 3136e671b6655d0fc6b0ac390914ce030fdb473c
       operation:
-        specDigest: sha256:c6da05c48d6cacce8945fa7af4fadb2c2fc0137f12a4478e1b320c2f192b8f0a
+        specDigest: sha256:554aed54df66d5d31fe2729fc4adf7d5799266964e0169dbd737d2b38f3c48b8
       callable:
         language: python
         symbol: torch.compile(model)
@@ -387,7 +217,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-level2-93-b32de074
+      name: convfuse-level2-93-24b3693d
       title: convfuse
     spec:
       projectRevision:
@@ -395,7 +225,7 @@ implementations:
         commit: 9513a5fa32d1dc05a036651d22848630454dd8de
         treeDigest: sha256:8145b7dd85e10a05f305c9480560003c86092cf8fd05dae7c54e9d746d8bbd54
       operation:
-        specDigest: sha256:f1000733e64484cc03b68af5c9cc3674d616b86d0e1df17e826d7e83801e96cc
+        specDigest: sha256:71267daea2355812be0238476ef77059566bc50e5ebc7b5035a112017268f017
       callable:
         language: python
         symbol: convfuse.optimize(model)
@@ -411,7 +241,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: pytorch-eager-level2-93-03e6d79c
+      name: pytorch-eager-level2-93-f62963e5
       title: PyTorch eager
     spec:
       projectRevision:
@@ -419,7 +249,7 @@ implementations:
         version: 2.16.0+cu132
         commit: 3136e671b6655d0fc6b0ac390914ce030fdb473c
       operation:
-        specDigest: sha256:f1000733e64484cc03b68af5c9cc3674d616b86d0e1df17e826d7e83801e96cc
+        specDigest: sha256:71267daea2355812be0238476ef77059566bc50e5ebc7b5035a112017268f017
       callable:
         language: python
         symbol: model
@@ -435,7 +265,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: channels-last-level2-93-d19301e5
+      name: channels-last-level2-93-81f0638e
       title: channels_last
     spec:
       projectRevision:
@@ -443,7 +273,7 @@ implementations:
         version: 2.16.0+cu132
         commit: 3136e671b6655d0fc6b0ac390914ce030fdb473c
       operation:
-        specDigest: sha256:f1000733e64484cc03b68af5c9cc3674d616b86d0e1df17e826d7e83801e96cc
+        specDigest: sha256:71267daea2355812be0238476ef77059566bc50e5ebc7b5035a112017268f017
       callable:
         language: python
         symbol: model.to(memory_format=torch.channels_last)
@@ -459,7 +289,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: torch-compile-level2-93-f2823918
+      name: torch-compile-level2-93-1a7be54e
       title: torch.compile
     spec:
       projectRevision:
@@ -467,7 +297,7 @@ implementations:
         version: 2.16.0+cu132
         commit: 3136e671b6655d0fc6b0ac390914ce030fdb473c
       operation:
-        specDigest: sha256:f1000733e64484cc03b68af5c9cc3674d616b86d0e1df17e826d7e83801e96cc
+        specDigest: sha256:71267daea2355812be0238476ef77059566bc50e5ebc7b5035a112017268f017
       callable:
         language: python
         symbol: torch.compile(model)
@@ -483,7 +313,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-level1-80-3c9033b6
+      name: convfuse-level1-80-41cf21e1
       title: convfuse
     spec:
       projectRevision:
@@ -491,7 +321,7 @@ implementations:
         commit: 9513a5fa32d1dc05a036651d22848630454dd8de
         treeDigest: sha256:8145b7dd85e10a05f305c9480560003c86092cf8fd05dae7c54e9d746d8bbd54
       operation:
-        specDigest: sha256:f51ccdfd4ed15a3ebb23b0247e17f10bd1fc4eb381bb20a0c19feaaaa512576b
+        specDigest: sha256:f85007dcc3e5852a967099b656c5c38cb66d643797b0c73b491c352192c4370b
       callable:
         language: python
         symbol: convfuse.optimize(model)
@@ -507,7 +337,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: pytorch-eager-level1-80-20f0d371
+      name: pytorch-eager-level1-80-eda266f0
       title: PyTorch eager
     spec:
       projectRevision:
@@ -515,7 +345,7 @@ implementations:
         version: 2.16.0+cu132
         commit: 3136e671b6655d0fc6b0ac390914ce030fdb473c
       operation:
-        specDigest: sha256:f51ccdfd4ed15a3ebb23b0247e17f10bd1fc4eb381bb20a0c19feaaaa512576b
+        specDigest: sha256:f85007dcc3e5852a967099b656c5c38cb66d643797b0c73b491c352192c4370b
       callable:
         language: python
         symbol: model
@@ -531,7 +361,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: channels-last-level1-80-3f855ed6
+      name: channels-last-level1-80-cc4d41ad
       title: channels_last
     spec:
       projectRevision:
@@ -539,7 +369,7 @@ implementations:
         version: 2.16.0+cu132
         commit: 3136e671b6655d0fc6b0ac390914ce030fdb473c
       operation:
-        specDigest: sha256:f51ccdfd4ed15a3ebb23b0247e17f10bd1fc4eb381bb20a0c19feaaaa512576b
+        specDigest: sha256:f85007dcc3e5852a967099b656c5c38cb66d643797b0c73b491c352192c4370b
       callable:
         language: python
         symbol: model.to(memory_format=torch.channels_last)
@@ -555,7 +385,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: torch-compile-level1-80-391d9b25
+      name: torch-compile-level1-80-6ba32910
       title: torch.compile
     spec:
       projectRevision:
@@ -563,7 +393,7 @@ implementations:
         version: 2.16.0+cu132
         commit: 3136e671b6655d0fc6b0ac390914ce030fdb473c
       operation:
-        specDigest: sha256:f51ccdfd4ed15a3ebb23b0247e17f10bd1fc4eb381bb20a0c19feaaaa512576b
+        specDigest: sha256:f85007dcc3e5852a967099b656c5c38cb66d643797b0c73b491c352192c4370b
       callable:
         language: python
         symbol: torch.compile(model)
@@ -579,7 +409,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-level2-23-5f321eb4
+      name: convfuse-level2-23-2436f1a3
       title: convfuse
     spec:
       projectRevision:
@@ -587,7 +417,7 @@ implementations:
         commit: 9513a5fa32d1dc05a036651d22848630454dd8de
         treeDigest: sha256:8145b7dd85e10a05f305c9480560003c86092cf8fd05dae7c54e9d746d8bbd54
       operation:
-        specDigest: sha256:3cae7596e293c76ff992665529ab7ecabb152110e53b2eddc2fc15386e3639cd
+        specDigest: sha256:1730a1c30bc2399fd1c4e2c0679edb0a6978903c064ba35a80509cf4bbd87fa9
       callable:
         language: python
         symbol: convfuse.optimize(model)
@@ -603,7 +433,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: pytorch-eager-level2-23-aa235c90
+      name: pytorch-eager-level2-23-32adc213
       title: PyTorch eager
     spec:
       projectRevision:
@@ -611,7 +441,7 @@ implementations:
         version: 2.16.0+cu132
         commit: 3136e671b6655d0fc6b0ac390914ce030fdb473c
       operation:
-        specDigest: sha256:3cae7596e293c76ff992665529ab7ecabb152110e53b2eddc2fc15386e3639cd
+        specDigest: sha256:1730a1c30bc2399fd1c4e2c0679edb0a6978903c064ba35a80509cf4bbd87fa9
       callable:
         language: python
         symbol: model
@@ -627,7 +457,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: channels-last-level2-23-b4968e70
+      name: channels-last-level2-23-10e3fee0
       title: channels_last
     spec:
       projectRevision:
@@ -635,7 +465,7 @@ implementations:
         version: 2.16.0+cu132
         commit: 3136e671b6655d0fc6b0ac390914ce030fdb473c
       operation:
-        specDigest: sha256:3cae7596e293c76ff992665529ab7ecabb152110e53b2eddc2fc15386e3639cd
+        specDigest: sha256:1730a1c30bc2399fd1c4e2c0679edb0a6978903c064ba35a80509cf4bbd87fa9
       callable:
         language: python
         symbol: model.to(memory_format=torch.channels_last)
@@ -651,7 +481,7 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: torch-compile-level2-23-274b575e
+      name: torch-compile-level2-23-7983e931
       title: torch.compile
     spec:
       projectRevision:
@@ -659,7 +489,7 @@ implementations:
         version: 2.16.0+cu132
         commit: 3136e671b6655d0fc6b0ac390914ce030fdb473c
       operation:
-        specDigest: sha256:3cae7596e293c76ff992665529ab7ecabb152110e53b2eddc2fc15386e3639cd
+        specDigest: sha256:1730a1c30bc2399fd1c4e2c0679edb0a6978903c064ba35a80509cf4bbd87fa9
       callable:
         language: python
         symbol: torch.compile(model)
@@ -675,7 +505,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-81-convfuse-a1456ce2
+      name: level1-81-convfuse-5bc26cdc
       title: "level1/81 \xB7 convfuse"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -683,7 +513,7 @@ runs:
         implementation: convfuse
         project: convfuse
     spec:
-      implementationDigest: sha256:65e46e918ca6a1c8266d3b778d581fde91cef5d480d0c8d41eacaa76b638c20d
+      implementationDigest: sha256:1bca82bf574ce4d7bc6b3a26064511969489911a8eb03502d8a7991e0efb41ed
       workloadDigest: sha256:eff59285fe62752be38fdf5e0d388322ab0ba2092bc7e1a573c5b73d7125f00d
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
@@ -767,7 +597,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-81-pytorch-eager-afee160c
+      name: level1-81-pytorch-eager-afe1e9c7
       title: "level1/81 \xB7 PyTorch eager"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -775,7 +605,7 @@ runs:
         implementation: PyTorch eager
         project: pytorch
     spec:
-      implementationDigest: sha256:ba759d15aa6ad3578ba31ed0269c613164a451d2a71e5941f31ebf6a6663fd14
+      implementationDigest: sha256:1dfb4b72db2eadb56c55f62e559b254d9f0c6e9408c2b6473d9927043571bdd8
       workloadDigest: sha256:eff59285fe62752be38fdf5e0d388322ab0ba2092bc7e1a573c5b73d7125f00d
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
@@ -859,7 +689,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-81-channels-last-9565a93c
+      name: level1-81-channels-last-0166599d
       title: "level1/81 \xB7 channels_last"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -867,7 +697,7 @@ runs:
         implementation: channels_last
         project: pytorch
     spec:
-      implementationDigest: sha256:c04c48263254e0a8dd81d43c3b46e6f77df570f04e042a49c95051ceed0c54a2
+      implementationDigest: sha256:0788f85936e92a8e543a47e1e4027f7f36dfeb3566fa5b6169570533a049ffeb
       workloadDigest: sha256:eff59285fe62752be38fdf5e0d388322ab0ba2092bc7e1a573c5b73d7125f00d
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
@@ -951,7 +781,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-81-torch-compile-f888daf7
+      name: level1-81-torch-compile-958d25a6
       title: "level1/81 \xB7 torch.compile"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -959,7 +789,7 @@ runs:
         implementation: torch.compile
         project: pytorch
     spec:
-      implementationDigest: sha256:d285468c68c67f5343f9c50c474b5317c8a83badc8e6b76a01d0b34e2fb30ae8
+      implementationDigest: sha256:947d71d46e22d0e6e378668d00f6f3d742aebdd4d103930f5e458a99290fe376
       workloadDigest: sha256:eff59285fe62752be38fdf5e0d388322ab0ba2092bc7e1a573c5b73d7125f00d
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
@@ -1043,7 +873,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-57-convfuse-915748cf
+      name: level1-57-convfuse-532ab388
       title: "level1/57 \xB7 convfuse"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1051,7 +881,7 @@ runs:
         implementation: convfuse
         project: convfuse
     spec:
-      implementationDigest: sha256:17c77f7b2a37866fe59ef860d76836593f4f0bc7b71731b3b788e1905257f521
+      implementationDigest: sha256:072fd59661a8c48afc7652301d47f1f7fb5916d04aa9954be83f332a7159343f
       workloadDigest: sha256:dea87d5da40ad87176661f08514078badc824b8508322f9fba318d9bc1c060b3
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
@@ -1135,7 +965,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-57-pytorch-eager-3d0dac25
+      name: level1-57-pytorch-eager-fe4eac38
       title: "level1/57 \xB7 PyTorch eager"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1143,7 +973,7 @@ runs:
         implementation: PyTorch eager
         project: pytorch
     spec:
-      implementationDigest: sha256:90f110fa8046b791bdb37ac085e928ee3c4a30aeacea3d850ce1318ba141f858
+      implementationDigest: sha256:7dc4710cfe14e922bf1120c233dc9c4adb4c888ffd0b2efb5163dc27d4b0b41d
       workloadDigest: sha256:dea87d5da40ad87176661f08514078badc824b8508322f9fba318d9bc1c060b3
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
@@ -1227,7 +1057,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-57-channels-last-27e803f8
+      name: level1-57-channels-last-b3a382d7
       title: "level1/57 \xB7 channels_last"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1235,7 +1065,7 @@ runs:
         implementation: channels_last
         project: pytorch
     spec:
-      implementationDigest: sha256:b05aa2a742fcf7df9117097ca42dfa085a5bc1824207966d78f82363ba10fdfb
+      implementationDigest: sha256:2a74e88c5fcc9e2c8a23b7ad0037493cf5450096c8905b146e981b7f970ead72
       workloadDigest: sha256:dea87d5da40ad87176661f08514078badc824b8508322f9fba318d9bc1c060b3
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
@@ -1319,7 +1149,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-57-torch-compile-30bbffa5
+      name: level1-57-torch-compile-244ab6a6
       title: "level1/57 \xB7 torch.compile"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1327,7 +1157,7 @@ runs:
         implementation: torch.compile
         project: pytorch
     spec:
-      implementationDigest: sha256:5faf88d3c47257d0e14537da5cb38f751ef3d6d778678309c3ac913b1af7a2f5
+      implementationDigest: sha256:c800ff45ca17976d1a367e0bcb6a73ab7a56ab66aec76eaa1caecb9e1aacd5d5
       workloadDigest: sha256:dea87d5da40ad87176661f08514078badc824b8508322f9fba318d9bc1c060b3
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
@@ -1411,7 +1241,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level2-93-convfuse-f4d23b4e
+      name: level2-93-convfuse-449e1e93
       title: "level2/93 \xB7 convfuse"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1419,7 +1249,7 @@ runs:
         implementation: convfuse
         project: convfuse
     spec:
-      implementationDigest: sha256:b32de07469955444f34ce7104a48aa0c59a6ea6abf3d338012c6c34426f974c1
+      implementationDigest: sha256:24b3693d8f16f2679f013e373fbbf27267effddfcfe73eb1782a509fc5cbce54
       workloadDigest: sha256:5c7861ce8ffce7b205188bd420544b2abe8078acd955e8ff6db47497c877cd47
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
@@ -1503,7 +1333,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level2-93-pytorch-eager-792d7a8a
+      name: level2-93-pytorch-eager-eaaa0da1
       title: "level2/93 \xB7 PyTorch eager"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1511,7 +1341,7 @@ runs:
         implementation: PyTorch eager
         project: pytorch
     spec:
-      implementationDigest: sha256:03e6d79c4b879a6fd7088c13d028112126399c103af13a40e327f91e7eab64eb
+      implementationDigest: sha256:f62963e53b674ad962e59f695f01130cec717d626d42b6a96806d26139558bcf
       workloadDigest: sha256:5c7861ce8ffce7b205188bd420544b2abe8078acd955e8ff6db47497c877cd47
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
@@ -1595,7 +1425,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level2-93-channels-last-1e86697c
+      name: level2-93-channels-last-3799cbef
       title: "level2/93 \xB7 channels_last"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1603,7 +1433,7 @@ runs:
         implementation: channels_last
         project: pytorch
     spec:
-      implementationDigest: sha256:d19301e5aca4c293b881d5a011ae46763925f71fc654eac90bdf7289cd65c7ee
+      implementationDigest: sha256:81f0638e5f3ccee65d273e619ccec426c0bf527be72f020eb820699bdb8cf618
       workloadDigest: sha256:5c7861ce8ffce7b205188bd420544b2abe8078acd955e8ff6db47497c877cd47
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
@@ -1687,7 +1517,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level2-93-torch-compile-85338c0c
+      name: level2-93-torch-compile-26085b83
       title: "level2/93 \xB7 torch.compile"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1695,7 +1525,7 @@ runs:
         implementation: torch.compile
         project: pytorch
     spec:
-      implementationDigest: sha256:f2823918a3f17d92538523c65da223c3b30861234afdbe471882962f7ec3e538
+      implementationDigest: sha256:1a7be54ede41d222df93871f75700c10cae82f3e4faaf67bcc469c3d0e3b4a29
       workloadDigest: sha256:5c7861ce8ffce7b205188bd420544b2abe8078acd955e8ff6db47497c877cd47
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
@@ -1779,7 +1609,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-80-convfuse-8b8dbddb
+      name: level1-80-convfuse-2f72866f
       title: "level1/80 \xB7 convfuse"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1787,7 +1617,7 @@ runs:
         implementation: convfuse
         project: convfuse
     spec:
-      implementationDigest: sha256:3c9033b6703bcff887701d66806032a952903bbae52bddc21da5eb914d3e37fe
+      implementationDigest: sha256:41cf21e1af7557ac2cb3b5b8fef61bb409bced8e7aba636eef4d99b59903103d
       workloadDigest: sha256:31fac1cf857bfb3dd8a6530f424b00141b23a5178b448a7eb3ce378482fd2195
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
@@ -1871,7 +1701,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-80-pytorch-eager-0b6f4272
+      name: level1-80-pytorch-eager-df722278
       title: "level1/80 \xB7 PyTorch eager"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1879,7 +1709,7 @@ runs:
         implementation: PyTorch eager
         project: pytorch
     spec:
-      implementationDigest: sha256:20f0d371828ea47cc1b37eb8fb49f543409309e557d40db9848508ef0ac128a6
+      implementationDigest: sha256:eda266f0961c7060d4e212ddc6c4387f74ee3a41ed9eebc8e1fb45183541cec4
       workloadDigest: sha256:31fac1cf857bfb3dd8a6530f424b00141b23a5178b448a7eb3ce378482fd2195
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
@@ -1963,7 +1793,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-80-channels-last-d8809528
+      name: level1-80-channels-last-bd375c98
       title: "level1/80 \xB7 channels_last"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1971,7 +1801,7 @@ runs:
         implementation: channels_last
         project: pytorch
     spec:
-      implementationDigest: sha256:3f855ed6b3a8684fc69cf8334e4d977f8bec829545a19515bae10eecbfed02fe
+      implementationDigest: sha256:cc4d41ad883ba8242011cd1f7868b4c875816206b6e39e2b2eeb473a768549e2
       workloadDigest: sha256:31fac1cf857bfb3dd8a6530f424b00141b23a5178b448a7eb3ce378482fd2195
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
@@ -2055,7 +1885,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-80-torch-compile-1cccf800
+      name: level1-80-torch-compile-90073a3e
       title: "level1/80 \xB7 torch.compile"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -2063,7 +1893,7 @@ runs:
         implementation: torch.compile
         project: pytorch
     spec:
-      implementationDigest: sha256:391d9b25641f8aeeae434a3b89a23a71deccad3e4172491bb584e38071bd65d8
+      implementationDigest: sha256:6ba3291049768beb9e946a97a23947841cff9bccfa0bef3eba3d3cc2e5ba8650
       workloadDigest: sha256:31fac1cf857bfb3dd8a6530f424b00141b23a5178b448a7eb3ce378482fd2195
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
@@ -2147,7 +1977,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level2-23-convfuse-ae04681a
+      name: level2-23-convfuse-b4ed7758
       title: "level2/23 \xB7 convfuse"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -2155,7 +1985,7 @@ runs:
         implementation: convfuse
         project: convfuse
     spec:
-      implementationDigest: sha256:5f321eb4a329c76c103c3482d461ab0f10ddc1653f603b93acf99d431765375e
+      implementationDigest: sha256:2436f1a343dcd821ad117389f965cdd88eeaae7639f8e5c3145238f4f4a6072b
       workloadDigest: sha256:4480b7798b95b7b623af38544af889c033f3e1876f4bdc04d7cc8b4617aa633c
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
@@ -2239,7 +2069,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level2-23-pytorch-eager-66a91842
+      name: level2-23-pytorch-eager-f75eaf51
       title: "level2/23 \xB7 PyTorch eager"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -2247,7 +2077,7 @@ runs:
         implementation: PyTorch eager
         project: pytorch
     spec:
-      implementationDigest: sha256:aa235c90996ed772a4821fef1f3b773518a12144a37834c17d3d2ad5494c1e9d
+      implementationDigest: sha256:32adc213a16c0a2cbf5b689efa21b85346fb8f7ce8c5c66e2f02472d18433511
       workloadDigest: sha256:4480b7798b95b7b623af38544af889c033f3e1876f4bdc04d7cc8b4617aa633c
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
@@ -2331,7 +2161,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level2-23-channels-last-304aaab1
+      name: level2-23-channels-last-3006a5b1
       title: "level2/23 \xB7 channels_last"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -2339,7 +2169,7 @@ runs:
         implementation: channels_last
         project: pytorch
     spec:
-      implementationDigest: sha256:b4968e70ee3890e942ce346f4fffd40b9195ee83fe996223a08569ad4fa254d6
+      implementationDigest: sha256:10e3fee03ceadce7c664c89408a123a53a615c3624aab581a0f285ab24539bdc
       workloadDigest: sha256:4480b7798b95b7b623af38544af889c033f3e1876f4bdc04d7cc8b4617aa633c
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
@@ -2423,7 +2253,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level2-23-torch-compile-0d677abe
+      name: level2-23-torch-compile-e66d739e
       title: "level2/23 \xB7 torch.compile"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -2431,7 +2261,7 @@ runs:
         implementation: torch.compile
         project: pytorch
     spec:
-      implementationDigest: sha256:274b575eff657d4220a139bcb7bf38deed3975461d7e26aa563db6dacc8a5eef
+      implementationDigest: sha256:7983e931f461d6343f0963894eda4620e73a4a615234445a41f3a65da8537fcd
       workloadDigest: sha256:4480b7798b95b7b623af38544af889c033f3e1876f4bdc04d7cc8b4617aa633c
       protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f

@@ -9,6 +9,7 @@ import yaml
 from convfuse._files import InputError
 from convfuse._records import catalogue
 from convfuse._records.documents import read_documents, to_yaml
+from convfuse._records.manifests import API_VERSION, digest
 from convfuse._records.reader import read_runs
 from convfuse._records.submission import submission
 from hypothesis import given, settings
@@ -205,11 +206,56 @@ def test_another_size_of_a_catalogued_workload_says_so(results, read):
     assert {run.workload.title for run in read(submission([results]))} == {"level1/57 on 1x2x8"}
 
 
-def test_a_catalogued_workload_is_pointed_to(results, read):
+def operations_of(document):
+    return {entry["manifest"]["spec"]["operation"]["specDigest"] for entry in document["implementations"]}
+
+
+def test_a_catalogued_workload_and_its_operation_are_pointed_to(results, read):
     results.outcomes[0].catalogued = catalogue.CATALOGUE[0].workload
     document = submission([results])
-    assert document["workloads"] == []
+    assert document["workloads"] == document["operations"] == []
+    assert operations_of(document) == {catalogue.CATALOGUE[0].operation}
     assert {run.workload.title for run in read(document)} == {"level1/81"}
+
+
+@pytest.mark.parametrize(
+    ("index", "interface", "size"),
+    [
+        (0, "eager", 1887),
+        (1, "compile_inductor", 2047),
+        (2, "eager", 1102),
+        (3, "eager", 1888),
+        (4, "compile_inductor", 1078),
+    ],
+)
+def test_the_catalogues_operations_are_those_of_the_published_runs(published, index, interface, size):
+    """A published run has the digest of its implementation, which in turn holds that of the operation."""
+    entry = catalogue.CATALOGUE[index]
+    run = json.loads((published / f"{entry.name.replace('/', '-')}.json").read_text())["run"]["spec"]
+    problem = run["sourceNative"]["externalId"].rpartition("/")[2]
+    spec = {
+        "projectRevision": {},
+        "operation": {"specDigest": entry.operation},
+        "callable": {"language": "python", "symbol": "Model.forward", "interface": f"torch_{interface}"},
+        "support": {"hardwareArchitectures": [], "dtypes": []},
+        "source": {"contentDigest": entry.source, "fileName": problem, "sizeBytes": size},
+        "licensing": {"declared": "MIT", "concluded": "MIT"},
+    }
+    implementation = digest({"apiVersion": API_VERSION, "kind": "ImplementationRevision", "spec": spec})
+    assert (implementation, entry.workload) == (run["implementationDigest"], run["workloadDigest"])
+
+
+def test_the_committed_record_adds_no_operation_to_the_catalogue(root):
+    (document,) = read_documents(root / "benchmarks/zen3.yaml")
+    assert document["operations"] == [] and operations_of(document) == set(catalogue.OPERATIONS.values())
+    assert len(read_runs(root / "benchmarks/zen3.yaml")) == 20
+
+
+def test_a_first_release_record_with_an_operation_of_its_own_still_opens(results, read):
+    document = submission([results]) | {"workloads": []}
+    for item in document["runs"]:
+        item["run"]["spec"]["workloadDigest"] = catalogue.CATALOGUE[0].workload
+    assert [(run.workload.title, run.warning) for run in read(document)] == [("level1/81", None)] * 3
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ _LISTS = {
     "workloads": "WorkloadCase",
     "implementations": "ImplementationRevision",
 }
+_CATALOGUED = {"workloads": set(catalogue.OPERATIONS), "operations": set(catalogue.OPERATIONS.values())}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -122,8 +123,9 @@ def _resolve(references: list[Field], name: str, manifests: dict[str, Field], se
     """Others' submissions may point into the catalogue, so in them only a manifest left unused shows a change."""
     used = {reference.text() for reference in references}
     unused = [manifest.path for identity, manifest in manifests.items() if identity not in used]
+    known = {*manifests, *_CATALOGUED.get(name, ())}
     for reference in references:
-        if reference.value not in manifests and reference.value not in catalogue.NAMES and (unused or self_contained):
+        if reference.value not in known and (unused or self_contained):
             suspect = f"; {unused[0]} may have been changed" if unused else ""
             reference.fail(f"does not match the digest of any entry of `{name}`{suspect}")
 

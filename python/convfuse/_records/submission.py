@@ -43,8 +43,11 @@ def submission(all_results: Iterable[Results]) -> dict[str, list[Any]]:
         environment = _manifest("ExecutionEnvironment", machine, machine, results.environment)
         shared = {"protocolDigest": digest(protocol), "environmentDigest": digest(environment)}
         for outcome in map(_told_from_the_catalogue, results.outcomes):
-            operation = add("operations", _operation(outcome))
-            workload = outcome.catalogued or add("workloads", _workload(outcome, operation))
+            if outcome.catalogued in catalogue.OPERATIONS:
+                workload, operation = outcome.catalogued, catalogue.OPERATIONS[outcome.catalogued]
+            else:
+                operation = add("operations", _operation(outcome))
+                workload = add("workloads", _workload(outcome, operation))
             for attempt in outcome.attempts:
                 if attempt.algorithm:
                     continue
@@ -59,7 +62,7 @@ def submission(all_results: Iterable[Results]) -> dict[str, list[Any]]:
 
 def _told_from_the_catalogue(outcome: Outcome) -> Outcome:
     """A smaller batch of a catalogued workload must not stand under the same title as its published times."""
-    if outcome.catalogued or outcome.name not in catalogue.NAMES.values():
+    if outcome.catalogued in catalogue.NAMES or outcome.name not in catalogue.NAMES.values():
         return outcome
     shapes = ", ".join("x".join(map(str, array.shape)) for array in outcome.inputs)
     return dataclasses.replace(outcome, name=f"{outcome.name} on {shapes}")
