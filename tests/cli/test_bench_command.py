@@ -38,6 +38,18 @@ def test_a_run_beside_every_pytorch_peer(cli, case_file):
     assert "1 thread," in runs[0].environment.details and runs[0].floor_ns > 0
 
 
+def test_pytorchs_newer_precision_switches_may_have_been_used(bench, case_file):
+    with machine.switched(torch.backends.cudnn.conv, fp32_precision="ieee"):
+        outcome = bench(case_file())
+    assert outcome.status == 0, outcome.out
+
+
+def test_a_permuted_input_has_its_first_spatial_axis_outside_the_channels(bench, case_file):
+    video = {"x": [2, 4, 5, 6, 8], "kernel": [3, 3, 3], "layout": "permuted"}
+    assert bench(case_file(video), "--results", "raw.json").status == 0
+    assert outcomes()[0].inputs[0].strides == [960, 48, 192, 8, 1]
+
+
 def test_a_real_record_meets_the_schemas(bench, case_file, validate):
     cases = case_file(
         CHAIN, {"then": [{"op": "residual"}, {"op": "mean"}]}, {"x": [4, 9, 10], "then": [{"op": "mean"}]}

@@ -54,12 +54,31 @@ def test_convfuse_is_timed_with_gradients_on():
 
 
 def test_a_gpu_record_states_its_precision_and_meets_the_schemas(gpu, results, validate):
-    for tf32, family in ((False, "convfuse_cuda_fp32"), (True, "convfuse_cuda_tf32")):
-        with machine.switched(torch.backends.cudnn, allow_tf32=tf32):
+    for precision, family in (("ieee", "convfuse_cuda_fp32"), ("tf32", "convfuse_cuda_tf32")):
+        with machine.convolving_in(precision, GPU):
             results.environment, results.protocol = machine.environment(GPU), machine.protocol(GPU, None)
         assert results.protocol["comparability"]["family"] == family
         assert results.environment["hardware"]["architecture"] == "sm_90"
         validate(submission([results]))
+
+
+@pytest.mark.parametrize(("convolutions", "products"), [("ieee", "tf32"), ("tf32", "tf32"), ("tf32", "none")])
+def test_ceilings_take_the_precision_of_convolutions_whatever_was_set(gpu, monkeypatch, convolutions, products):
+    matmul, seen = torch.backends.cuda.matmul, []
+    monkeypatch.setattr(machine, "torch", mock.MagicMock(backends=torch.backends, empty=lambda *_, **__: torch.ones(2)))
+    monkeypatch.setattr(machine.memory, "available", lambda device: 1 << 30)
+    monkeypatch.setattr(timing, "nanoseconds", lambda *_: seen.append(matmul.fp32_precision) or 1)
+    with machine.convolving_in(convolutions, GPU), machine.switched(matmul, fp32_precision=products):
+        machine.ceilings(GPU)
+        assert (seen[-1], matmul.fp32_precision) == (convolutions, products)
+
+
+def test_the_reference_is_exact_after_the_newer_switch_was_used():
+    conv, rnn = torch.backends.cudnn.conv, torch.backends.cudnn.rnn
+    with machine.switched(conv, fp32_precision="ieee"):
+        with machine.convolving_in("ieee", GPU):
+            assert (conv.fp32_precision, rnn.fp32_precision) == ("ieee", "ieee")
+        assert (conv.fp32_precision, rnn.fp32_precision) == ("ieee", "tf32")
 
 
 @pytest.mark.gpu

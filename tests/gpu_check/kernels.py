@@ -82,7 +82,7 @@ def main(arguments=None):
     device, forced = torch.device("cuda"), functools.partial(_settings.forced, algorithm=options.family)
     if options.rehearse:
         device, forced = torch.device("cpu"), functools.partial(simulated, Setup("sm_90a", tf32, options.family))
-    with machine.switched(torch.backends.cudnn, allow_tf32=tf32):
+    with machine.convolving_in("tf32" if tf32 else "ieee", torch.device("cuda")):
         for case in read_cases(CASES):
             try:
                 right, remark = check(case, forced, device, repeats, tf32)

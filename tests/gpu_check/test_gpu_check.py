@@ -64,7 +64,7 @@ def test_a_real_run_goes_on_after_failures_and_saves_what_a_record_needs(root, t
 
 def test_a_family_that_takes_no_case_is_skipped(capsys):
     assert kernels.main(["absent", "--rehearse"]) == 77
-    assert "0 passed, 0 failed, 8 not taken" in capsys.readouterr().out
+    assert "0 passed, 0 failed, 9 not taken" in capsys.readouterr().out
 
 
 def test_the_stream_and_graph_checks_call_torch_rightly_and_notice_a_stale_result(monkeypatch):

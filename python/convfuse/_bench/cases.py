@@ -25,6 +25,7 @@ _STEP_ARGUMENT = {
     **dict.fromkeys((*ACTIVATIONS, "residual", "batch_norm", "instance_norm", "mean")),
     "group_norm": "groups",
 }
+_LAYOUTS = ("channels_last", "sliced", "permuted")
 _REQUIRED = ("name", "x", "out_channels", "kernel")
 
 
@@ -126,7 +127,7 @@ def parse_case(entry: Any) -> Case:
         bias=_flag(given.get("bias", False), "bias"),
         bias_offset=_number(given.get("bias_offset", 0), "bias_offset"),
         then=tuple(_step(step, f"then[{index}]") for index, step in enumerate(steps)),
-        layout=_choice(given["layout"], "layout", ("channels_last", "sliced")) if "layout" in given else None,
+        layout=_choice(given["layout"], "layout", _LAYOUTS) if "layout" in given else None,
         expect=_choice(given["expect"], "expect", ("error",)) if "expect" in given else None,
     )
     _check_combination(case)

@@ -56,7 +56,7 @@ class _Judge:
         # Dropout draws the same numbers only in the same precision, layout and implementation.
         self.random, tf32 = workload.random, machine.uses_tf32(device)
         exact = exact and not self.random
-        with machine.switched(torch.backends.cudnn, allow_tf32=False, benchmark=False):
+        with machine.convolving_in("ieee", device), machine.switched(torch.backends.cudnn, benchmark=False):
             self.reference = Reference.of(model, inputs, tf32=tf32, floor=workload.floor, exact=exact)
             if exact and workload.whole_model:
                 own = self.reference.error(call_seeded(copy.deepcopy(model), inputs))

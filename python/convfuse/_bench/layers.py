@@ -118,6 +118,10 @@ def build_inputs(case: Case, device: torch.device | str = "cpu") -> list[Tensor]
     empty = functools.partial(torch.empty, device=device, memory_format=layout)
     if case.layout == "sliced":
         inputs = [fill_signed(empty((*case.x[:-1], 2 * case.x[-1] + 1)))[..., 1::2]]
+    elif case.layout == "permuted":
+        axis = -case.rank - 1  # of the channels, which change places with the next
+        stored = torch.empty(case.x, device="meta").transpose(axis, axis + 1).shape
+        inputs = [fill_signed(empty(stored)).transpose(axis, axis + 1)]
     else:
         inputs = [fill_signed(empty(case.x))]
     if any(step.op == "residual" for step in case.then):

@@ -38,14 +38,25 @@ def uses_tf32(device: torch.device) -> bool:
 @contextlib.contextmanager
 def switched(owner: Any, **values: Any) -> Iterator[None]:
     """Sets some of PyTorch's switches, such as those of torch.backends.cudnn, and leaves the others as they are."""
-    before = {name: getattr(owner, name) for name in values}
+    before = {name: old for name, value in values.items() if (old := getattr(owner, name)) != value}
     try:
-        for name, value in values.items():
-            setattr(owner, name, value)
+        for name in before:
+            setattr(owner, name, values[name])
         yield
     finally:
         for name, value in before.items():
             setattr(owner, name, value)
+
+
+@contextlib.contextmanager
+def convolving_in(precision: str, device: torch.device) -> Iterator[None]:
+    """Sets the device's convolutions and recurrent layers to "ieee" or "tf32".
+
+    The older switch, `allow_tf32`, raises when it is read after anyone has used this one.
+    """
+    library: Any = torch.backends.cudnn if device.type == "cuda" else torch.backends.mkldnn
+    with switched(library.conv, fp32_precision=precision), switched(library.rnn, fp32_precision=precision):
+        yield
 
 
 def _output(*command: str) -> str:
@@ -151,7 +162,7 @@ def ceilings(device: torch.device) -> tuple[float, float]:
     if device.type == "cpu":
         return _native.peak_flops(torch.get_num_threads()), bandwidth
     matrix = torch.randn(8192, 8192, device=device)
-    with switched(torch.backends.cuda.matmul, allow_tf32=uses_tf32(device)):
+    with switched(torch.backends.cuda.matmul, fp32_precision="tf32" if uses_tf32(device) else "ieee"):
         return rate(2 * len(matrix) ** 3, lambda: matrix @ matrix.T), bandwidth
 
 
