@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
+import errno
 import os
 import platform
 import re
 import sys
 from collections.abc import Sequence
+from typing import TextIO
 
-from convfuse._files import InputError
+from convfuse._files import InputError, cause_of, printable, shortened
 from convfuse._version import __version__
+
+_WRITE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF, errno.EAGAIN)
 
 
 def _count(text: str) -> int:
@@ -104,18 +109,46 @@ def _restart_without_malloc_caches() -> None:
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"GLIBC_TUNABLES": tunables})
 
 
+def _flush(stream: TextIO | None) -> None:
+    """What cannot be written is dropped, or Python would complain of it again as it exits."""
+    if stream is None:
+        return
+    try:
+        stream.flush()
+    except OSError:
+        with contextlib.suppress(OSError), open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
+        raise
+
+
+def _stop(status: int, message: str) -> int:
+    """Says why in one line, whatever names the message holds."""
+    with contextlib.suppress(OSError):
+        try:
+            if sys.stderr:
+                print(f"convfuse: {printable(shortened(message, 1000))}", file=sys.stderr)
+        finally:
+            _flush(sys.stderr)
+    return status
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Returns 0 on success, 1 if a workload or test failed, 2 for unusable input and 130 after an interruption."""
+    """Returns 0 on success, 1 if a workload or test failed, 2 for an unusable file and 130 after an interruption."""
     if arguments is None and sys.argv[1:2] == ["bench"]:
         _restart_without_malloc_caches()
     try:
-        return _run(sys.argv[1:] if arguments is None else arguments)
+        try:
+            return _run(sys.argv[1:] if arguments is None else arguments)
+        finally:
+            _flush(sys.stdout)
     except InputError as error:
-        print(f"convfuse: error: {error}", file=sys.stderr)
-        return 2
+        return _stop(2, f"error: {error}")
     except KeyboardInterrupt:
-        print("convfuse: interrupted", file=sys.stderr)
-        return 130
+        return _stop(130, "interrupted")
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
         return 141
+    except OSError as error:  # a user's files raise InputError, so one without a name is a stream's
+        subject = error.filename or ("cannot write to standard output" if error.errno in _WRITE_ERRORS else "")
+        return _stop(2, f"error: {subject}{': ' * bool(subject)}{cause_of(error)}")
+    except MemoryError:
+        return _stop(1, "error: out of memory")

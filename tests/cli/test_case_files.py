@@ -69,3 +69,8 @@ def test_a_malformed_file(bench, tmp_path, content, message):
     (tmp_path / "bad.json").write_bytes(content)
     outcome = bench("bad.json")
     assert outcome.status == 2 and "bad.json: " in outcome.err and message in outcome.err
+
+
+def test_a_pasted_name_may_have_no_break_spaces_and_joiners(case_file):
+    (case,) = read_cases(case_file({"name": "my\xa0layer \U0001f468\u200d\U0001f52c"}))
+    assert case.name == "my layer \U0001f468\u200d\U0001f52c"

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import re
+import tracemalloc
 
 import pytest
 import yaml
@@ -131,7 +132,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" 
     [
         pytest.param(BOMB, "aliases written out.*250,000 values", id="aliases"),
         pytest.param(BOMB + "runs: []", "aliases written out", id="aliases before a known key"),
-        pytest.param(f"a: &a {'x' * 100_000}\nb: [{'*a, ' * 100}]", "aliases written out.*8 MiB", id="long alias"),
+        pytest.param(f"a: &a {'x' * 50_000}\nb: [{'*a, ' * 200}]", "aliases written out.*8 MiB", id="long alias"),
         pytest.param(
             "a0: &a0 []\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}]\n" for i in range(40)), "32 levels", id="chain"
         ),
@@ -139,6 +140,11 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" 
         pytest.param("[" * 100_000, "32 levels", id="deep json"),
         pytest.param("runs: " + "[" * 100_000, "32 levels", id="deep yaml"),
         pytest.param(" " * (8 << 20) + "{}", "limit of 8 MiB", id="large"),
+        pytest.param("[" + "[]," * 250_000 + "0]", "more lists and mappings than", id="many lists"),
+        pytest.param('{"runs": [' + "0," * 10_000 + "0]}", "runs has more items than", id="many runs"),
+        pytest.param("a: b: c\n" + '{"run": []}' * 10_001, "more records than", id="many records"),
+        pytest.param("%TAG !a! b\n" * 1001 + "---\na: 1", "%TAG directives", id="many directives"),
+        pytest.param("runs: !!float " + "1:" * 500 + "1", "too large", id="base 60"),
         ("runs:\n- a: 1\n  a: 2", "appears twice"),
         ("runs:\n- !!python/name:os.getcwd ''", "could not determine a constructor"),
         ("runs:\n- !!bool maybe", "record: "),
@@ -151,6 +157,42 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" 
 def test_unreadable_input_names_its_cause(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        pytest.param(json.dumps(["a" * (1 << 20)]), "line 1: a string is longer", id="json"),
+        pytest.param(json.dumps(['"\\' * (1 << 18)]), "line 1: a string is longer", id="escapes"),
+        pytest.param("runs:\n- " + "a " * (1 << 19), "line 2: a string is longer", id="yaml"),
+        pytest.param(page('{"run": ["' + "\xa0a" * (1 << 19) + '"]}'), "line 4: a string is longer", id="page"),
+        pytest.param(page("run:" + "\n" * (1 << 20)), "run is missing", id="lines"),
+    ],
+)
+def test_a_long_text_takes_memory_in_proportion(read, text, message):
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match=message):
+            read(text)
+        assert tracemalloc.get_traced_memory()[1] < 20 * len(text)
+    finally:
+        tracemalloc.stop()
+
+
+def test_long_prose_and_quotes_in_strings_do_not_hide_a_record(read, record):
+    record["environment"]["metadata"]["title"] = title = 'a \\" [[[ \xa0 \\'
+    (run,) = read("word " * 20_000 + "\n" + json.dumps(record, indent="\xa0", ensure_ascii=False))
+    assert run.environment.title == title.replace("\xa0", " ")
+
+
+def test_a_long_title_is_shown_by_its_ends(read, record):
+    record["environment"]["metadata"]["title"] = "a" * 5000 + "z"
+    assert read(record)[0].environment.title == "a" * 98 + "..." + "a" * 97 + "z"
+
+
+def test_raw_results_may_have_any_number_of_samples(read, results):
+    results.outcomes[0].ours.samples_ns = [5] * 20_000
+    assert read(results.to_json())[0].timing.samples == 20_000
 
 
 def test_truncation_anywhere_is_noticed(read, record, results):

@@ -13,7 +13,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from convfuse._files import InputError, brief, read_json
+from convfuse._files import InputError, brief, printable, read_json
 
 ACTIVATIONS = (
     *("relu", "relu6", "leaky_relu", "elu", "gelu", "silu", "sigmoid", "tanh", "mish", "hardswish", "hardsigmoid"),
@@ -103,7 +103,9 @@ def parse_case(entry: Any) -> Case:
     _check_keys(entry, _REQUIRED, [field.name for field in dataclasses.fields(Case)], "")
     given = {key: value for key, value in entry.items() if value is not None or key in _REQUIRED}
     name, steps = given["name"], given.get("then", [])
-    _require(isinstance(name, str) and name.strip() and name.isprintable(), "name", name, "a line of text")
+    _require(
+        isinstance(name, str) and name.strip() and len(printable(name)) == len(name), "name", name, "a line of text"
+    )
     kernel = _integers(given["kernel"], "kernel", (1, 2, 3), least=1)
     rank = len(kernel)
 
@@ -114,7 +116,7 @@ def parse_case(entry: Any) -> Case:
     padding = given.get("padding")
     _require(isinstance(steps, list), "then", steps, "a list of steps")
     case = Case(
-        name=name,
+        name=printable(name),
         x=_integers(given["x"], "x", (rank + 1, rank + 2), least=0),
         out_channels=_integer(given["out_channels"], "out_channels", least=1),
         kernel=kernel,

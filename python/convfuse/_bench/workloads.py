@@ -7,6 +7,7 @@ import contextlib
 import dataclasses
 import json
 import linecache
+import os
 import re
 import sys
 import traceback
@@ -189,11 +190,11 @@ def resolve(names: Sequence[str], *, batch: int | None = None, evaluate: bool = 
     workloads: list[Workload] = []
     for name in names or known:
         path, spelled = Path(name), re.sub(r"[-_\\]", "/", name.lower())
-        if spelled in known and not path.is_file():
+        if spelled in known and not os.path.isfile(path):
             workloads.append(CaseWorkload(known[spelled].with_batch(batch)))
         elif path.suffix.lower() == ".py":
             workloads.append(ProblemWorkload(path, batch, evaluate))
-        elif path.suffix or path.exists():
+        elif path.suffix or os.path.lexists(path):
             workloads += [_checked(case.with_batch(batch), name) for case in read_cases(path)]
         else:
             raise InputError(f"{brief(name)} is neither a file nor a workload; the workloads are {', '.join(known)}")

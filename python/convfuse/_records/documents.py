@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import re
 from pathlib import Path
 from typing import Any, ClassVar
@@ -11,7 +12,10 @@ import yaml
 from convfuse._files import (
     MAX_BYTES,
     MAX_DEPTH,
+    MAX_TEXT,
+    MAX_VALUES,
     TOO_DEEP,
+    TOO_LONG,
     InputError,
     brief,
     first_line,
@@ -19,9 +23,11 @@ from convfuse._files import (
     parse_json_at,
     read_text,
     unique_keys,
+    without_escapes,
 )
+from convfuse._records.fields import MAX_ITEMS
 
-MAX_VALUES = 250_000
+_MAX_DIRECTIVES = 1000  # libyaml compares each with every other
 
 # YAML that is cut at the end of a line is still YAML, so ours begins with a promise of how it ends.
 _FIRST_LINE = "# A KernelIndex submission written by convfuse. It is complete if its last line is three dots.\n"
@@ -29,7 +35,9 @@ _KEYS = "(?:run|protocol|environment|projects|operations|workloads|implementatio
 _BEGINS_AS_JSON = re.compile(r'\s*[\[{]\s*(?:["\[\]{}]|\Z)')
 _JSON_RECORD = re.compile(rf'\{{\s*"{_KEYS}"\s*:\s*[\[{{]')
 _YAML_RECORD = re.compile(rf"^{_KEYS}:[ \t]*(?:$|[\[{{&#])", re.MULTILINE)
-_YAML_OR_INDENTED_LINES = re.compile(rf"(?:(?:{_KEYS}:|[ #-]|\.\.\.).*\n|\n)*")
+_PROSE_AFTER_YAML = re.compile(rf"^(?!{_KEYS}:|[ #\n-]|\.\.\.)", re.MULTILINE)
+_PROSE_BEFORE_YAML = re.compile(r"^[^\S\n]*[^\s#%-]", re.MULTILINE)
+_STRING_OR_NO_BREAK_SPACES = re.compile(r'"[^"\n]*"?|\xa0[^"]*')
 
 # KernelIndex reads YAML 1.2. PyYAML's 1.1 would make a date of observedAt, text of 1e-6 and a flag of `no`.
 _CORE_SCHEMA = {
@@ -42,7 +50,7 @@ _CORE_SCHEMA = {
 
 
 class _NotYamlError(InputError):
-    pass
+    """The text may still be prose with a record in it."""
 
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
@@ -91,22 +99,34 @@ def read_documents(path: str | Path) -> list[Any]:
 
 
 def _json_among_prose(text: str, path: str | Path) -> list[Any]:
-    if found := _JSON_RECORD.search(text.replace("\xa0", " ")):  # browsers copy layout as no-break spaces
-        outside_strings = re.sub(r'("(?:[^"\\\n]|\\.)*"?)|\xa0', lambda part: part[1] or " ", text[found.start() :])
-        text = text[: found.start()] + outside_strings
+    bare = without_escapes(text)
+    if "\xa0" in text and (found := _JSON_RECORD.search(text.replace("\xa0", " "))):
+        text = _with_plain_layout(text, bare, found.start())
     records, end = [], 0
     while found := _JSON_RECORD.search(text, end):
-        record, end = parse_json_at(text, found.start(), path)
+        record, end = parse_json_at(text, bare, found.start(), path)
         records.append(record)
+        if len(records) > MAX_ITEMS:
+            raise InputError(f"{path}: the text shows more records than the limit of {MAX_ITEMS:,}")
     return [record for record in records if "run" in record or "runs" in record] or records
+
+
+def _with_plain_layout(text: str, bare: str, start: int) -> str:
+    """Browsers copy layout as no-break spaces. Those inside strings stay, since digests cover them."""
+    plain, done = io.StringIO(), 0
+    for part in _STRING_OR_NO_BREAK_SPACES.finditer(bare, start):
+        if bare[part.start()] != '"':
+            plain.write(text[done : part.start()] + text[part.start() : part.end()].replace("\xa0", " "))
+            done = part.end()
+    return plain.getvalue() + text[done:]
 
 
 def _without_prose(text: str, start: int, error: InputError) -> str:
     """The YAML that begins at `start`, on the same line numbers. Raises `error` if the file is meant as YAML alone."""
-    lines = _YAML_OR_INDENTED_LINES.match(text + "\n", start)
-    if not lines or all(line.strip()[:1] in "#%-" for line in text[:start].splitlines()):
+    if not _PROSE_BEFORE_YAML.search(text, 0, start):
         raise error
-    return "\n" * text.count("\n", 0, start) + lines[0]
+    after = _PROSE_AFTER_YAML.search(text, start)
+    return "\n" * text.count("\n", 0, start) + text[start : after.start() if after else None]
 
 
 def _parse_yaml(text: str, path: str | Path) -> list[Any]:
@@ -120,14 +140,16 @@ def _parse_yaml(text: str, path: str | Path) -> list[Any]:
         line = mark.line + 1 if mark else 1
         cause = "; the file looks truncated" if line > text.rstrip().count("\n") else ""
         raise _NotYamlError(f"{path}: line {line} is neither JSON nor YAML: {error.problem}{cause}") from None
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, _NotYamlError) as error:
         raise _NotYamlError(f"{path}: {first_line(error)}") from None
-    except (ValueError, TypeError, LookupError, AttributeError) as error:  # the last: a wrong !!tag
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:  # a wrong !!tag
         raise InputError(f"{path}: {first_line(error)}") from None
 
 
 def _check_expansion(text: str) -> None:
     """Bounds the document as it would be with every alias written out, before anything is built."""
+    if text.count("%TAG") > _MAX_DIRECTIVES:
+        raise _NotYamlError(f"there are more %TAG directives than the limit of {_MAX_DIRECTIVES}")
     values = characters = 0
     anchored: dict[str | None, tuple[int, int, int]] = {}  # values, characters and levels
     unclosed: list[tuple[str | None, int, int]] = []  # each collection's anchor, and the counts before it
@@ -145,6 +167,8 @@ def _check_expansion(text: str) -> None:
             levels[-1] = max(levels[-1], height)
         elif isinstance(event, yaml.NodeEvent):
             if isinstance(event, yaml.ScalarEvent):
+                if len(event.value) > MAX_TEXT:
+                    raise _NotYamlError(f"line {event.start_mark.line + 1 if event.start_mark else 1}: {TOO_LONG}")
                 anchored[event.anchor] = (1, len(event.value), 0)
             elif event.anchor not in anchored:
                 raise InputError(f"the alias {brief(event.anchor)} is undefined or contains itself")

@@ -7,7 +7,9 @@ import decimal
 import re
 from typing import Any, NoReturn
 
-from convfuse._files import InputError, brief, printable
+from convfuse._files import InputError, brief, printable, shortened
+
+MAX_ITEMS = 10_000  # in a list, apart from samples
 
 _DURATION = re.compile(r"(\d{1,18}(?:\.\d{1,18})?)\s?(ns|us|µs|ms|s)")
 _NANOSECONDS = {"ns": 1, "us": 10**3, "µs": 10**3, "ms": 10**6, "s": 10**9}
@@ -48,7 +50,9 @@ class Field:
         if not self:
             return []
         self.require(isinstance(self.value, list), "a list")
-        return [Field(item, self.source, f"{self.path}[{index}]") for index, item in enumerate(self.value)]
+        if len(self.value) > MAX_ITEMS:
+            self.fail(f"has more items than the limit of {MAX_ITEMS:,}")
+        return [self._item(index) for index in range(len(self.value))]
 
     def text(self, default: str | None = None) -> str:
         """Text that is safe to print: control characters are spelled out."""
@@ -56,6 +60,21 @@ class Field:
             return default
         self.require(isinstance(self.value, str), "text")
         return printable(self.value)
+
+    def label(self) -> str:
+        """Text for a table or a heading, no longer than KernelIndex allows a title to be; empty if absent."""
+        return shortened(self.text(""), 200)
+
+    def integers(self) -> list[int]:
+        """A list of whole numbers, of any length."""
+        self.require(isinstance(self.value, list), "a list")
+        return [
+            item if type(item) is int and 0 <= item < _LARGEST else self._item(index).integer()
+            for index, item in enumerate(self.value)
+        ]
+
+    def _item(self, index: int) -> Field:
+        return Field(self.value[index], self.source, f"{self.path}[{index}]")
 
     def number(self) -> float:
         self.require(type(self.value) in (int, float) and 0 <= self.value < 1e30, "a finite number, 0 or more")

@@ -6,7 +6,7 @@ import dataclasses
 from pathlib import Path
 from typing import Any
 
-from convfuse._files import InputError
+from convfuse._files import InputError, shortened
 from convfuse._records import catalogue
 from convfuse._records.documents import read_documents
 from convfuse._records.fields import Field
@@ -105,7 +105,8 @@ def _submitted_runs(document: Field) -> list[Run]:
             suite = name == "workloads" and manifest["kind"].value == "WorkloadSuite"
             manifests[name][_digest(manifest, "WorkloadSuite" if suite else kind)] = manifest
     items = document["runs"].entries()
-    runs = [_run(item, manifests["workloads"] | manifests["implementations"]) for item in items]
+    named = manifests["workloads"] | manifests["implementations"]
+    runs = [_run(item, named) for item in items]
     specs = [item["run"]["spec"] for item in items]
     references = {
         "operations": [workload["spec"]["operationSpecDigest"] for workload in manifests["workloads"].values()]
@@ -161,7 +162,7 @@ def _verified(item: Field, name: str, kind: str, details: str) -> Identity:
 
 
 def _title(manifest: Field | None) -> str:
-    return "" if manifest is None else manifest["metadata"]["title"].text("") or manifest["metadata"]["name"].text("")
+    return "" if manifest is None else manifest["metadata"]["title"].label() or manifest["metadata"]["name"].label()
 
 
 def _run(item: Field, manifests: dict[str, Field]) -> Run:
@@ -173,8 +174,8 @@ def _run(item: Field, manifests: dict[str, Field]) -> Run:
     # A published record carries neither manifest, but its title reads "workload · implementation · host".
     labels, title = item["run"]["metadata"]["labels"], _title(item["run"]).split(" · ")
     workload, built = spec["workloadDigest"].text(), spec["implementationDigest"].text()
-    workload_name = catalogue.NAMES.get(workload) or labels["workload"].text("") or _title(manifests.get(workload))
-    name = labels["implementation"].text("") or _title(manifests.get(built)) or title[min(1, len(title) - 1)]
+    workload_name = catalogue.NAMES.get(workload) or labels["workload"].label() or _title(manifests.get(workload))
+    name = labels["implementation"].label() or _title(manifests.get(built)) or title[min(1, len(title) - 1)]
     measured = {
         (entry["metric"].text(), entry["statistic"].text()): entry["value"]
         for entry in spec["measurements"].entries()
@@ -189,7 +190,7 @@ def _run(item: Field, manifests: dict[str, Field]) -> Run:
         protocol=protocol,
         environment=environment,
         ours=labels["project"].value == OURS,
-        status=spec["status"].text(),
+        status=shortened(spec["status"].text(), 200),
         timing=timing if spec["status"].value == PASSED else None,
         floor_ns=floor.number() if floor else None,
         warning=warning,
@@ -198,8 +199,8 @@ def _run(item: Field, manifests: dict[str, Field]) -> Run:
 
 def _machine(spec: Field) -> str:
     hardware, software = spec["hardware"], spec["software"]
-    parts = [hardware[key].text("") for key in ("product", "formFactor", "architecture")]
-    parts.append(" ".join(software["framework"][key].text("") for key in ("name", "version")).strip())
+    parts = [hardware[key].label() for key in ("product", "formFactor", "architecture")]
+    parts.append(" ".join(software["framework"][key].label() for key in ("name", "version")).strip())
     return ", ".join(filter(None, parts))
 
 
@@ -207,7 +208,7 @@ def _revision(implementation: Field | None) -> str:
     if implementation is None:
         return ""
     revision = implementation["spec"]["projectRevision"]
-    return f"{revision['version'].text('')} {revision['commit'].text('')[:7]}".strip()
+    return f"{revision['version'].label()} {revision['commit'].label()[:7]}".strip()
 
 
 def _timing(timing: Field, deviation: Field | None) -> tuple[Timing, str | None]:

@@ -6,19 +6,22 @@ These classes are a stored format. A new field needs a default, and any other ch
 from __future__ import annotations
 
 import dataclasses
+import functools
 import json
 import statistics
 import types
 import typing
 from typing import Any
 
-from convfuse._records.fields import Field
+from convfuse._records.fields import MAX_ITEMS, Field
 
 FORMAT = "convfuse-results"
 VERSION = 1
 OURS = "convfuse"
 PASSED = "passed"
 _STATUSES = (PASSED, "incorrect_shape", "incorrect_numerical", "runtime_error", "policy_violation")
+_MAX_SPEC = 10_000
+_hints: Any = functools.cache(typing.get_type_hints)
 
 
 @dataclasses.dataclass
@@ -119,9 +122,14 @@ def parse_results(document: Field) -> Results:
     document["version"].require(document["version"].value == VERSION, f"{VERSION}; a later release may read it")
     for key in ("vendor", "product", "architecture"):
         document["environment"]["hardware"][key].text()
-    for outcome in document["outcomes"].entries():
-        for attempt in outcome["attempts"].entries():
-            attempt["status"].require(attempt["status"].value in _STATUSES, f"one of {', '.join(_STATUSES)}")
+    for key in ("environment", "protocol"):  # each run of a record repeats them
+        if len(repr(document[key].value)) > _MAX_SPEC:
+            document[key].fail(f"is longer than the limit of {_MAX_SPEC:,} characters")
+    attempts = (attempt for outcome in document["outcomes"].entries() for attempt in outcome["attempts"].entries())
+    for count, attempt in enumerate(attempts, 1):
+        attempt["status"].require(attempt["status"].value in _STATUSES, f"one of {', '.join(_STATUSES)}")
+        if count > MAX_ITEMS:
+            document["outcomes"].fail(f"has more attempts than the limit of {MAX_ITEMS:,}")
     results: Results = _parse(Results, document)
     return results
 
@@ -131,13 +139,15 @@ def _parse(kind: Any, field: Field) -> Any:
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if origin in (types.UnionType, typing.Union):
         return _parse(arguments[0], field) if field else None
+    if field.path.endswith(".samples_ns"):  # the one list that can be long
+        return field.integers()
     if origin is list:
         field.require(True, "")
         return [_parse(arguments[0], item) for item in field.entries()]
     if not dataclasses.is_dataclass(kind):
         readers: dict[Any, Any] = {str: field.text, int: field.integer, float: field.number, dict: field.mapping}
         return readers[origin or kind]()
-    hints, given = typing.get_type_hints(kind), field.mapping()
+    hints, given = _hints(kind), field.mapping()
     needed = [
         member.name
         for member in dataclasses.fields(kind)

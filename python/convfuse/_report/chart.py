@@ -17,6 +17,7 @@ from convfuse._report.ranking import Group, Machine, duration
 
 _PER_ROW = 6  # workloads
 _MAX_ROWS = 24
+_MAX_BARS = 2000
 _OURS = ("#2f7de1", "#174a8b", "#8ab8f2")
 _PEERS = ("#c9cfd6", "#98a2ae", "#636d79", "#e3bf8a", "#a3c9a8", "#c5a8d1")
 _METADATA: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "png": {}, "pdf": {"CreationDate": None}}
@@ -35,6 +36,8 @@ def render_chart(machines: list[Machine], path: str | Path) -> bytes:
         rows += [(machine, groups[start : start + _PER_ROW]) for start in range(0, len(groups), _PER_ROW)]
     if not 0 < len(rows) <= _MAX_ROWS:
         raise InputError(f"{path}: a chart needs 1 to {_MAX_ROWS * _PER_ROW} workloads with a run that passed")
+    if sum(len(group.ranked) for _, groups in rows for group in groups) > _MAX_BARS:
+        raise InputError(f"{path}: a chart has room for {_MAX_BARS:,} runs; give it fewer, or use --html")
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(9, 3.6 * len(rows)), layout="constrained", facecolor="white")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import collections
 import dataclasses
+import functools
 import math
 import statistics
 from collections.abc import Iterable
@@ -39,7 +41,7 @@ class Group:
     workload: Identity
     runs: list[Run]
 
-    @property
+    @functools.cached_property
     def ranked(self) -> list[tuple[Run, int]]:
         """The runs that passed and their times, fastest first."""
         return sorted(((run, run.timing.value) for run in self.runs if run.timing), key=lambda pair: pair[1])
@@ -66,10 +68,15 @@ class Group:
             parts.append(f"takes {ours / self.floor_ns:.2f}x {floor}")
         return f"convfuse {' and '.join(parts)}." if parts else ""
 
+    @functools.cached_property
+    def _namesakes(self) -> collections.Counter[str]:
+        builds = {(run.implementation.title, run.implementation.digest) for run in self.runs}
+        return collections.Counter(title for title, _ in builds)
+
     def name(self, run: Run) -> str:
         """The implementation's name, and its revision if another one here has the same name."""
         built = run.implementation
-        twin = any(other.implementation.title == built.title and other.implementation != built for other in self.runs)
+        twin = self._namesakes[built.title] > 1
         return f"{built.title} ({built.details} {built.digest[7:13]})".replace("( ", "(") if twin else built.title
 
     @property
