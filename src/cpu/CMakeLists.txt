@@ -1,7 +1,7 @@
 set(sources
-  backend.cpp bilinear.cpp blocked.cpp direct.cpp direct_plan.cpp instruction_sets.cpp peak.cpp planar.cpp
-  planar_plan.cpp program.cpp repair.cpp sink.cpp staging.cpp statistics.cpp strips.cpp tile_transform.cpp transform.cpp
-  transform_cost.cpp transform_plan.cpp transform_weights.cpp weights.cpp)
+  backend.cpp bilinear.cpp blocked.cpp direct.cpp direct_plan.cpp direct_tiles.cpp hand_made.cpp instruction_sets.cpp
+  peak.cpp planar.cpp planar_plan.cpp program.cpp screen.cpp sink.cpp staging.cpp statistics.cpp strips.cpp
+  tile_transform.cpp tiling.cpp transform.cpp transform_cost.cpp transform_plan.cpp transform_weights.cpp weights.cpp)
 target_sources(convfuse PRIVATE ${sources})
 
 # The kernels depend on inlining, so they are optimised in every build type.

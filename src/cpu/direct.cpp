@@ -42,7 +42,6 @@ class DirectKernel final : public BlockedKernel {
   DirectKernel(const Request& request, DirectPlan plan)
       : BlockedKernel(request.whole, request.target),
         plan_(std::move(plan)),
-
         reader_(problem_, kernels_, panels_, problem_.in_channels),
         panel_floats_(problem_.kernel_volume() * problem_.in_channels * panels_.width()) {
     const auto& axes = plan_.axes;
@@ -225,28 +224,12 @@ class DirectKernel final : public BlockedKernel {
   }
 
   // Multiplies one set of pixels by all its taps, in sums of bounded length.
-  void multiply_set(PixelProduct job, const Span& z, const Span& y, const Span& x, Terms* terms) const {
-    const auto multiply = plan_.depthwise ? kernels_.multiply_depthwise : kernels_.multiply;
+  void multiply_set(const PixelProduct& job, const Span& z, const Span& y, const Span& x, Terms* terms) const {
     const Index channels = problem_.in_channels;
     const auto place = [&](int index, const Span& span, Index tap) {
       return (tap_places_[index][span.first_tap + tap] - tap_places_[index][span.first_tap]) * pitches_[index];
     };
-    job.terms = terms;
-    Index length = 0;
-    const auto add = [&](const Terms& more) {
-      if (length + more.length > kLongestSum) {
-        multiply(job);
-        job.accumulate = true;
-        job.term_count = length = 0;
-      }
-      length += more.length;
-      Terms* last = job.term_count > 0 && !plan_.depthwise ? terms + job.term_count - 1 : nullptr;
-      if (last != nullptr && last->input + last->length == more.input && last->weight + last->length == more.weight) {
-        last->length += more.length;
-      } else {
-        terms[job.term_count++] = more;
-      }
-    };
+    Summation sum(kernels_, plan_.depthwise, job, terms);
     // A row of taps is often one run of inputs.
     const bool whole_rows =
         !plan_.depthwise && x.taps > 0 && pitches_[2] == channels && place(2, x, x.taps - 1) == (x.taps - 1) * channels;
@@ -258,11 +241,11 @@ class DirectKernel final : public BlockedKernel {
         for (Index i = 0; i < (whole_rows ? 1 : x.taps); ++i) {
           const Index input = place(0, z, k) + place(1, y, j) + place(2, x, i);
           const Index weight = (row * problem_.axes[2].kernel_size + x.first_tap + i) * channels;
-          for (Index c = 0; c < run; c += part) add({input + c, weight + c, std::min(part, run - c)});
+          for (Index c = 0; c < run; c += part) sum.add({input + c, weight + c, std::min(part, run - c)});
         }
       }
     }
-    multiply(job);
+    sum.flush();
   }
 
   // Whether register tiles go straight to the output.

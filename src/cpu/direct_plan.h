@@ -3,11 +3,9 @@
 
 #include "cpu/blocked.h"
 #include "cpu/staging.h"
+#include "cpu/summation.h"
 
 namespace convfuse::cpu {
-
-// The longest sum of one product: its weights stay in cache, and its rounding error stays small.
-inline constexpr Index kLongestSum = 768;
 
 struct DirectAxis {
   Index outputs = 1;  // in a block

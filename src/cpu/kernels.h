@@ -165,6 +165,33 @@ struct TransformKernels {
   SweepKernel weights = nullptr;  // if there is one that is faster than by the matrix; needs all taps
 };
 
+// to[row][pixel] (+)= the sum of the squares of a pixel's channels. It is zero only if they all are.
+struct Energy {
+  const float* from = nullptr;
+  Index from_row = 0;
+  Index from_pixel = 0;
+  Index channels = 0;
+  float* to = nullptr;
+  Index rows = 0;
+  Index pixels = 0;  // in a row: whole vectors
+  bool accumulate = false;
+};
+
+// to[i] = the sum or the least of from[i + k * step] for k in [0, terms), over runs of `floats` that begin where four
+// nested loops say. `from` may be `to`.
+struct WindowFold {
+  struct Loop {
+    Index count = 1;
+    Index step = 0;
+  };
+  const float* from = nullptr;
+  float* to = nullptr;
+  Loop loops[4];
+  Index floats = 0;  // whole vectors
+  Index terms = 1;
+  Index step = 0;
+};
+
 // Rows of results in scratch memory, processed in whole vectors.
 struct Values {
   float* data = nullptr;
@@ -243,7 +270,9 @@ struct Kernels {
   SweepKernel transform_weights;
   void (*apply)(const Values&, const StageArguments&);
   void (*add_moments)(const Values&, Moments* by_channel);
-  bool (*finite)(const float* data, Index vectors);
+  void (*add_energy)(const Energy&);
+  void (*sum_windows)(const WindowFold&);
+  void (*least_of_windows)(const WindowFold&);
   float (*spin)(Index rounds);  // kSpinChains independent vector multiply-adds a round
 };
 inline constexpr Index kSpinChains = 12;

@@ -45,6 +45,7 @@ class Stager {
          std::array<bool, 3> padded);
 
   [[nodiscard]] const Triple& pitches() const { return pitches_; }
+  [[nodiscard]] Triple pixels() const { return {windows_[0].size(), windows_[1].size(), windows_[2].size()}; }
   [[nodiscard]] Index floats() const { return windows_[0].size() * pitches_[0]; }
 
   void stage(const Source& source, float* to) const;

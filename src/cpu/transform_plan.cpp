@@ -149,7 +149,7 @@ std::vector<TransformPlan> transform_plans(const Lowered& problem, const Epilogu
       for (const TileAxis& x : choices[2]) {
         TransformPlan plan{.axes = {z, y, x}, .partition = {}};
         if (plan.points() == 1 || plan.points() > kMostPoints) continue;
-        if (z.error_growth * y.error_growth * x.error_growth > limit) continue;
+        if (plan.error_growth() > limit) continue;
         plan.seconds = least_cycles(problem, target, plan);
         families[plan.has_fourier() ? 1 : 0].push_back(plan);
       }

@@ -34,6 +34,9 @@ struct TransformPlan {
   [[nodiscard]] Index points() const;
   [[nodiscard]] Index segments() const { return axes[0].segments * axes[1].segments * axes[2].segments; }
   [[nodiscard]] Index block_tiles() const;  // of one sample
+  [[nodiscard]] double error_growth() const {
+    return axes[0].error_growth * axes[1].error_growth * axes[2].error_growth;
+  }
   [[nodiscard]] bool has_fourier() const;
   [[nodiscard]] std::string name(int rank) const;
 };

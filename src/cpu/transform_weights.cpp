@@ -32,8 +32,9 @@ WeightTransform::WeightTransform(const Lowered& problem, const Kernels& kernels,
   }
 }
 
-void WeightTransform::read(const float* weight, const WeightSlice& slice, std::byte* scratch) const {
+const float* WeightTransform::read(const float* weight, const WeightSlice& slice, std::byte* scratch) const {
   reader_.read(weight, slice, raw_.in(scratch));
+  return raw_.in(scratch);
 }
 
 void WeightTransform::transform(const WeightSlice& slice, Index phase, float* to, std::byte* scratch) const {

@@ -15,8 +15,8 @@ class WeightTransform {
   // Of one phase.
   [[nodiscard]] Index floats() const { return plan_.points() * point_pitch_; }
 
-  // Reads a slice into scratch memory, for `transform` to take each phase from.
-  void read(const float* weight, const WeightSlice& slice, std::byte* scratch) const;
+  // Reads a slice into scratch memory, for `transform` to take each phase from. Returns it as a WeightReader leaves it.
+  const float* read(const float* weight, const WeightSlice& slice, std::byte* scratch) const;
   void transform(const WeightSlice& slice, Index phase, float* to, std::byte* scratch) const;
 
  private:

@@ -7,7 +7,8 @@ else()
   find_package(GTest REQUIRED)
 endif()
 
-add_executable(cpu_tests api_test.cpp numerics_test.cpp random_test.cpp reference.cpp sizes_test.cpp trial.cpp)
+add_executable(cpu_tests
+  api_test.cpp locality_test.cpp numerics_test.cpp random_test.cpp reference.cpp sizes_test.cpp trial.cpp)
 target_link_libraries(cpu_tests PRIVATE convfuse GTest::gtest_main)
 target_compile_options(cpu_tests PRIVATE -O1)
 

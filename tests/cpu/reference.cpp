@@ -39,7 +39,9 @@ std::vector<Link> links_of(const Problem& problem, const Dims& shape) {
   return links;
 }
 
-std::vector<double> convolve(const Problem& problem, const Arguments& arguments, const Dims& shape) {
+// Sums `term(input, weight)` over each output's taps.
+template <typename Term>
+std::vector<double> convolve(const Problem& problem, const Arguments& arguments, const Dims& shape, Term term) {
   std::vector<double> values(count_of(shape));
   const std::vector<Link> links = links_of(problem, shape);
   const int64_t pixels = count_of({shape.begin() + 2, shape.end()});
@@ -53,7 +55,7 @@ std::vector<double> convolve(const Problem& problem, const Arguments& arguments,
                      offset_of(problem.transposed ? Dims{in, index[2]} : Dims{out, index[3]}, problem.weight_strides);
     double* y = values.data() + (index[0] * shape[1] + out) * pixels;
     if (problem.bias && index[3] == 0) std::fill_n(y, pixels, arguments.bias[out]);
-    for (const Link& link : links) y[link.output] += static_cast<double>(x[link.input]) * w[link.weight];
+    for (const Link& link : links) y[link.output] += term(x[link.input], w[link.weight]);
   });
   return values;
 }
@@ -147,9 +149,14 @@ Dims convolution_shape(const Problem& problem) {
   return shape;
 }
 
+std::vector<double> reference_energy(Problem problem, const Arguments& arguments) {
+  problem.bias = false;
+  return convolve(problem, arguments, convolution_shape(problem), [](double x, double) { return x * x; });
+}
+
 std::vector<double> reference(const Problem& problem, const Arguments& arguments) {
   const Dims shape = convolution_shape(problem);
-  std::vector<double> values = convolve(problem, arguments, shape);
+  std::vector<double> values = convolve(problem, arguments, shape, std::multiplies<double>());
   const int64_t sample_size = count_of({shape.begin() + 1, shape.end()});
   for (std::size_t i = 0; i < problem.epilogue.size(); ++i) {
     const Step& step = problem.epilogue[i];

@@ -19,5 +19,7 @@ Dims convolution_shape(const Problem& problem);
 
 // Every list of the problem must be filled in. The result is in row-major order, whatever the output's layout.
 std::vector<double> reference(const Problem& problem, const Arguments& arguments);
+// For each output of the convolution, the sum of the squares of the inputs that its taps reach.
+std::vector<double> reference_energy(Problem problem, const Arguments& arguments);
 
 }  // namespace convfuse::testing

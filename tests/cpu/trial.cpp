@@ -51,9 +51,8 @@ std::string describe(const Problem& problem) {
 Trial::Trial(const Problem& problem, unsigned seed)
     : problem_(completed(problem)), random_(seed), guard_front_(seed % 4 == 3) {
   const Dims shape = convolution_shape(problem_);
-  const auto fan_in = static_cast<float>(count_of(problem_.weight_shape)) / static_cast<float>(shape[1]);
   input = random_tensor(problem_.input_shape, problem_.input_strides, 0.2F, 1);
-  weight = random_tensor(problem_.weight_shape, problem_.weight_strides, 0, 1 / std::sqrt(fan_in));
+  weight = random_tensor(problem_.weight_shape, problem_.weight_strides, 0, weight_spread());
   bias = random_tensor({shape[1]}, {1}, 0, 0.3F);
   for (const Step& step : problem_.epilogue) {
     const bool positive = step.op == Op::kDivide || step.op == Op::kDivideByDeviation || step.op == Op::kMinimum;
@@ -71,6 +70,11 @@ std::span<float> Trial::random_tensor(const Dims& shape, const Dims& strides, fl
   std::uniform_real_distribution<float> uniform(mean - 1.732F * spread, mean + 1.732F * spread);
   for_each_index(shape, [&](const Dims& index) { values[offset_of(index, strides)] = uniform(random_); });
   return values;
+}
+
+float Trial::weight_spread() const {
+  const auto filters = static_cast<float>(convolution_shape(problem_)[1]);
+  return 1 / std::sqrt(static_cast<float>(count_of(problem_.weight_shape)) / filters);
 }
 
 Arguments Trial::arguments() const {
@@ -97,19 +101,35 @@ std::vector<float> Trial::run(const Options& options, const Context& context) co
   return values;
 }
 
+// What each output's error is measured against, beside its own value.
+std::vector<double> Trial::typical_sizes() const {
+  if (!local) {
+    double squares = 0;
+    for (const double value : exact_) squares += std::isfinite(value) ? value * value : 0;
+    const auto count = static_cast<double>(exact_.size());
+    const bool sums = problem_.reduction && !problem_.reduction->mean;
+    const double terms = sums ? static_cast<double>(count_of(convolution_shape(problem_))) / count : 1;
+    std::vector<double> sizes(exact_.size(), std::sqrt(squares / count) + floor * terms);
+    return sizes;
+  }
+  // The size that an output's inputs would give it with random weights.
+  std::vector<double> sizes = reference_energy(problem_, arguments());
+  const double spread = weight_spread();
+  for (double& size : sizes) size = std::sqrt(size) * spread;
+  return sizes;
+}
+
 std::string Trial::check(const Options& options, const Context& context) {
-  if (exact_.empty()) exact_ = reference(problem_, arguments());
+  if (exact_.empty()) {
+    exact_ = reference(problem_, arguments());
+    typical_ = typical_sizes();
+  }
   const std::vector<float> result = run(options, context);
   if (result.size() != exact_.size()) return "the size is wrong: " + describe(problem_);
-  double squares = 0;
-  for (const double value : exact_) squares += std::isfinite(value) ? value * value : 0;
-  const bool sums = problem_.reduction && !problem_.reduction->mean;
-  const double terms =
-      sums ? static_cast<double>(count_of(convolution_shape(problem_))) / static_cast<double>(result.size()) : 1;
-  const double typical = std::sqrt(squares / static_cast<double>(result.size())) + floor * terms;
   for (std::size_t i = 0; i < result.size(); ++i) {
     const double exact = exact_[i];
-    const bool close = std::isfinite(exact) && std::abs(result[i] - exact) <= tolerance * (std::abs(exact) + typical);
+    const bool close =
+        std::isfinite(exact) && std::abs(result[i] - exact) <= tolerance * (std::abs(exact) + typical_[i]);
     if (close || result[i] == exact || (std::isnan(exact) && std::isnan(result[i]))) continue;
     std::ostringstream text;
     text.precision(9);

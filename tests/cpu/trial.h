@@ -26,7 +26,10 @@ class Trial {
   std::vector<Operand> operands;
   double tolerance = 1e-4;
   double floor = 0.02;  // the convolution's values are near 1, and an epilogue may leave little of them
+  // Holds each output to the size of its own inputs, and not to that of all outputs. Only for a bare convolution.
+  bool local = false;
 
+  [[nodiscard]] const Problem& problem() const { return problem_; }
   // The output, in row-major order.
   std::vector<float> run(const Options& options, const Context& context = {}) const;
   // Empty if the result is right, and otherwise what is wrong.
@@ -36,13 +39,16 @@ class Trial {
 
  private:
   std::span<float> random_tensor(const Dims& shape, const Dims& strides, float mean, float spread);
+  [[nodiscard]] float weight_spread() const;
   [[nodiscard]] Arguments arguments() const;
+  [[nodiscard]] std::vector<double> typical_sizes() const;
 
   Problem problem_;
   std::mt19937 random_;
   bool guard_front_;
   std::deque<Guarded<float>> tensors_;
   std::vector<double> exact_;
+  std::vector<double> typical_;
 };
 
 }  // namespace convfuse::testing

@@ -1,4 +1,4 @@
-// Passes over a block of results that is still in the cache: a stage of the epilogue, statistics, and a check.
+// Passes over a block of results that is still in the cache: a stage of the epilogue, and statistics.
 #pragma once
 
 #include "cpu/kernels/operations.h"
@@ -124,16 +124,6 @@ inline void add_moments(const Values& values, Moments* by_channel) {
       }
     }
   }
-}
-
-inline bool finite(const float* data, Index vectors) {
-  Bits seen = {};
-  // Zero times a finite value has no bit but the sign.
-#pragma GCC unroll 4
-  for (Index i = 0; i < vectors; ++i) seen |= reinterpret_cast<Bits>(load(data + i * kLanes) * 0.0F);
-  std::uint32_t all = 0;
-  for (int lane = 0; lane < kLanes; ++lane) all |= seen[lane];
-  return all << 1 == 0;
 }
 
 }  // namespace convfuse::cpu::CONVFUSE_ISA

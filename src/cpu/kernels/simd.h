@@ -153,6 +153,22 @@ inline void fence() {
 #endif
 }
 
+// While it lives, x86 takes denormal numbers for zero. Some processors need a hundred cycles to multiply one.
+class WithoutDenormals {
+ public:
+  WithoutDenormals(const WithoutDenormals&) = delete;
+  WithoutDenormals& operator=(const WithoutDenormals&) = delete;
+#ifdef __x86_64__
+  WithoutDenormals() : saved_(_mm_getcsr()) { _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON); }
+  ~WithoutDenormals() { _mm_setcsr(saved_); }
+
+ private:
+  unsigned saved_;
+#else
+  WithoutDenormals() = default;
+#endif
+};
+
 CONVFUSE_INLINE void prefetch_some(PrefetchQueue& queue) {
   for (Index left = queue.per_step; queue.range != queue.end; ++queue.range) {
     PrefetchQueue::Range& range = *queue.range;

@@ -1,5 +1,6 @@
 // Compiled once for each instruction set, with CONVFUSE_ISA as its name.
 #include "cpu/kernels/copy.h"
+#include "cpu/kernels/energy.h"
 #include "cpu/kernels/fourier.h"
 #include "cpu/kernels/multiply.h"
 #include "cpu/kernels/multiply_plane.h"
@@ -33,7 +34,9 @@ extern constinit const Kernels kKernels = {
     .transform_weights = transform_weights,
     .apply = apply,
     .add_moments = add_moments,
-    .finite = finite,
+    .add_energy = add_energy,
+    .sum_windows = sum_windows,
+    .least_of_windows = least_of_windows,
     .spin = spin,
 };
 

@@ -1,0 +1,158 @@
+#include "cpu/screen.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace convfuse::cpu {
+namespace {
+
+// An output may have this many times the rounding error of a direct sum: the transform's own growth, times how much
+// louder its tile is than its own inputs.
+constexpr double kMostGrowth = 160;
+constexpr double kMostContrast = 16;
+// Outside this range, squares lose their digits or come near to overflowing, and nothing can be told from them.
+constexpr float kLeastEnergy = 1e-32F;
+constexpr float kMostEnergy = 1e36F;
+constexpr float kLargestResult = 1e25F;
+
+}  // namespace
+
+Screen::Screen(const Tiling& tiling, const Kernels& kernels, BufferLayout& scratch)
+    : tiling_(tiling), kernels_(kernels) {
+  const TransformPlan& plan = tiling.plan;
+  const Triple staged = tiling.stager.pixels();
+  const Index row = round_up(staged[2], kernels.lanes);
+  pitches_ = {staged[1] * row, row, 1};
+  sample_pitch_ = staged[0] * pitches_[0];
+  for (int index = 0; index < 3; ++index) {
+    element_steps_[index] = plan.axes[index].block_lattices * pitches_[index];
+    position_steps_[index] = tiling.problem.axes[index].input_step * element_steps_[index];
+  }
+
+  const double contrast = std::min(kMostGrowth / plan.error_growth(), kMostContrast);
+  for (const TilePhase& phase : tiling.phases) {
+    auto family = std::ranges::find(families_, phase.taps, [](const Family& known) { return known.phases[0]->taps; });
+    if (family == families_.end()) {
+      double share = 1 / (contrast * contrast);
+      for (int index = 0; index < 3; ++index) share *= real(phase.taps[index]) / real(tiling.reach[index]);
+      family = families_.insert(family, Family{.phases = {}, .share = static_cast<float>(share)});
+    }
+    family->phases.push_back(&phase);
+  }
+
+  // The windows of a row's last vector run on into the next row.
+  const Index samples = plan.partition.block_samples;
+  for (Slot<float>* map : {&pixel_energy_, &tile_energy_, &own_energy_, &least_energy_}) {
+    *map = scratch.reserve<float>(samples * sample_pitch_ + 2 * row);
+  }
+  marks_ = scratch.reserve<Mark>(samples * tiling.result_pixels);
+}
+
+void Screen::measure(const float* staged, Index sample, Index chunk, std::byte* scratch) const {
+  const Triple& pitches = tiling_.stager.pitches();
+  kernels_.add_energy({.from = staged,
+                       .from_row = pitches[1],
+                       .from_pixel = pitches[2],
+                       .channels = tiling_.chunk(chunk).count,
+                       .to = pixel_energy_.in(scratch) + sample * sample_pitch_,
+                       .rows = sample_pitch_ / pitches_[1],
+                       .pixels = pitches_[1],
+                       .accumulate = chunk > 0});
+}
+
+// One axis at a time, and only in the planes and rows where windows begin.
+void Screen::fold(void (*kernel)(const WindowFold&), const Windows& windows, Index samples, const float* from,
+                  float* to) const {
+  WindowFold job{.from = from, .to = to, .loops = {{samples, sample_pitch_}, {}, {}, {}}};
+  for (int index = 0; index < 3; ++index) {
+    if (index < 2) {
+      WindowFold::Loop& loop = job.loops[2 * index + 1];
+      loop = {windows.count[index], windows.stride[index] * element_steps_[index]};
+      job.floats = element_steps_[index];
+      if (windows.stride[index] == 1) job.floats *= std::exchange(loop.count, 1);
+    }
+    job.terms = windows.terms[index];
+    job.step = windows.step[index];
+    if (job.terms > 1 || (index == 2 && job.from != to)) {
+      kernel(job);
+      job.from = to;
+    }
+    if (index == 0) job.loops[2] = {job.floats / pitches_[0], pitches_[0]};
+  }
+}
+
+Findings Screen::judge(const TiledBlock& block, Index samples, std::byte* scratch) const {
+  Windows tiles{.count = {}, .stride = {}, .terms = tiling_.reach, .step = element_steps_};
+  Windows outputs = tiles;
+  for (int index = 0; index < 3; ++index) {
+    tiles.count[index] = block.extents[index].tiles;
+    outputs.count[index] = tiles.count[index] * tiling_.positions[index];
+    outputs.stride[index] = tiling_.problem.axes[index].input_step;
+    tiles.stride[index] = outputs.stride[index] * tiling_.positions[index];
+  }
+  const float* pixels = pixel_energy_.in(scratch);
+  float* whole = tile_energy_.in(scratch);
+  float* own = own_energy_.in(scratch);
+  float* least = least_energy_.in(scratch);
+  Mark* marks = marks_.in(scratch);
+  fold(kernels_.sum_windows, tiles, samples, pixels, whole);
+
+  Findings findings;
+  float most = -1;
+  for (const Family& family : families_) {
+    outputs.terms = family.phases[0]->taps;
+    fold(kernels_.sum_windows, outputs, samples, pixels + dot(family.phases[0]->skipped, element_steps_), own);
+    fold(kernels_.least_of_windows, {tiles.count, tiles.stride, tiling_.positions, position_steps_}, samples, own,
+         least);
+    for (Index sample = 0; sample < samples; ++sample) {
+      for (const TilePlace& tile : block.tiles) {
+        const Index place = sample * sample_pitch_ + dot(tile.element, pitches_);
+        const float energy = whole[place];
+        const bool in_range = energy <= kMostEnergy;
+        if (in_range && energy > most) {
+          most = energy;
+          findings.loudest = &tile;
+          findings.loudest_sample = sample;
+        }
+        const float needed = in_range ? std::max(energy * family.share, kLeastEnergy) : NAN;
+        if (least[place] >= needed || energy == 0) continue;
+        if (findings.marks == nullptr) std::fill_n(marks, samples * tiling_.result_pixels, Mark::kKeep);
+        findings.marks = marks;
+        mark_tile(tile, family, own + place, needed, marks + sample * tiling_.result_pixels, findings);
+      }
+    }
+  }
+  // A tile at the edge may have fallen short only in results that are no outputs.
+  if (findings.counts == Findings{}.counts) findings.marks = nullptr;
+  return findings;
+}
+
+void Screen::mark_tile(const TilePlace& tile, const Family& family, const float* own, float needed, Mark* marks,
+                       Findings& findings) const {
+  for (const TilePhase* phase : family.phases) {
+    tiling_.for_each_output(tile, *phase, [&](const Triple& position, Index result) {
+      const float energy = own[dot(position, position_steps_)];
+      if (energy >= needed) return;
+      const Mark mark = energy == 0 ? Mark::kZero : std::isnan(energy) ? Mark::kNan : Mark::kSum;
+      marks[result] = mark;
+      ++findings.counts[static_cast<int>(mark)];
+    });
+  }
+}
+
+// A weight that is not finite spoils every result of its filter, even those of zeros and those that are no outputs.
+bool Screen::weights_in_range(const Findings& findings, const float* results, Index pitch, Index channels) const {
+  const float* first = results + (findings.loudest_sample * tiling_.result_pixels + findings.loudest->result) * pitch;
+  const Triple& positions = tiling_.positions;
+  const Index last = dot({positions[0] - 1, positions[1] - 1, positions[2] - 1}, tiling_.result_steps);
+  int large = 0;
+  for (const TilePhase& phase : tiling_.phases) {
+    for (const Index result : {phase.result, phase.result + last}) {
+      for (Index c = 0; c < channels; ++c) large |= std::abs(first[result * pitch + c]) < kLargestResult ? 0 : 1;
+    }
+  }
+  return large == 0;
+}
+
+}  // namespace convfuse::cpu
