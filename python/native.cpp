@@ -158,7 +158,8 @@ void bind_plan(nb::module_& module) {
 
 }  // namespace
 
-void bind_cuda(nb::module_& parent);  // in native_cuda.cpp
+void bind_cuda(nb::module_& parent);     // in native_cuda.cpp
+void bind_weights(nb::module_& module);  // in native_weights.cpp
 
 }  // namespace convfuse
 
@@ -168,4 +169,5 @@ NB_MODULE(_native, module) {
   convfuse::bind_problem(module);
   convfuse::bind_plan(module);
   convfuse::bind_cuda(module);
+  convfuse::bind_weights(module);
 }

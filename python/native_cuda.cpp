@@ -3,11 +3,15 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <memory>
 #include <stdexcept>
+#include <utility>
 
 #include "cuda/backend.h"
+#include "cuda/runtime/disk_cache.h"
 
 namespace nb = nanobind;
+using namespace nb::literals;
 
 namespace convfuse {
 namespace {
@@ -21,6 +25,34 @@ std::vector<cuda::Sweep> sweeps(const Problem& problem, const std::string& name)
   throw std::invalid_argument("no candidate that applies is named '" + name + "'");
 }
 
+// A candidate whose programs can be read and compiled before there is a plan.
+struct Draft {
+  std::shared_ptr<const Lowered> problem;
+  cuda::Proposal proposal;
+
+  // A plan needs the aligned ones in any case.
+  [[nodiscard]] std::vector<cuda::Program> programs(bool aligned) const {
+    std::vector<cuda::Program> all;
+    for (cuda::Sweep& sweep : proposal.design().sweeps) {
+      all.push_back(std::move(sweep.program));
+      if (!aligned) all.push_back(std::move(sweep.unaligned_program));
+    }
+    return all;
+  }
+};
+
+// Those that apply or only await the selftest, in no order.
+std::vector<Draft> drafts(const Problem& problem, const cuda::Gpu& gpu, const Options& options) {
+  const auto lowered = std::make_shared<const Lowered>(lower(problem));
+  std::vector<Draft> all;
+  if (lowered->batch == 0) return all;
+  for (cuda::Proposal& proposal : cuda::admitted_proposals(*lowered, gpu, options)) {
+    const std::string& refusal = proposal.candidate.refusal;
+    if (refusal.empty() || refusal == cuda::kAwaitsSelftest) all.push_back({lowered, std::move(proposal)});
+  }
+  return all;
+}
+
 }  // namespace
 
 void bind_cuda(nb::module_& parent) {
@@ -30,11 +62,27 @@ void bind_cuda(nb::module_& parent) {
       .def("__init__", [](cuda::Gpu* self, int ordinal) { new (self) cuda::Gpu(cuda::describe_gpu(ordinal)); })
       .def_ro("name", &cuda::Gpu::name)
       .def_ro("capability", &cuda::Gpu::capability)
-      .def("wgmma_allowed", &cuda::wgmma_allowed)
-      .def("record_selftest", &cuda::record_selftest);
+      .def_ro("multiprocessors", &cuda::Gpu::multiprocessors)
+      .def("circumstances", &cuda::circumstances)
+      .def("wgmma_refusal", &cuda::wgmma_refusal)
+      .def("record_selftest", &cuda::record_selftest, "passed"_a, "lasting"_a = true)
+      .def("is_compiled", &cuda::is_compiled, Unlocked())
+      .def("precompile", &cuda::precompile, Unlocked());
   module.attr("AWAITS_SELFTEST") = cuda::kAwaitsSelftest;
   module.def("suggest_nvrtc", &cuda::suggest_nvrtc);
   module.def("toolchain", &cuda::toolchain);
+  module.def("cache_folder", [] { return nb::bytes(cuda::cache_folder().c_str()); });
+  module.def("read_cache",
+             [](const std::string& key) { return nb::bytes(cuda::read_cache(key).value_or("").c_str()); });
+  module.def("write_cache", &cuda::write_cache, Unlocked());
+
+  nb::class_<cuda::Program>(module, "Program").def_ro("source", &cuda::Program::source);
+  nb::class_<Draft>(module, "Draft")
+      .def_prop_ro("name", [](const Draft& draft) { return draft.proposal.candidate.name; })
+      .def_prop_ro("seconds", [](const Draft& draft) { return draft.proposal.candidate.seconds; })
+      .def_prop_ro("awaits_selftest", [](const Draft& draft) { return !draft.proposal.candidate.refusal.empty(); })
+      .def("programs", &Draft::programs, Unlocked());
+  module.def("drafts", &drafts, Unlocked());
 
   nb::class_<cuda::Sweep>(module, "Sweep")
       .def_prop_ro("source", [](const cuda::Sweep& sweep) { return sweep.program.source; })

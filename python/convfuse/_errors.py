@@ -13,3 +13,7 @@ class ArgumentTypeError(ArgumentError, TypeError):
 
 class FallbackError(RuntimeError):
     """Under `strict=True`, a convolution that would have run in PyTorch."""
+
+
+class FallbackWarning(UserWarning):
+    """Convolutions run in PyTorch where the user is likely to expect our kernels."""

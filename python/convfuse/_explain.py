@@ -6,7 +6,7 @@ import contextlib
 import dataclasses
 import math
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import torch
@@ -15,10 +15,10 @@ from torch.overrides import TorchFunctionMode
 from torch.utils import _pytree
 
 from convfuse import _forward, _native, _optimize, _settings
+from convfuse._run import fallback, steps
 from convfuse._run import site as sites
-from convfuse._run import steps
 from convfuse._run.convolution import KINDS, Convolution, bind, parse
-from convfuse._run.launch import CpuLaunch
+from convfuse._run.launch import Outcome
 
 PYTORCH = "pytorch"
 
@@ -34,6 +34,9 @@ class Row:
     reason: str
     flops: int  # of the direct method
     candidates: Sequence[Any] = dataclasses.field(default=(), repr=False, compare=False)
+    # On a GPU, the measured times of our kernel and of PyTorch, each with the epilogue. None if they were not timed.
+    seconds: float | None = dataclasses.field(default=None, compare=False)
+    pytorch_seconds: float | None = dataclasses.field(default=None, compare=False)
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -43,8 +46,12 @@ class Explanation:
     def __repr__(self) -> str:
         if not self.rows:
             return "The model ran no convolution that convfuse can see."
-        table = [("convolution", "kernel", "fused", "left to PyTorch", "why")]
-        table += [(r.name, r.kernel, ", ".join(r.fused) or "-", ", ".join(r.left) or "-", r.reason) for r in self.rows]
+        timed = any(row.seconds is not None for row in self.rows)
+        table = [("convolution", "kernel", "fused", "left to PyTorch", *("convfuse", "PyTorch") * timed, "why")]
+        for row in self.rows:
+            operations = (", ".join(names) or "-" for names in (row.fused, row.left))
+            times = ("-" if time is None else f"{time * 1e6:,.1f} us" for time in (row.seconds, row.pytorch_seconds))
+            table.append((row.name, row.kernel, *operations, *tuple(times) * timed, row.reason))
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in table)
 
@@ -58,14 +65,14 @@ def explain(model: nn.Module, /, *args: Any, **kwargs: Any) -> Explanation:
     _optimize.require_module(model)
     recorder = _Recorder(model)
     args, kwargs = _pytree.tree_map_only(Tensor, _copy, (args, kwargs))
-    devices = {tensor.device for tensor in model.parameters() if tensor.is_cuda}
+    devices = {tensor.device for tensor in model.parameters() if tensor.device.type == "cuda"}
     with _optimized(model), _buffers_kept(model), torch.random.fork_rng(devices), recorder:
         _settings.recorders[threading.get_ident()] = recorder
         try:
             model(*args, **kwargs)
         finally:
             del _settings.recorders[threading.get_ident()]
-    return Explanation(tuple(recorder.rows))
+    return Explanation(tuple(row() for row in recorder.rows))
 
 
 def _copy(tensor: Tensor) -> Tensor:
@@ -108,17 +115,18 @@ class _Recorder(TorchFunctionMode):
 
     def __init__(self, model: nn.Module) -> None:
         super().__init__()
-        self.rows: list[Row] = []
+        self.rows: list[Callable[[], Row]] = []  # on a GPU, the end of the call may still decide what runs
         self._names = {id(module): name or type(module).__name__ for name, module in model.named_modules()}
         self._owners = {id(weight): name.rpartition(".")[0] for name, weight in model.named_parameters()}
         self._untraced: list[tuple[nn.Module, str]] = []
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = function(*args, **(kwargs or {}))
-        if function in KINDS and not sites.thread.falling_back:
+        if function in KINDS and not fallback.thread.falling_back:
             tensors, parameters = bind(function, args, kwargs)
             reason = "`optimize` has not seen the code that calls it"
-            self.rows.append(self._row(None, parse(*parameters), tensors, PYTORCH, (), ("convolution",), reason))
+            row = self._row(None, parse(*parameters), tensors, ())
+            self.rows.append(lambda: dataclasses.replace(row, reason=reason))
         return result
 
     @contextlib.contextmanager
@@ -129,28 +137,32 @@ class _Recorder(TorchFunctionMode):
         finally:
             self._untraced.pop()
 
-    def add(self, site: sites.Site, values: Sequence[Any], launch: CpuLaunch | None, reason: str) -> None:
+    def add(self, site: sites.Site, values: Sequence[Any], outcome: Callable[[], Outcome]) -> None:
         origin, convolution = site.origin, site.convolution
         fused = ("pad",) * any(convolution.pad) + steps.labels(site.steps)
-        if launch is None:
-            self.rows.append(
-                self._row(origin.module, convolution, values, PYTORCH, (), ("convolution", *fused), reason)
-            )
-            return
         left, reasons = origin.left, [origin.reason]
         if origin.last and self._untraced and not left:
             left, reasons = ("whatever follows",), [f"not traced: {self._untraced[-1][1]}"]
         if origin.padding:
             left, reasons = (f"{origin.padding} pad", *left), ["only a fixed padding with zeros is fused", *reasons]
-        why = "; ".join(filter(None, [*reasons, launch.held_back()]))
-        row = self._row(origin.module, convolution, values, launch.plan.algorithm, fused, left, why)
-        self.rows.append(dataclasses.replace(row, candidates=_native.candidates(launch.problem, launch.options)))
+        stock = self._row(origin.module, convolution, values, fused)
 
-    def _row(self, module: Any, convolution: Convolution, values: Sequence[Any], *fields: Any) -> Row:
+        def row() -> Row:
+            launch, reason, seconds, pytorch_seconds = outcome()
+            timed = dataclasses.replace(stock, reason=reason, seconds=seconds, pytorch_seconds=pytorch_seconds)
+            if launch is None:
+                return timed
+            why = "; ".join(filter(None, [*reasons, reason, launch.held_back()]))
+            kernel, candidates = launch.plan.algorithm, _native.candidates(launch.problem, launch.options)
+            return dataclasses.replace(timed, kernel=kernel, fused=fused, left=left, reason=why, candidates=candidates)
+
+        self.rows.append(row)
+
+    def _row(self, module: Any, convolution: Convolution, values: Sequence[Any], labels: tuple[str, ...]) -> Row:
+        """That of a convolution in PyTorch, with these steps and without its reason."""
         input, weight = values[:2]
         if module is None and self._untraced and not self._owners.get(id(weight)):
             module = self._untraced[-1][0]
         name = self._names.get(id(module)) or self._owners.get(id(weight)) or "(function)"
         dense = input.shape if convolution.transposed else convolution.output_shape(input.shape, weight.shape)
-        kernel, fused, left, reason = fields
-        return Row(name, kernel, fused, left, reason, 2 * math.prod(dense) * math.prod(weight.shape[1:]))
+        return Row(name, PYTORCH, (), ("convolution", *labels), "", 2 * math.prod(dense) * math.prod(weight.shape[1:]))

@@ -21,8 +21,9 @@ def optimize(model: Model, *, frozen: bool = False, strict: bool = False, direct
     The model keeps its classes, attributes and parameters, and follows later changes to them.
 
     Args:
-        frozen: A promise not to write to the weights through `.data`, which lets them be packed once.
+        frozen: Pack the weights once, and again when they change. docs/frozen.md says which changes go unnoticed.
         strict: Raise RuntimeError where a convolution would run in PyTorch, as it does in other dtypes.
+            On a GPU, run our kernels without comparing them with PyTorch's.
         direct_only: Use no transform algorithm, whose rounding error follows the largest value in a tile.
     """
     require_module(model)

@@ -12,28 +12,35 @@ namespace convfuse::cuda {
 namespace {
 
 std::mutex verdicts_mutex;
-std::map<std::string, bool> verdicts;  // by GPU model
+std::map<std::string, std::string> verdicts;  // those of this process, by key
 
-std::string verdict_key(const Gpu& gpu) { return "selftest of " + toolchain() + " on " + gpu.name; }
-
-// Why the family may not run; empty if it may.
-std::string wgmma_refusal(const Gpu& gpu) {
-  const std::string setting = environment("CONVFUSE_WGMMA");
-  if (setting == "1") return "";
-  if (setting == "0") return "CONVFUSE_WGMMA is 0";
-  const std::scoped_lock lock(verdicts_mutex);
-  const auto known = verdicts.find(gpu.name);
-  return (known != verdicts.end() ? known->second : read_cache(verdict_key(gpu)) == "passed") ? "" : kAwaitsSelftest;
-}
+std::string verdict_key(const Gpu& gpu) { return "selftest of " + circumstances(gpu); }
 
 }  // namespace
 
-bool wgmma_allowed(const Gpu& gpu) { return gpu.capability == 90 && wgmma_refusal(gpu).empty(); }
+std::string circumstances(const Gpu& gpu) {
+  return std::string("sources ") + sources_digest() + ", driver " + std::to_string(gpu.driver_version) + ", " +
+         toolchain() + " on " + gpu.name;
+}
 
-void record_selftest(const Gpu& gpu, bool passed) {
+std::string wgmma_refusal(const Gpu& gpu) {
+  if (gpu.capability != 90) return "it needs an sm_90 GPU";
+  const std::string setting = environment("CONVFUSE_WGMMA");
+  if (setting == "1") return "";
+  if (setting == "0") return "CONVFUSE_WGMMA is 0";
+  const std::string key = verdict_key(gpu);
   const std::scoped_lock lock(verdicts_mutex);
-  verdicts[gpu.name] = passed;
-  write_cache(verdict_key(gpu), passed ? "passed" : "failed");
+  const auto known = verdicts.find(key);
+  const std::optional<std::string> verdict = known != verdicts.end() ? known->second : read_cache(key);
+  if (verdict == "passed") return "";
+  return verdict == "failed" ? "the selftest failed on this GPU, and `convfuse selftest` tries again" : kAwaitsSelftest;
+}
+
+void record_selftest(const Gpu& gpu, bool passed, bool lasting) {
+  const std::string key = verdict_key(gpu);
+  const std::scoped_lock lock(verdicts_mutex);
+  const std::string& verdict = verdicts[key] = passed ? "passed" : "failed";
+  if (lasting) write_cache(key, verdict);
 }
 
 std::vector<Proposal> proposals(const Lowered& problem, const Gpu& gpu, bool allow_tf32) {
@@ -42,7 +49,7 @@ std::vector<Proposal> proposals(const Lowered& problem, const Gpu& gpu, bool all
     if (!allow_tf32) {
       all.push_back({{name, "TF32 is switched off"}});
     } else if (family == Family::kWgmma && gpu.capability != 90) {
-      all.push_back({{name, "it needs an sm_90 GPU"}});
+      all.push_back({{name, wgmma_refusal(gpu)}});
     } else {
       for (Proposal& proposal : tiled_proposals(problem, gpu, family)) all.push_back(std::move(proposal));
     }
@@ -50,13 +57,22 @@ std::vector<Proposal> proposals(const Lowered& problem, const Gpu& gpu, bool all
   return all;
 }
 
+std::vector<Proposal> admitted_proposals(const Lowered& problem, const Gpu& gpu, const Options& options) {
+  // NVIDIA's libraries let this variable overrule every switch.
+  const bool allow_tf32 = options.allow_tf32 && environment("NVIDIA_TF32_OVERRIDE") != "0";
+  const std::string held_back = allow_tf32 ? wgmma_refusal(gpu) : "";
+  std::vector<Proposal> all = proposals(problem, gpu, allow_tf32);
+  for (Proposal& proposal : all) {
+    if (proposal.design && proposal.candidate.name.starts_with("wgmma/")) proposal.candidate.refusal = held_back;
+  }
+  return all;
+}
+
 std::vector<Offer> offers(const Lowered& problem, const Options& options) {
   const Gpu gpu = describe_gpu(options.device_index);
-  const std::string held_back = gpu.capability == 90 && options.allow_tf32 ? wgmma_refusal(gpu) : "";
   std::vector<Offer> all;
-  for (Proposal& proposal : proposals(problem, gpu, options.allow_tf32)) {
+  for (Proposal& proposal : admitted_proposals(problem, gpu, options)) {
     Offer& offer = all.emplace_back(Offer{std::move(proposal.candidate), {}});
-    if (offer.candidate.name.starts_with("wgmma/")) offer.candidate.refusal = held_back;
     if (!offer.candidate.refusal.empty()) continue;
     offer.build = [&problem, &options, gpu, design = std::move(proposal.design)] {
       return make_kernel(problem, gpu, design(), options.prepacked);

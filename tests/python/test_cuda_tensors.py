@@ -1,51 +1,15 @@
-"""The PyTorch side of the CUDA back end: on a GPU where there is one, and its launch code in the simulator anyway."""
-
-import os
-from unittest import mock
+"""The PyTorch side of the CUDA back end, on a GPU. tests/cuda/test_contest.py has it on a pretended one."""
 
 import convfuse
 import pytest
 import torch
 import torch.nn.functional as F
-from convfuse._run import launch
 from models import Block, assert_close, convolves_in_pytorch, image, pair
-from torch import nn
 
 
 @pytest.fixture
 def tf32(monkeypatch):
     return lambda allowed: monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", allowed)
-
-
-@pytest.mark.parametrize("frozen", [False, True])
-@torch.no_grad()
-def test_the_launch_in_the_simulator(frozen, tf32, monkeypatch, tmp_path_factory):
-    import gpusim
-
-    class Lender(torch.overrides.TorchFunctionMode):
-        """Shows the simulator each block that the launch takes from PyTorch. Any other access is a fault."""
-
-        def __torch_function__(self, function, types, args=(), kwargs=None):
-            result = function(*args, **(kwargs or {}))
-            if function in (torch.Tensor.new_empty, torch.Tensor.new_empty_strided):
-                session.lend("a block of PyTorch's", result, writable=True)
-            return result
-
-    options = launch.CudaLaunch.device_options
-    monkeypatch.setattr(launch.CudaLaunch, "device_options", lambda self, _: options(self, torch.device("cuda", 0)))
-    monkeypatch.setattr(launch, "CpuLaunch", launch.CudaLaunch)
-    monkeypatch.setattr(launch, "current_stream", lambda index: 0)
-    for allowed, family, bound in ((True, "mma", 4e-3), (False, "plain", 1e-4)):
-        tf32(allowed)
-        stock, fast = pair(nn.Sequential(nn.Conv2d(16, 16, 3), nn.GroupNorm(2, 16), nn.SiLU()), frozen=frozen)
-        x = image(1, 16, 10, 18)
-        with mock.patch.dict(os.environ, CONVFUSE_CACHE_DIR=str(tmp_path_factory.getbasetemp() / "kernels")):
-            gpusim.install("sm_80", 2)
-            with convfuse._settings.forced(family), gpusim.session(inputs=[x, *fast.parameters()]) as session, Lender():
-                results = [fast(x), fast(x)]
-        assert_close(results, [stock(x)] * 2, bound)
-        packings = sum("pack" in each.name for each in session.launches)
-        assert family == "plain" or packings == (1 if frozen else 2)
 
 
 @pytest.mark.gpu

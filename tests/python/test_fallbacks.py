@@ -1,10 +1,12 @@
 """What convfuse has no kernel for goes to PyTorch, `explain` says so, and `strict` refuses it."""
 
 import contextlib
+import warnings
 
 import convfuse
 import pytest
 import torch
+from convfuse._run import fallback
 from models import Block, Net, assert_close, convolves_in_pytorch, fused, image, pair
 from torch import nn
 from torch.autograd import forward_ad
@@ -21,6 +23,7 @@ from torch.utils.flop_counter import FlopCounterMode
         (torch.float32, forward_ad.dual_level, "forward-mode"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:convfuse")
 def test_fallback(dtype, context, word):
     stock, fast = pair(Block().eval())
     fast(x := image())
@@ -31,6 +34,26 @@ def test_fallback(dtype, context, word):
         assert [row.kernel == "pytorch" and word in row.reason for row in rows] == [True] * 3
         with pytest.raises(RuntimeError, match=f"strict.*{word}"):
             convfuse.optimize(fast, strict=True)(x.to(dtype))
+
+
+@pytest.mark.parametrize(
+    ("target", "context", "words"),
+    [
+        (torch.float64, contextlib.nullcontext, "the dtype is torch.float64"),
+        (torch.float32, lambda: torch.autocast("cpu"), "autocast is on"),
+        ("meta", contextlib.nullcontext, "the device is meta"),
+        (torch.float32, forward_ad.dual_level, None),
+    ],
+)
+def test_a_fallback_of_the_whole_model_warns_once(monkeypatch, target, context, words):
+    monkeypatch.setattr(fallback, "_warned", {})
+    fast, x = convfuse.optimize(Block().eval().to(target)), image().to(target)
+    with warnings.catch_warnings(record=True) as caught, context():
+        warnings.simplefilter("always")
+        convfuse.explain(fast, x)
+        assert not caught
+        fast(x), fast(x[:1]), convfuse.functional.conv2d(x, fast.conv1.weight)
+    assert [words in str(warning.message) for warning in caught] == [True] * bool(words)
 
 
 def test_function_transforms():
@@ -55,7 +78,7 @@ def test_dispatch_modes_see_one_operator_and_the_flop_counter_pytorchs():
     x, seen, counts = image(), [], []
     with Spy():
         result = fast(x)
-    assert seen == ["convfuse.fused.default"]
+    assert [name for name in seen if "detach" not in name] == ["convfuse.fused.default"]
     assert_close(
         torch.autograd.grad(result.sum(), fast[0].weight), torch.autograd.grad(stock(x).sum(), stock[0].weight)
     )

@@ -1,8 +1,10 @@
-"""What the CUDA back end needs from Python: PyTorch's NVRTC, PyTorch's switches, and timing of candidates."""
+"""What the CUDA back end needs from Python: PyTorch's NVRTC and switches, the selftest, and the means to compare
+kernels with each other and with PyTorch."""
 
 from convfuse._cuda import nvrtc
-from convfuse._cuda.planning import allow_tf32, cache_key, held_back, plan
+from convfuse._cuda.planning import expect, held_back, plan
+from convfuse._cuda.switches import allow_tf32, cache_key
 
-__all__ = ["allow_tf32", "cache_key", "held_back", "plan"]
+__all__ = ["allow_tf32", "cache_key", "expect", "held_back", "plan"]
 
 nvrtc.offer_to_library()

@@ -1,77 +1,107 @@
-"""Chooses a CUDA plan: by the cost model, or under `torch.backends.cudnn.benchmark` by timing the candidates."""
+"""Chooses among our own kernels: by the cost model, or under `torch.backends.cudnn.benchmark` by timing them."""
 
 from __future__ import annotations
 
-import itertools
+import functools
+import hashlib
 import os
-from collections.abc import Callable, Hashable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from typing import Any
 
 import torch
 
 from convfuse import _native
+from convfuse._cuda import jobs, selftest, switches, timing
 
-_TIMED_RUNS = 5
 _HOPELESS = 4  # a candidate estimated at this many times the best is not worth compiling
 
-Trial = Callable[[Any], None]
 
-selftests = 0  # run from this process; each may change which kernels are allowed
+class Kernel:
+    """One candidate for one problem, before it has a plan."""
 
-
-def allow_tf32() -> bool:
-    """Whether PyTorch's own convolutions may round their operands to TF32. It never raises."""
-    return _asks_for_tf32() and os.environ.get("NVIDIA_TF32_OVERRIDE") != "0"
-
-
-def _asks_for_tf32() -> bool:
-    """The switch is cuDNN's. This spelling of it reflects both `cudnn.allow_tf32` and `fp32_precision`."""
-    return bool(torch._C._get_cudnn_enabled() and torch._C._get_fp32_precision_getter("cuda", "conv") == "tf32")
+    def __init__(self, draft: Any, aligned: bool) -> None:
+        self.name: str = draft.name
+        self.awaits_selftest: bool = draft.awaits_selftest
+        self.programs: list[Any] = draft.programs(aligned)
+        # Equal for equal code, whatever the sizes that it is launched on.
+        self.fingerprint = hashlib.sha256("".join(each.source for each in self.programs).encode()).hexdigest()
 
 
-def cache_key(device_index: int) -> Hashable:
-    """What a plan depends on besides its problem and its options."""
-    return device_index, _asks_for_tf32(), torch._C._get_cudnn_benchmark(), selftests
+class Planner:
+    """Raises RuntimeError if the GPU, its driver or NVRTC is unusable."""
+
+    def __init__(self, problem: Any, options: Any, aligned: bool = True) -> None:
+        self._problem, self._options, self._aligned = problem, options, aligned
+        self.gpu = _native.cuda.Gpu(options.device_index)
+        self.circumstances: str = self.gpu.circumstances()
+
+    def shortlist(self, several: bool = False, preferred: str = "") -> list[Kernel]:
+        """The preferred kernel if it applies, and else the cost model's best, alone or with its close rivals."""
+        wanted = self._options.algorithm
+        drafts = _native.cuda.drafts(self._problem, self.gpu, self._options)
+        drafts = [draft for draft in drafts if not wanted or f"{draft.name}/".startswith(f"{wanted}/")]
+        drafts.sort(key=lambda draft: (draft.name != preferred, draft.seconds))
+        close = [draft for draft in drafts if draft.seconds <= _HOPELESS * drafts[0].seconds]
+        return [Kernel(draft, self._aligned) for draft in (close if several else drafts[:1])]
+
+    def is_ready(self, kernel: Kernel) -> bool:
+        return not kernel.awaits_selftest and all(map(self.gpu.is_compiled, kernel.programs))
+
+    def start(self, kernels: list[Kernel]) -> None:
+        """Begins whatever these still lack."""
+        index = self._options.device_index
+        for kernel in kernels:
+            if kernel.awaits_selftest:
+                jobs.start((jobs.SELFTEST, self.circumstances), functools.partial(selftest.ensure, index))
+            for program in kernel.programs:
+                if not self.gpu.is_compiled(program):
+                    jobs.start((self.gpu.capability, program.source), functools.partial(self.gpu.precompile, program))
+
+    def prepared(self, several: bool = False, preferred: str = "") -> list[Kernel]:
+        """The shortlist, compiled side by side, as it stands after any selftest that it needs."""
+        kernels = self.shortlist(several, preferred)
+        if not all(map(self.is_ready, kernels)):
+            self.start(kernels)
+            jobs.wait()
+        if any(kernel.awaits_selftest for kernel in kernels):
+            selftest.ensure(self._options.device_index)  # it has its verdict by now, unless the job failed
+            return self.prepared(several, preferred)
+        return kernels
+
+    def plan(self, kernel: Kernel) -> Any:
+        kept = {name: getattr(self._options, name) for name in ("device", "device_index", "allow_tf32", "prepacked")}
+        return _native.Plan(self._problem, _native.Options(algorithm=kernel.name, **kept))
+
+
+def tries_several(options: Any) -> bool:
+    return torch.backends.cudnn.benchmark and not options.algorithm and not switches.deterministic()
+
+
+def may_use_wgmma(gpu: Any) -> bool:
+    return gpu.wgmma_refusal() in ("", _native.cuda.AWAITS_SELFTEST)
+
+
+def expect(problem: Any, options: Any) -> None:
+    """Starts to compile what `plan` will need."""
+    planner = Planner(problem, options)
+    planner.start(planner.shortlist(tries_several(options)))
+
+
+def plan(problem: Any, options: Any, trial: Callable[[Any], Callable[[], Any]]) -> Any:
+    """The plan where PyTorch is no candidate. `trial` turns a plan into a call that enqueues one run of it."""
+    planner = Planner(problem, options)
+    kernels = planner.prepared(tries_several(options) and not timing.capturing(options.device_index))
+    if len(kernels) < 2:
+        return _native.Plan(problem, options)
+    plans = list(map(planner.plan, kernels))
+    times = timing.seconds(list(map(trial, plans)), options.device_index)
+    return plans[times.index(min(times))]
 
 
 def held_back(problem: Any, options: Any) -> str:
-    """Says so if the kernel that the cost model prefers waits for the selftest; empty otherwise."""
-    waits = _native.cuda.AWAITS_SELFTEST
-    usable = [candidate for candidate in _native.candidates(problem, options) if candidate.refusal in ("", waits)]
-    best = min(usable, key=lambda candidate: candidate.seconds)
-    return f"{best.name} should be faster, but {waits}" if best.refusal else ""
-
-
-def plan(problem: Any, options: Any, trial: Trial | None = None) -> Any:
-    """`trial` enqueues one run of a plan on the current stream. The caller keeps the plan, and so the winner."""
-    if trial is None or options.algorithm or not torch.backends.cudnn.benchmark or _capturing(options.device_index):
-        return _native.Plan(problem, options)
-    usable = [candidate for candidate in _native.candidates(problem, options) if not candidate.refusal]
-    names = [candidate.name for candidate in usable if candidate.seconds <= _HOPELESS * usable[0].seconds]
-    if len(names) == 1:
-        return _native.Plan(problem, options)
-    with ThreadPoolExecutor(torch.get_num_threads()) as compilers:
-        plans = list(compilers.map(lambda name: _native.Plan(problem, _restricted(options, name)), names))
-    return min(plans, key=lambda each: _milliseconds(trial, each, options.device_index))
-
-
-def _restricted(options: Any, algorithm: str) -> Any:
-    kept = {name: getattr(options, name) for name in ("device", "device_index", "allow_tf32", "prepacked")}
-    return _native.Options(algorithm=algorithm, **kept)
-
-
-def _capturing(device_index: int) -> bool:
-    with torch.cuda.device(device_index):
-        return torch.cuda.is_current_stream_capturing()
-
-
-def _milliseconds(trial: Trial, candidate: Any, device_index: int) -> float:
-    """The fastest of a few runs, after one that warms up."""
-    stream = torch.cuda.current_stream(device_index)
-    events = [torch.cuda.Event(enable_timing=True) for _ in range(_TIMED_RUNS + 1)]
-    for event in events:
-        trial(candidate)
-        event.record(stream)
-    events[-1].synchronize()
-    return float(min(start.elapsed_time(end) for start, end in itertools.pairwise(events)))
+    """Says so if the selftest keeps out the kernel that the cost model prefers; empty otherwise."""
+    costed = [each for each in _native.candidates(problem, options) if not each.refusal or "/" in each.name]
+    best = min(costed, key=lambda candidate: candidate.seconds)
+    if not best.refusal or os.environ.get("CONVFUSE_WGMMA") == "0":
+        return ""
+    return f"{best.name} should be faster, but {best.refusal}"

@@ -1,67 +1,121 @@
-"""The selftest's child process: `python -m convfuse._cuda.trials DEVICE_INDEX`."""
+"""The selftest's child process: `python -m convfuse._cuda.trials DEVICE_INDEX FAMILY...`."""
 
 from __future__ import annotations
 
-import copy
+import math
 import sys
-from typing import Any
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
+from torch import Tensor
 
-import convfuse
-from convfuse import _native, _settings
-from convfuse._bench import accuracy
-from convfuse._bench.cases import Case, parse_case
-from convfuse._bench.layers import build_inputs, build_layer
+from convfuse import _settings
+from convfuse._cuda import comparison, selftest
+from convfuse._run import steps
+from convfuse._run.convolution import Sizes, parse
+from convfuse._run.site import Site
+from convfuse._run.steps import Slot, Step
+
+_FP32_BOUND, _TF32_BOUND = 1e-4, 4e-3
 
 
-def _case(name: str, x: list[int], out_channels: int, kernel: list[int], **more: Any) -> Case:
-    return parse_case({"name": name, "x": x, "out_channels": out_channels, "kernel": kernel, "bias": True, **more})
+class Trial(NamedTuple):
+    name: str
+    input: Sizes
+    channels: int  # of the output
+    kernel: Sizes
+    chain: tuple[Step, ...] = ()
+    transposed: bool = False
+    stride: Sizes | int = 1
+    padding: Sizes | int = 0
+    dilation: int = 1
+    channels_last: bool = False
+
+    def site(self) -> Site:
+        convolution = parse(len(self.kernel), self.transposed, self.stride, self.padding, self.dilation, 0, 1)
+        return Site(convolution, self.chain, _settings.Settings(strict=True))
+
+    def values(self, device: torch.device) -> list[Tensor]:
+        """The input, the weight, the bias, and a normalisation's scale and shift. Results are near 1."""
+        torch.manual_seed(0)
+        sides = (self.input[1], self.channels) if self.transposed else (self.channels, self.input[1])
+        input, weight = torch.randn(self.input, device=device), torch.randn(*sides, *self.kernel, device=device)
+        input += torch.rand(self.input[0], *[1] * (input.dim() - 1), device=device) - 0.5
+        weight /= math.sqrt(self.input[1] * math.prod(self.kernel))
+        if self.channels_last:
+            input, weight = (each.contiguous(memory_format=torch.channels_last) for each in (input, weight))
+        bias, scale, shift = (torch.rand(self.channels, device=device) - 0.5 for _ in range(3))
+        return [input, weight, bias, scale + 1, shift]
 
 
-_GROUP_NORM = {"op": "group_norm", "groups": 4}
+_NORM = Step("group_norm", (4, Slot(3), Slot(4), 1e-5))
 
 # Between them they use each loader, ring and drain. They have enough tiles for persistent blocks to go round.
-CASES = (
-    _case("resident weights", [4, 64, 256, 256], 64, [3, 3], padding=[1, 1], then=[{"op": "relu"}]),
-    _case("streamed weights", [2, 40, 256, 256], 64, [7, 5], padding=[6, 4], dilation=[2, 2]),
-    _case("unaligned rows", [4, 36, 201, 203], 72, [3, 3], then=[_GROUP_NORM, {"op": "silu"}]),
-    _case("merged phases", [16, 64, 40, 36], 96, [4, 4], transposed=True, stride=[2, 2], then=[{"op": "gelu"}]),
-    _case("sparse phases", [8, 24, 40, 128], 24, [3, 2], transposed=True, stride=[4, 3], padding=[0, 1]),
-    _case("channels last", [8, 32, 96, 96], 48, [3, 3], stride=[2, 2], layout="channels_last"),
-    _case("reduction in 3D", [8, 6, 12, 32, 32], 16, [3, 3, 3], then=[_GROUP_NORM, {"op": "mean"}]),
+TRIALS = (
+    Trial("resident weights", (4, 64, 256, 256), 64, (3, 3), (Step("relu"),), padding=1),
+    Trial("streamed weights", (2, 40, 256, 256), 64, (7, 5), padding=(6, 4), dilation=2),
+    Trial("unaligned rows", (4, 36, 201, 203), 72, (3, 3), (_NORM, Step("silu"))),
+    Trial("merged phases", (16, 64, 40, 36), 96, (4, 4), (Step("gelu", ("none",)),), transposed=True, stride=2),
+    Trial("sparse phases", (8, 24, 40, 128), 24, (3, 2), transposed=True, stride=(4, 3), padding=(0, 1)),
+    Trial("channels last", (8, 32, 96, 96), 48, (3, 3), stride=2, channels_last=True),
+    Trial("reduction in 3D", (8, 6, 12, 32, 32), 16, (3, 3, 3), (_NORM, Step("mean", ((1, 2, 3, 4), False)))),
 )
 
 
-@torch.no_grad()
-def fault(case: Case, family: str, device: torch.device) -> str:
+def _in_tf32(values: Tensor) -> Tensor:
+    return ((values.view(torch.int32) + 0x1000) & ~0x1FFF).view(torch.float32)
+
+
+def fault(trial: Trial, family: str, device: torch.device) -> str:
     """What is wrong with the family's result; empty if nothing is."""
-    torch.manual_seed(0)
-    layer, inputs = build_layer(case).to(device), build_inputs(case, device)
-    reference = accuracy.Reference.of(layer, inputs, tf32=family != "plain", floor=accuracy.EPILOGUE_FLOOR)
+    site, values = trial.site(), trial.values(device)
+
+    def pytorch(given: Sequence[Tensor]) -> Tensor:
+        result: Tensor = steps.apply(site.steps, site.convolution.in_pytorch(*given[:3]), given)
+        return result
+
+    exact, bound = comparison.in_float64(pytorch, values), _FP32_BOUND
+    if family != "plain":  # an epilogue may magnify the rounding of the operands
+        rounded = comparison.in_float64(pytorch, [*map(_in_tf32, values[:2]), *values[2:]])
+        bound = max(_TF32_BOUND, 2 * comparison.error(rounded, exact, comparison.REDUCTION_FLOOR))
     with _settings.forced(algorithm=family):
-        fast = convfuse.optimize(copy.deepcopy(layer), strict=True)
-        first, second = fast(*inputs), fast(*inputs)
-    if not (error := reference.error(first)) <= reference.bound:
-        return f"the error is {error:.1e}, but must be at most {reference.bound:.1e}"
+        first, second = site(*values), site(*values)
+    if (error := comparison.error(first, exact, comparison.REDUCTION_FLOOR)) > bound:
+        return f"the error is {error:.1e}, but must be at most {bound:.1e}"
     return "" if torch.equal(first, second) else "a second call gave other bits"
 
 
-def main(device_index: int) -> int:
-    if not torch.cuda.is_available():
-        print("convfuse: this build of PyTorch cannot use the GPU", file=sys.stderr)
-        return 1
-    torch.backends.cudnn.allow_tf32 = True
-    failures = 0
-    for family in ("plain", "mma", *["wgmma"] * (_native.cuda.Gpu(device_index).capability == 90)):
-        for case in CASES:
-            if problem := fault(case, family, torch.device("cuda", device_index)):
-                failures += 1
-                print(f"{family}, {case.name}: FAILED: {problem}", file=sys.stderr, flush=True)
+def failures(families: Sequence[str], device: torch.device) -> int:
+    for family in families:
+        with _settings.forced(algorithm=family):
+            for trial in TRIALS:
+                trial.site().expect(trial.values(device))
+    count = 0
+    for family in families:
+        for trial in TRIALS:
+            if problem := fault(trial, family, device):
+                count += 1
+                print(f"{family}, {trial.name}: FAILED: {problem}", file=sys.stderr, flush=True)
             else:
-                print(f"{family}, {case.name}: ok", flush=True)
-    return 1 if failures else 0
+                print(f"{family}, {trial.name}: ok", flush=True)
+    return count
+
+
+def main(device_index: int, families: Sequence[str]) -> int:
+    device = torch.device("cuda", device_index)
+    try:
+        torch.zeros(1, device=device)
+    except (AssertionError, RuntimeError) as error:  # the first is that of a build without CUDA
+        print(f"convfuse: PyTorch cannot use the GPU: {error}", file=sys.stderr)
+        return selftest.UNTRIED
+    torch.backends.cudnn.allow_tf32 = True
+    try:
+        return 1 if failures(families, device) else 0
+    except torch.OutOfMemoryError:
+        print("convfuse: the GPU has too little free memory for the selftest", file=sys.stderr)
+        return selftest.UNTRIED
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1])))
+    sys.exit(main(int(sys.argv[1]), sys.argv[2:]))

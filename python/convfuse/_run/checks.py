@@ -53,7 +53,9 @@ def tensor_reason(convolution: Convolution, values: Sequence[Any]) -> str:
             raise ArgumentError(f"{name} has dtype {value.dtype}, but must have the input's ({input.dtype})")
     if input.dtype != torch.float32:
         return f"the dtype is {input.dtype}, not float32"
-    if not input.is_cpu and not (input.is_cuda and torch.version.hip is None):
+    if input.is_cuda and torch.version.hip is not None:
+        return "the device is an AMD GPU under ROCm, not a CPU or an NVIDIA GPU"
+    if not input.is_cpu and not input.is_cuda:
         return f"the device is {input.device}, not a CPU or an NVIDIA GPU"
     _check_shapes(convolution, input, weight, bias)
     if any(size == 0 for size in input.shape[-convolution.rank - 1 :]):

@@ -5,8 +5,8 @@ from __future__ import annotations
 import functools
 import importlib
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -70,15 +70,16 @@ def result_strides(convolution: Convolution, epilogue: Epilogue) -> tuple[int, .
 class CpuLaunch:
     def __init__(self, convolution: Convolution, epilogue: Epilogue, values: Sequence[Any], settings: Settings) -> None:
         input, weight = values[:2]
-        self.shape, self.strides = epilogue.shape, result_strides(convolution, epilogue)
         self.convolution = convolution
         self.problem = describe(convolution, values, epilogue)
+        self.shape, self.strides = epilogue.shape, result_strides(convolution, epilogue)
+        self.reduces = epilogue.reduction is not None
         self.options = _native.Options(
             direct_only=settings.direct_only,
             # Any other weight is computed anew for each call, as weight_norm's is.
             prepacked=settings.frozen and isinstance(weight, torch.nn.Parameter),
             algorithm=_settings.choice[0],
-            **self.device_options(input.device),
+            **self.device_options(input),
         )
         # Each operand is found by its index among the call's addresses and numbers, followed by these constants.
         self.constants = [o.operand for o in epilogue.operations if not isinstance(o.operand, Slot)]
@@ -89,7 +90,7 @@ class CpuLaunch:
         self.plan: Any = None
         self.packs = False
 
-    def device_options(self, device: torch.device) -> dict[str, Any]:
+    def device_options(self, input: Tensor) -> dict[str, Any]:
         return {"threads": torch.get_num_threads(), "instruction_set": _settings.choice[1]}
 
     def held_back(self) -> str:
@@ -118,31 +119,49 @@ class CpuLaunch:
 class CudaLaunch(CpuLaunch):
     """Only enqueues work, on PyTorch's current stream and with its allocator, so a CUDA graph can capture it."""
 
-    def device_options(self, device: torch.device) -> dict[str, Any]:
-        self.device_index = device.index
-        return {"device": _native.Device.cuda, "device_index": device.index, "allow_tf32": cuda().allow_tf32()}
+    def device_options(self, input: Tensor) -> dict[str, Any]:
+        self.device_index = input.get_device()
+        return {"device": _native.Device.cuda, "device_index": self.device_index, "allow_tf32": cuda().allow_tf32()}
 
     def __call__(self, values: Sequence[Any], addresses: list[Any]) -> Tensor:
-        output: Tensor = values[0].new_empty_strided(self.shape, self.strides)
-        pool = addresses + self.constants
+        plan = self.plan or self.adopt(cuda().plan(self.problem, self.options, lambda each: self.trial(each, values)))
         stream = current_stream(self.device_index)
+        packed = packing.packed(plan, self.convolution, values[1], stream) if self.packs else None
+        return self._enqueue(plan, addresses, packed, stream, values[0].new_empty_strided(self.shape, self.strides))
 
-        def enqueue(plan: Any, packed: packing.Packed | None) -> None:
-            # The allocator lends this block again only to work that comes later on the same stream.
-            workspace = output.new_empty(plan.workspace_bytes, dtype=torch.uint8) if plan.workspace_bytes else None
-            scratch = (0 if workspace is None else workspace.data_ptr(), packed.address if packed else 0)
-            plan.run(*pool[:3], [pool[index] for index in self.order], output.data_ptr(), *scratch, stream)
+    def trial(self, plan: Any, values: Sequence[Any]) -> Callable[..., Tensor]:
+        """A call that runs the plan on these values, into a given output or a new one. It packs for itself."""
+        addresses = [x.data_ptr() if isinstance(x, Tensor) else 0 if x is None else float(x) for x in values]
+        stream = current_stream(self.device_index)
+        packed = packing.pack(plan, values[1], stream) if plan.packed_bytes else None
 
-        plan = self.plan
-        if plan is None:
-            # The candidates that lose a trial take their packed weights with them.
-            pack = functools.cache(lambda each: packing.pack(each, values[1], stream) if each.packed_bytes else None)
-            plan = self.adopt(cuda().plan(self.problem, self.options, lambda each: enqueue(each, pack(each))))
-        enqueue(plan, packing.packed(plan, self.convolution, values[1], stream) if self.packs else None)
+        def run(output: Tensor | None = None) -> Tensor:
+            output = values[0].new_empty_strided(self.shape, self.strides) if output is None else output
+            return self._enqueue(plan, addresses, packed, stream, output)
+
+        return run
+
+    def _enqueue(
+        self, plan: Any, addresses: list[Any], packed: packing.Packed | None, stream: int, output: Tensor
+    ) -> Tensor:
+        # The allocator lends this block again only to work that comes later on the same stream.
+        workspace = output.new_empty(plan.workspace_bytes, dtype=torch.uint8) if plan.workspace_bytes else None
+        scratch = (0 if workspace is None else workspace.data_ptr(), packed.address if packed else 0)
+        pool = addresses + self.constants
+        plan.run(*pool[:3], [pool[index] for index in self.order], output.data_ptr(), *scratch, stream)
         return output
 
     def held_back(self) -> str:
         return str(cuda().held_back(self.problem, self.options))
+
+
+class Outcome(NamedTuple):
+    """What runs a convolution, and why."""
+
+    launch: CpuLaunch | None  # None for PyTorch
+    reason: str = ""
+    seconds: float | None = None  # as measured on a GPU
+    pytorch_seconds: float | None = None
 
 
 def current_stream(device_index: int) -> int:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -13,7 +14,7 @@ from torch.autograd import forward_ad
 
 from convfuse import _settings
 from convfuse._errors import FallbackError
-from convfuse._run import checks, gradients, launch, lowering, operators, routes, steps, subclasses
+from convfuse._run import checks, fallback, gradients, launch, lowering, operators, routes, steps, subclasses
 from convfuse._run.convolution import Convolution
 from convfuse._run.steps import Step
 from convfuse._settings import Settings
@@ -23,13 +24,8 @@ _transforms = torch._C._are_functorch_transforms_active
 _dispatch_modes = torch._C._len_torch_dispatch_stack
 _jit_tracing = torch._C._is_tracing
 _recorders = _settings.recorders
-
-
-class _Thread(threading.local):
-    falling_back = False  # a site is calling PyTorch's convolution, which must not be sent back to us
-
-
-thread = _Thread()
+_CpuLaunch = launch.CpuLaunch
+thread = fallback.thread
 
 
 class Origin(NamedTuple):
@@ -80,32 +76,62 @@ class Site:
             return self._in_pytorch(values, "a tensor has no dense memory of its own")
         if type(route) is functools.partial:
             return route(values, differentiate)
-        if tracked and differentiate:
-            result = gradients.track(self, route, values, addresses)
+        heat = None if isinstance(route, _CpuLaunch) else route.heat(values, addresses)
+        ours = route if heat is None else heat.outcome.launch
+        if ours is None:
+            result = route.pytorch(values)
+        elif tracked and differentiate:
+            result = gradients.track(self, ours, values, addresses)
         else:
-            result = route(values, addresses)
+            result = ours(values, addresses)
         if _recorders:
-            self._tell(values, route, "")
+            self._tell(values, lambda: launch.Outcome(ours) if heat is None else heat.outcome)
         return result
 
+    def expect(self, values: Sequence[Any]) -> None:
+        """Starts to compile the GPU kernels for such a call. The tensors may be fake, and every step must fuse."""
+        if not values[0].is_cuda:
+            return
+        with contextlib.suppress(RuntimeError, ValueError):  # the call itself will say what is wrong
+            values = list(map(subclasses.at_present_size, values))
+            route = self._launch(lowering.lower(self.convolution, self.steps, values), values)
+            if isinstance(route, _CpuLaunch):
+                launch.cuda().expect(route.problem, route.options)
+            elif type(route) is not functools.partial:
+                route.expect(values)
+
     def _route(self, values: Sequence[Any]) -> Any:
-        """A launch, which does it all, or else a partial function that takes over with the arguments of `run`."""
+        """A launch, a contest between one and PyTorch, or a function that takes over with the arguments of `run`."""
         if any(map(subclasses.is_symbolic, values)):
             return functools.partial(lambda values, _: self.observed(values))
         if subclasses.can_unwrap(values):
             return functools.partial(subclasses.call_unwrapped, self.run)
         if reason := checks.tensor_reason(self.convolution, values):
             return functools.partial(lambda values, _: self._in_pytorch(values, reason))
-        launch.describe(self.convolution, values)
-        epilogue = lowering.lower(self.convolution, self.steps, values)
+        try:
+            epilogue = lowering.lower(self.convolution, self.steps, values)
+        except (ArithmeticError, LookupError, RuntimeError, ValueError):
+            launch.describe(self.convolution, values)  # names the argument, as a launch does
+            raise
         if epilogue.rest:
             head = Site(self.convolution, epilogue.fused, self.settings)
             head.origin = self.origin._replace(left=steps.labels(epilogue.rest), reason=epilogue.reason)
             return functools.partial(head._run_then, epilogue.rest)
         if any(tidy is not value for tidy, value in zip(self._tidied(values), values, strict=True)):
             return functools.partial(lambda values, differentiate: self.run(self._tidied(values), differentiate))
-        kind = launch.CudaLaunch if values[0].is_cuda else launch.CpuLaunch
-        return kind(self.convolution, epilogue, values, self.settings)
+        return self._launch(epilogue, values)
+
+    def _launch(self, epilogue: lowering.Epilogue, values: Sequence[Any]) -> Any:
+        if not values[0].is_cuda:
+            return launch.CpuLaunch(self.convolution, epilogue, values, self.settings)
+        ours = launch.CudaLaunch(self.convolution, epilogue, values, self.settings)
+        if self.settings.strict or ours.options.algorithm:
+            return ours
+        if values[0].numel() == 0:
+            return functools.partial(lambda values, _: self._in_pytorch(values, "the batch is empty"))
+        from convfuse._run.contest import Contest  # as in `launch.cuda`, only for a CUDA tensor
+
+        return Contest(ours, self.steps, values[1].shape[2:])
 
     def _run_then(self, rest: tuple[Step, ...], values: Sequence[Any], differentiate: bool) -> Any:
         """Runs this site, which is the part of another that can be fused, and leaves the rest to PyTorch."""
@@ -119,7 +145,7 @@ class Site:
         tidy = list(values)
         for index, value in enumerate(values):
             if isinstance(value, Tensor) and value.device == values[0].device:
-                tidy[index] = value.resolve_neg()
+                tidy[index] = value.clone() if value._is_zerotensor() else value.resolve_neg()
             elif isinstance(value, Tensor):  # one value on the host, which PyTorch lets stand beside a GPU's tensors
                 tidy[index] = value.to(values[0].device) if value.requires_grad else value.item()
         if tidy[2] is not None:
@@ -129,18 +155,15 @@ class Site:
     def _in_pytorch(self, values: Sequence[Any], reason: str) -> Any:
         if self.settings.strict and threading.get_ident() not in _recorders:  # `explain` gives the reason instead
             raise FallbackError(f"strict is set, and this convolution would run in PyTorch: {reason}")
-        before, thread.falling_back = thread.falling_back, True
-        try:
-            result = steps.apply(self.steps, self.convolution.in_pytorch(*values[:3]), values)
-        finally:
-            thread.falling_back = before
+        fallback.announce(reason)
+        result = fallback.run(self.convolution, self.steps, values)
         if _recorders:
-            self._tell(values, None, reason)
+            self._tell(values, lambda: launch.Outcome(None, reason))
         return result
 
-    def _tell(self, values: Sequence[Any], launched: launch.CpuLaunch | None, reason: str) -> None:
+    def _tell(self, values: Sequence[Any], outcome: Callable[[], launch.Outcome]) -> None:
         if recorder := _recorders.get(threading.get_ident()):
-            recorder.add(self, values, launched, reason)
+            recorder.add(self, values, outcome)
 
 
 @functools.lru_cache(maxsize=512)

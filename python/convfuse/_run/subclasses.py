@@ -17,6 +17,19 @@ def is_symbolic(value: Any) -> bool:
     return type(value).__module__.startswith("torch._subclasses")
 
 
+def at_present_size(value: Any) -> Any:
+    """A symbolic tensor at the sizes of the call that is being compiled, without a guard; anything else as it is.
+
+    Raises RuntimeError for a size that depends on data.
+    """
+    if not is_symbolic(value):
+        return value
+    sizes = [size.node.hint if isinstance(size, torch.SymInt) else size for size in (*value.shape, *value.stride())]
+    if None in sizes:
+        raise RuntimeError("a size depends on data")
+    return value.new_empty_strided(sizes[: value.dim()], sizes[value.dim() :])
+
+
 def _is_dense(value: Any) -> bool:
     return isinstance(value, Tensor) and type(value).__torch_dispatch__ is Tensor.__torch_dispatch__
 

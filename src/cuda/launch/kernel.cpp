@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdint>
 #include <mutex>
+#include <stdexcept>
+#include <string>
 #include <utility>
 
 #include "cuda/launch/source.h"
@@ -11,6 +13,8 @@ namespace convfuse::cuda {
 namespace {
 
 static_assert(device::kMaxOperands == kMaxSteps + 1);
+
+constexpr int kRegistersPerMultiprocessor = 65536;
 
 device::View view(const Strides& strides) {
   return {strides.batch, strides.channel, {strides.spatial[0], strides.spatial[1], strides.spatial[2]}};
@@ -29,6 +33,16 @@ device::Arguments fixed_arguments(const Lowered& problem, const Design& design) 
   arguments.output_strides = view(problem.output);
   if (problem.epilogue.normalization) arguments.epsilon = problem.epilogue.normalization->epsilon;
   return arguments;
+}
+
+// A Hopper block shares all of a multiprocessor's registers out among its warps, and `setmaxnreg.inc` waits for ever
+// for those that the block did not start with.
+void require_all_registers(FunctionHandle* function, int threads) {
+  const int needed = kRegistersPerMultiprocessor / threads / 8 * 8;
+  if (const int count = starting_registers(function); count < needed) {
+    throw std::runtime_error("a wgmma kernel starts with " + std::to_string(count) + " registers, but must have " +
+                             std::to_string(needed) + ", or it would hang");
+  }
 }
 
 // A kernel other than the convolution. Those that the schedule does not need stay null.
@@ -114,9 +128,12 @@ class GpuKernel final : public Kernel {
     Functions functions;
     for (const Sweep& sweep : design_.sweeps) {
       ModuleHandle* module = module_for(gpu_, sweep.*program);
-      const int shared_bytes = sweep.shape.shared_bytes;
-      functions.push_back({find_function(module, "convolve", shared_bytes),
-                           passes_ == 2 ? find_function(module, "convolve_again", shared_bytes) : nullptr});
+      const auto convolution = [&](const char* name) {
+        FunctionHandle* function = find_function(module, name, sweep.shape.shared_bytes);
+        if ((sweep.*program).hopper) require_all_registers(function, sweep.shape.threads);
+        return function;
+      };
+      functions.push_back({convolution("convolve"), passes_ == 2 ? convolution("convolve_again") : nullptr});
     }
     return functions;
   }

@@ -1,6 +1,7 @@
 #include "cuda/runtime/compiler.h"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -70,8 +71,49 @@ std::string target_for(const Gpu& gpu, const Program& program) {
   check(nvrtc().list_targets(known.data()));
   int best = 0;
   for (const int capability : known) best = std::max(best, capability <= gpu.capability ? capability : 0);
+  if (best == 0) throw std::runtime_error("NVRTC has no target for sm_" + std::to_string(gpu.capability));
   const bool ptx = best != gpu.capability || environment("CONVFUSE_CUDA_PTX") == "1";
   return (ptx ? "compute_" : "sm_") + std::to_string(best) + (program.hopper ? "a" : "");
+}
+
+// One program for one target.
+struct Entry {
+  std::mutex mutex;  // held while it compiles, so that threads wait only for the kernel that they need
+  std::atomic<bool> ready = false;
+  std::string image;
+  std::map<int, ModuleHandle*> modules;  // by the GPU's ordinal
+};
+
+// With its key in the disk cache.
+std::pair<const std::string, Entry>& entry_for(const std::string& target, const Program& program) {
+  static std::map<std::string, Entry> entries;
+  std::string key = toolchain() + "\n";
+  for (const std::string& option : options_for(target)) key += option + "\n";
+  key += program.source;
+  const std::scoped_lock lock(state_mutex);
+  return *entries.try_emplace(std::move(key)).first;
+}
+
+// Whether the entry has its image, which may come from the disk. The caller holds its mutex.
+bool recall(const std::string& key, Entry& entry) {
+  if (entry.ready) return true;
+  if (std::optional<std::string> image = read_cache(key)) {
+    entry.image = std::move(*image);
+    entry.ready = true;
+  }
+  return entry.ready;
+}
+
+Entry& compiled_entry(const Gpu& gpu, const Program& program) {
+  const std::string target = target_for(gpu, program);
+  auto& [key, entry] = entry_for(target, program);
+  const std::scoped_lock lock(entry.mutex);
+  if (!recall(key, entry)) {
+    entry.image = compile(program.source, target).image;
+    write_cache(key, entry.image);
+    entry.ready = true;
+  }
+  return entry;
 }
 
 }  // namespace
@@ -117,31 +159,21 @@ Compiled compile(const std::string& source, const std::string& target) {
   return {fetch(target.starts_with("sm_") ? nvrtc().cubin : nvrtc().ptx, program), std::move(log)};
 }
 
+bool is_compiled(const Gpu& gpu, const Program& program) {
+  auto& [key, entry] = entry_for(target_for(gpu, program), program);
+  if (entry.ready) return true;
+  const std::unique_lock lock(entry.mutex, std::try_to_lock);
+  return lock.owns_lock() && recall(key, entry);
+}
+
+void precompile(const Gpu& gpu, const Program& program) { compiled_entry(gpu, program); }
+
 ModuleHandle* module_for(const Gpu& gpu, const Program& program) {
-  struct Entry {
-    std::mutex mutex;  // held while it compiles, so that threads wait only for the kernel that they need
-    ModuleHandle* module = nullptr;
-  };
-  static std::map<std::pair<int, std::string>, Entry> loaded;
-
-  const std::string target = target_for(gpu, program);
-  std::string key = toolchain() + "\n";
-  for (const std::string& option : options_for(target)) key += option + "\n";
-  key += program.source;
-  std::unique_lock map_lock(state_mutex);
-  Entry& entry = loaded[{gpu.ordinal, key}];
-  map_lock.unlock();
-
+  Entry& entry = compiled_entry(gpu, program);
   const std::scoped_lock lock(entry.mutex);
-  if (entry.module == nullptr) {
-    std::optional<std::string> image = read_cache(key);
-    if (!image) {
-      image = compile(program.source, target).image;
-      write_cache(key, *image);
-    }
-    entry.module = load_module(*image);
-  }
-  return entry.module;
+  ModuleHandle*& module = entry.modules[gpu.ordinal];
+  if (module == nullptr) module = load_module(entry.image);
+  return module;
 }
 
 }  // namespace convfuse::cuda

@@ -16,6 +16,8 @@ struct Header {
 // The files of src/cuda/device.
 std::span<const Header> embedded_headers();
 const char* library_version();
+// Changes with every source of the back end, and so with the host code that writes and launches the kernels too.
+const char* sources_digest();
 
 // Names the NVRTC to try before the system's. It has no effect once one is loaded.
 void suggest_nvrtc(const std::string& path);
@@ -35,6 +37,12 @@ struct Compiled {
 
 // Always compiles. `target` is NVRTC's: "sm_80" gives a cubin, and "compute_80" PTX.
 Compiled compile(const std::string& source, const std::string& target);
+
+// Whether `module_for` would do without NVRTC. It does not wait for a compilation that is under way.
+bool is_compiled(const Gpu& gpu, const Program& program);
+
+// Does the slow part of `module_for`. It never calls the driver, so any thread may do it at any time.
+void precompile(const Gpu& gpu, const Program& program);
 
 // The program in the current context, which is that of `gpu`: from memory, from the disk cache or from NVRTC.
 // Modules stay loaded, because a CUDA graph may outlive the plan that it captured.

@@ -18,15 +18,11 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uintmax_t kMaxBytes = std::uintmax_t{256} << 20;
+constexpr std::uintmax_t kBlockBytes = 4096;  // what the smallest entry takes on a disk
 constexpr std::size_t kDigestLength = 16;
 constexpr std::string_view kSuffix = ".convfuse";
 
-fs::path folder() {
-  if (std::string own = environment("CONVFUSE_CACHE_DIR"); !own.empty()) return own;
-  if (const std::string caches = environment("XDG_CACHE_HOME"); !caches.empty()) return caches + "/convfuse";
-  const std::string home = environment("HOME");
-  return home.empty() ? "" : home + "/.cache/convfuse";
-}
+fs::path folder() { return cache_folder(); }
 
 fs::path entry_path(const std::string& key) { return folder() / (digest(key) += kSuffix); }
 
@@ -50,7 +46,7 @@ void trim() {
   std::ranges::sort(entries, std::ranges::greater(), &Entry::used);
   std::uintmax_t total = 0;
   for (const Entry& entry : entries) {
-    total += entry.bytes;
+    total += std::max(entry.bytes, kBlockBytes);
     if (total > kMaxBytes) fs::remove(entry.path, error);
   }
 }
@@ -63,6 +59,13 @@ std::string digest(std::string_view text) {
   std::string digits;
   for (; digits.size() < kDigestLength; hash <<= 4) digits += "0123456789abcdef"[hash >> 60];
   return digits;
+}
+
+std::string cache_folder() {
+  if (std::string own = environment("CONVFUSE_CACHE_DIR"); !own.empty()) return own;
+  if (const std::string caches = environment("XDG_CACHE_HOME"); !caches.empty()) return caches + "/convfuse";
+  const std::string home = environment("HOME");
+  return home.empty() ? "" : home + "/.cache/convfuse";
 }
 
 std::optional<std::string> read_cache(const std::string& key) {

@@ -11,6 +11,9 @@ namespace convfuse::cuda {
 // 16 hexadecimal digits that change with the text. They guard against accidents, not against forgery.
 std::string digest(std::string_view text);
 
+// Empty if there is none.
+std::string cache_folder();
+
 std::optional<std::string> read_cache(const std::string& key);
 
 // Makes room by removing the entries that were used longest ago.

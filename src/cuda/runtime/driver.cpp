@@ -15,13 +15,16 @@ constexpr int kCapabilityMajor = 75;
 constexpr int kCapabilityMinor = 76;
 constexpr int kSharedPerMultiprocessor = 81;
 constexpr int kSharedPerBlockOptIn = 97;
+constexpr int kRegisterCount = 4;
 constexpr int kMaxDynamicSharedBytes = 8;
+constexpr int kCaptureRelaxed = 2;
 constexpr int kTensorMapFloat32 = 7;
 constexpr int kPromoteTo128Bytes = 2;
 
 struct Driver {
   SharedLibrary library{"the CUDA driver", "install NVIDIA's driver", "CONVFUSE_CUDA_DRIVER", {"libcuda.so.1"}};
   int (*init)(unsigned) = library.require("cuInit");
+  int (*version)(int*) = library.require("cuDriverGetVersion");
   int (*error_string)(int, const char**) = library.require("cuGetErrorString");
   int (*device_count)(int*) = library.require("cuDeviceGetCount");
   int (*device)(int*, int) = library.require("cuDeviceGet");
@@ -30,8 +33,10 @@ struct Driver {
   int (*retain_primary_context)(ContextHandle**, int) = library.require("cuDevicePrimaryCtxRetain");
   int (*push_context)(ContextHandle*) = library.require("cuCtxPushCurrent_v2");
   int (*pop_context)(ContextHandle**) = library.require("cuCtxPopCurrent_v2");
+  int (*exchange_capture_mode)(int*) = library.require("cuThreadExchangeStreamCaptureMode");
   int (*load_module)(ModuleHandle**, const void*) = library.require("cuModuleLoadData");
   int (*get_function)(FunctionHandle**, ModuleHandle*, const char*) = library.require("cuModuleGetFunction");
+  int (*get_function_attribute)(int*, int, FunctionHandle*) = library.require("cuFuncGetAttribute");
   int (*set_function_attribute)(FunctionHandle*, int, int) = library.require("cuFuncSetAttribute");
   int (*launch)(FunctionHandle*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, void**,
                 void**) = library.require("cuLaunchKernel");
@@ -69,6 +74,19 @@ int device_handle(int ordinal) {
   return handle;
 }
 
+// Loading a kernel takes memory on the GPU. In any other mode such a call may end a stream capture, on any thread.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() { check(exchange_(&mode_), "set the capture mode"); }
+  ~RelaxedCapture() { exchange_(&mode_); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+
+ private:
+  int (*exchange_)(int*) = driver().exchange_capture_mode;
+  int mode_ = kCaptureRelaxed;
+};
+
 }  // namespace
 
 Gpu describe_gpu(int ordinal) {
@@ -86,6 +104,7 @@ Gpu describe_gpu(int ordinal) {
           .multiprocessors = attribute(kMultiprocessorCount),
           .shared_per_multiprocessor = attribute(kSharedPerMultiprocessor),
           .shared_per_block = attribute(kSharedPerBlockOptIn)};
+  check(driver().version(&gpu.driver_version), "give its version");
   if (gpu.capability < 80) {
     throw std::runtime_error("the GPU is too old: " + gpu.name + " is sm_" + std::to_string(gpu.capability) +
                              ", but convfuse needs sm_80 or later");
@@ -109,18 +128,26 @@ ContextScope::~ContextScope() {
 }
 
 ModuleHandle* load_module(const std::string& image) {
+  const RelaxedCapture relaxed;
   ModuleHandle* module = nullptr;
   check(driver().load_module(&module, image.c_str()), "load a kernel");
   return module;
 }
 
 FunctionHandle* find_function(ModuleHandle* module, const char* name, int shared_bytes) {
+  const RelaxedCapture relaxed;  // a lazy driver loads the code only now
   FunctionHandle* function = nullptr;
   check(driver().get_function(&function, module, name), "find a kernel");
   if (shared_bytes > 0) {
     check(driver().set_function_attribute(function, kMaxDynamicSharedBytes, shared_bytes), "reserve shared memory");
   }
   return function;
+}
+
+int starting_registers(FunctionHandle* function) {
+  int count = 0;
+  check(driver().get_function_attribute(&count, kRegisterCount, function), "describe a kernel");
+  return static_cast<int>(round_up(count, 8));  // the unit in which they are handed out
 }
 
 void launch(FunctionHandle* function, const LaunchShape& shape, void** parameters, void* stream) {

@@ -17,6 +17,7 @@ struct Gpu {
   int multiprocessors = 0;
   int shared_per_multiprocessor = 0;  // bytes
   int shared_per_block = 0;
+  int driver_version = 0;
 };
 
 // Loads the driver if need be. Throws if there is no driver, no such GPU, or one older than sm_80.
@@ -41,9 +42,12 @@ class ContextScope {
   int (*pop_)(ContextHandle**);
 };
 
-// These act on the current context. `image` is a cubin or PTX.
+// These act on the current context. `image` is a cubin or PTX. A stream capture that is under way goes on.
 ModuleHandle* load_module(const std::string& image);
 FunctionHandle* find_function(ModuleHandle* module, const char* name, int shared_bytes);
+
+// The registers that each thread of a block starts with.
+int starting_registers(FunctionHandle* function);
 
 struct LaunchShape {
   Index blocks = 0;

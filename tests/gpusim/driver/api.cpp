@@ -7,6 +7,7 @@
 #include <cstring>
 #include <list>
 #include <mutex>
+#include <utility>
 
 #include "driver/launch.h"
 #include "machine/tensor_map.h"
@@ -22,7 +23,10 @@ enum Result : int {
   kInvalidPtx = 218,
   kNotFound = 500,
   kLaunchFailed = 719,
+  kNotWhileCapturing = 900,
 };
+
+constexpr int kCaptureRelaxed = 2;
 
 using Module = std::list<Function>;
 
@@ -36,6 +40,9 @@ struct LaunchConfiguration {  // CUlaunchConfig
 std::mutex mutex;
 Device device;
 Session session;
+unsigned withheld_registers = 0;
+bool capturing = false;
+thread_local int capture_mode = 0;
 thread_local std::vector<void*> contexts;
 thread_local std::string last_failure;
 
@@ -125,6 +132,12 @@ void gpusim_lend(const char* name, std::uint64_t start, std::uint64_t bytes, std
   session.allocations.push_back({name, start, bytes, written});
 }
 
+/// Kernels then report that many registers fewer than their launch bounds allow, as a thrifty ptxas might leave them.
+void gpusim_withhold_registers(unsigned count) { withheld_registers = count; }
+
+/// Launches still run at once, but a module loads only in the relaxed mode, as a call that may allocate does.
+void gpusim_set_capturing(bool on) { capturing = on; }
+
 const char* gpusim_report() { return session.report.c_str(); }
 
 Result cuInit(unsigned /*flags*/) { return kSuccess; }
@@ -200,9 +213,14 @@ Result cuCtxSetCurrent(void* context) {
 }
 Result cuCtxSynchronize() { return kSuccess; }
 Result cuStreamSynchronize(void* /*stream*/) { return kSuccess; }
-Result cuStreamIsCapturing(void* /*stream*/, int* status) { return give(status, 0); }
+Result cuStreamIsCapturing(void* /*stream*/, int* status) { return give(status, capturing ? 1 : 0); }
+Result cuThreadExchangeStreamCaptureMode(int* mode) {
+  std::swap(*mode, capture_mode);
+  return kSuccess;
+}
 
 Result cuModuleLoadData(void** module, const char* image) {
+  if (capturing && capture_mode != kCaptureRelaxed) return refuse(kNotWhileCapturing, "launch: a stream is capturing");
   return in_context(kInvalidPtx, [&] { *module = new Module(load_module(image)); });
 }
 Result cuModuleLoadDataEx(void** module, const char* image, unsigned /*count*/, void* /*options*/, void** /*values*/) {
@@ -223,7 +241,7 @@ Result cuFuncGetAttribute(int* value, int attribute, const Function* function) {
   return look_up({{0, kernel.bounds.max_threads != 0 ? kernel.bounds.max_threads : 1024},
                   {1, kernel.static_shared_bytes},
                   {3, kernel.local_bytes},
-                  {4, kernel.register_limit()},
+                  {4, kernel.register_limit() - withheld_registers},
                   {8, function->dynamic_shared_limit}},
                  attribute, value);
 }

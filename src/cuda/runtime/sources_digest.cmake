@@ -1,0 +1,10 @@
+# Sets CONVFUSE_SOURCES_DIGEST to 16 digits that change with any source of the CUDA back end.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cuh *.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
+set(digests "")
+foreach(source IN LISTS sources)
+  file(SHA256 ${source} digest)
+  string(APPEND digests ${digest})
+endforeach()
+string(SHA256 digest "${digests}")
+string(SUBSTRING ${digest} 0 16 CONVFUSE_SOURCES_DIGEST)

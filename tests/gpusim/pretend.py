@@ -1,0 +1,130 @@
+"""Makes CPU tensors pass for CUDA ones, so that all of convfuse's CUDA path runs, with the simulator as the driver.
+
+Time is injected: a clock advances by a set amount for each run of a plan and each convolution of PyTorch's.
+"""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import os
+import threading
+import types
+import weakref
+from collections.abc import Callable, Iterator
+from unittest import mock
+
+import torch
+from convfuse import _native
+from convfuse._cuda import findings, jobs, switches
+from convfuse._run import contest, fallback, launch
+from convfuse._run.convolution import Convolution
+from torch import Tensor
+
+from gpusim import library
+
+PYTORCH = "pytorch"
+
+
+class PretendGpu:
+    def __init__(self) -> None:
+        self.microseconds: Callable[[str], float] = lambda name: 50 if name == PYTORCH else 10
+        # Called with the input and the output after each run of a plan, to plant a fault.
+        self.tamper: Callable[[Tensor, Tensor], object] = lambda input, output: None
+        self.runs: list[str] = []  # each plan's algorithm, or PYTORCH
+        self.launches: list[library.Launch] = []
+        self.events = 0
+        self._capturing = False
+        self._milliseconds = 0.0
+        self._tensors: dict[int, list[weakref.ref[Tensor]]] = collections.defaultdict(list)
+        self._lock = threading.RLock()
+
+    def restart(self) -> None:
+        """Forgets what a new process would not know, apart from compiled kernels."""
+        for memory in (findings._known, contest._abandoned, fallback._warned, self.runs):
+            memory.clear()
+        self.events = 0
+        switches.reconsider()
+
+    @contextlib.contextmanager
+    def capture(self) -> Iterator[None]:
+        library.load().gpusim_set_capturing(True)
+        self._capturing = True
+        try:
+            yield
+        finally:
+            self._capturing = False
+            library.load().gpusim_set_capturing(False)
+
+    def synchronize(self) -> None:
+        assert not self._capturing, "waiting for a stream ends its capture"
+
+    def _tick(self, name: str) -> None:
+        self.runs.append(name)
+        self._milliseconds += self.microseconds(name) / 1000
+
+    def _event(self, enable_timing: bool) -> types.SimpleNamespace:
+        self.events += 1
+        event = types.SimpleNamespace(synchronize=self.synchronize, elapsed_time=lambda end: end.time - event.time)
+        event.record = lambda stream: setattr(event, "time", self._milliseconds)
+        return event
+
+    def _at(self, addresses: list) -> list[Tensor]:
+        """The living tensors whose `data_ptr` gave these addresses."""
+        found = (each() for address in addresses if type(address) is int for each in self._tensors[address][::-1])
+        return list({id(tensor): tensor for tensor in found if tensor is not None}.values())
+
+    @contextlib.contextmanager
+    def _lending(self, read: list, written: list) -> Iterator[None]:
+        with self._lock, torch._C.DisableTorchFunction():
+            with library.session(self._at(read), self._at(written)) as session:
+                yield
+            self.launches += session.launches
+
+    def _patches(self) -> list[tuple[object, str, object]]:
+        data_ptr, run, pack, convolve = Tensor.data_ptr, _native.Plan.run, _native.Plan.pack, Convolution.in_pytorch
+
+        def noted_data_ptr(tensor):
+            address = data_ptr(tensor)
+            with self._lock:
+                others = [each for each in self._tensors[address] if each() is not None and each() is not tensor]
+                self._tensors[address] = [*others, weakref.ref(tensor)]
+            return address
+
+        def simulated_run(plan, input, weight, bias, operands, output, workspace, packed, stream):
+            with self._lending([input, weight, bias, *operands, packed], [output, workspace]):
+                run(plan, input, weight, bias, operands, output, workspace, packed, stream)
+            self._tick(plan.algorithm)
+            self.tamper(self._at([input])[0], self._at([output])[0])
+
+        def simulated_pack(plan, weight, packed, stream):
+            with self._lending([weight], [packed]):
+                pack(plan, weight, packed, stream)
+
+        return [
+            (Tensor, "is_cuda", True),
+            (Tensor, "get_device", lambda tensor: 0),
+            (Tensor, "data_ptr", noted_data_ptr),
+            (torch.cuda, "Event", self._event),
+            (torch.cuda, "device", contextlib.nullcontext),
+            (torch.cuda, "current_stream", lambda device=None: self),
+            (torch.cuda, "is_current_stream_capturing", lambda: self._capturing),
+            (launch, "current_stream", lambda index: 0),
+            (_native.Plan, "run", simulated_run),
+            (_native.Plan, "pack", simulated_pack),
+            (Convolution, "in_pytorch", lambda *args: self._tick(PYTORCH) or convolve(*args)),
+        ]
+
+
+@contextlib.contextmanager
+def pretending(cache: os.PathLike[str], arch: str = "sm_80", multiprocessors: int = 2) -> Iterator[PretendGpu]:
+    gpu = PretendGpu()
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(mock.patch.dict(os.environ, CONVFUSE_CACHE_DIR=os.fspath(cache)))
+        library.install(arch, multiprocessors)
+        for patch in gpu._patches():
+            stack.enter_context(mock.patch.object(*patch))
+        stack.callback(gpu.restart)
+        stack.callback(jobs.wait)
+        gpu.restart()
+        yield gpu
