@@ -23,6 +23,7 @@ from convfuse._run.convolution import Convolution
 from gpusim.pretend import PYTORCH, pretending
 from torch import nn
 from torch.overrides import TorchFunctionMode
+from torch.utils.checkpoint import checkpoint
 
 pytestmark = pytest.mark.filterwarnings("error::convfuse._errors.FallbackWarning")
 
@@ -189,7 +190,7 @@ def test_the_next_process_does_not_run_a_kernel_that_broke_the_context(gpu, stoc
     [
         lambda patch: gpusim.install("sm_80", 3),
         lambda patch: patch.setattr(torch, "__version__", "3.0.0"),
-        lambda patch: patch.setattr("convfuse._run.contest._cudnn_version", lambda: 1),
+        lambda patch: patch.setattr("convfuse._cuda.similarity._cudnn_version", lambda: 1),
         lambda patch: patch.setattr(torch.backends.cudnn, "enabled", False),
     ],
 )
@@ -359,6 +360,28 @@ def test_gradients_follow_either_winner(gpu, stock, wins):
         assert wins or type(fast(x).grad_fn) is type(stock(x).grad_fn)
         ours, theirs = (torch.autograd.grad(m(x).square().sum(), [x, *m.parameters()]) for m in (fast, stock))
     torch.testing.assert_close(ours, theirs, rtol=1e-4, atol=1e-4)
+
+
+@pytest.mark.parametrize("wins", [False, True])
+def test_a_layer_that_is_trained_races_again_with_its_backward_pass(gpu, stock, wins):
+    gpu.microseconds = lambda name: 50 if name == PYTORCH else 10 if wins else 30  # we run twice, and PyTorch once
+    expected, x = "plain" if wins else PYTORCH, signal().requires_grad_()
+    for timed in (True, False):
+        gpu.restart()
+        fast = optimized(stock)
+        with torch.enable_grad():
+            assert [runs(gpu, fast, stock, x) for _ in range(3)] == ["plain"] * 3, "no backward pass has come yet"
+            early = checkpoint(fast, x, use_reentrant=False)
+            fast(x).sum().backward()
+            with gpu.capture():
+                assert runs(gpu, fast, stock, x) == "plain"
+            gpu.events = 0
+            found = row(fast, x)
+            assert runs(gpu, fast, stock, x) == expected and (gpu.events > 0) == timed
+            early.sum().backward()
+        assert "with the backward pass" in found.reason
+        assert (found.seconds, found.pytorch_seconds) == pytest.approx((20e-6 if wins else 60e-6, 50e-6))
+        assert runs(gpu, fast, stock, x) == "plain"
 
 
 def test_inference_mode_and_an_empty_batch(gpu, stock):

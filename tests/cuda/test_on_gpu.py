@@ -1,6 +1,7 @@
-"""What only real hardware can show: streams, graphs, timing of candidates, other threads and other GPUs."""
+"""What only real hardware can show: streams, graphs, races, other threads and other GPUs."""
 
 import copy
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import convfuse
@@ -69,6 +70,38 @@ def test_timed_candidates_give_a_right_and_repeatable_result(monkeypatch, tf32):
     output = fast(x)
     assert is_right(output, layer, x)
     assert torch.equal(output, fast(x))
+
+
+@pytest.mark.parametrize("tf32", [False, True])
+def test_a_race_passes_our_kernel_and_times_both(monkeypatch, tf32):
+    monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", tf32)
+    layer, fast, x = prepare()
+    convfuse.optimize(fast)
+    state, graph = torch.cuda.get_rng_state(), torch.cuda.CUDAGraph()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "convfuse")
+        first = fast(x)
+    assert torch.equal(torch.cuda.get_rng_state(), state)
+    (row,) = convfuse.explain(fast, x).rows
+    assert 1e-6 < row.seconds < 0.1 and 1e-6 < row.pytorch_seconds < 0.1
+    assert (row.kernel == "pytorch") == (row.pytorch_seconds <= row.seconds)
+    with torch.cuda.graph(graph):
+        output = fast(x)
+    graph.replay()
+    assert torch.equal(output, first) and accuracy.error(first, layer(x)) <= 2e-2
+
+
+def test_training_races_with_the_backward_pass(monkeypatch):
+    monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
+    layer, fast, x = prepare()
+    convfuse.optimize(fast)
+    with torch.enable_grad():
+        x.requires_grad_()
+        for _ in range(3):
+            ours, theirs = (torch.autograd.grad(m(x).square().sum(), [x, m.conv.weight]) for m in (fast, layer))
+            assert all(accuracy.error(*pair) <= 1e-3 for pair in zip(ours, theirs, strict=True))
+        (row,) = convfuse.explain(fast, x).rows
+    assert row.reason.startswith("PyTorch was faster") or "with the backward pass" in row.reason
 
 
 def test_an_input_at_an_odd_address():

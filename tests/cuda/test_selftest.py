@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
 from pathlib import Path
 
 import gpusim
@@ -187,6 +188,12 @@ def test_it_runs_by_itself_when_a_hopper_kernel_is_first_wanted(
     assert (tmp_path / "runs").read_text() == ""
     assert [wanted(), wanted()] == [expected] * 2
     assert (tmp_path / "runs").read_text() == "0 wgmma\n"
+
+
+def test_a_pass_does_not_outlive_the_sources(new_gpu, root):
+    sources = sorted(str(path) for path in (root / "src/cuda").rglob("*") if path.suffix in (".cpp", ".cuh", ".h"))
+    digests = "".join(sha256(Path(path).read_bytes()).hexdigest() for path in sources)
+    assert f"sources {sha256(digests.encode()).hexdigest()[:16]}," in _native.cuda.Gpu(0).circumstances()
 
 
 def reduced(trial):

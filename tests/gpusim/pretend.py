@@ -17,7 +17,7 @@ from unittest import mock
 import torch
 from convfuse import _native
 from convfuse._cuda import findings, jobs, switches
-from convfuse._run import contest, fallback, launch
+from convfuse._run import fallback, heat, launch
 from convfuse._run.convolution import Convolution
 from torch import Tensor
 
@@ -41,7 +41,7 @@ class PretendGpu:
 
     def restart(self) -> None:
         """Forgets what a new process would not know, apart from compiled kernels."""
-        for memory in (findings._known, contest._abandoned, fallback._warned, self.runs):
+        for memory in (findings._known, heat.abandoned, fallback._warned, self.runs):
             memory.clear()
         self.events = 0
         switches.reconsider()

@@ -77,10 +77,6 @@ def tries_several(options: Any) -> bool:
     return torch.backends.cudnn.benchmark and not options.algorithm and not switches.deterministic()
 
 
-def may_use_wgmma(gpu: Any) -> bool:
-    return gpu.wgmma_refusal() in ("", _native.cuda.AWAITS_SELFTEST)
-
-
 def expect(problem: Any, options: Any) -> None:
     """Starts to compile what `plan` will need."""
     planner = Planner(problem, options)

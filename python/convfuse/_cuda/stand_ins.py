@@ -30,6 +30,11 @@ def placements(values: Sequence[Any], addresses: Sequence[Any]) -> list[Any]:
     ]
 
 
+def addresses(values: Sequence[Any]) -> list[Any]:
+    """As a launch takes them."""
+    return [value.data_ptr() if isinstance(value, Tensor) else 0 if value is None else float(value) for value in values]
+
+
 def make(places: Sequence[Any], products: int, device: torch.device) -> list[Any]:
     """`products` is the number in one output's sum. PyTorch's own generators are left alone."""
     generator = torch.Generator(device).manual_seed(0)

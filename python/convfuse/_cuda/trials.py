@@ -37,7 +37,7 @@ class Trial(NamedTuple):
         return Site(convolution, self.chain, _settings.Settings(strict=True))
 
     def values(self, device: torch.device) -> list[Tensor]:
-        """The input, the weight, the bias, and a normalisation's scale and shift. Results are near 1."""
+        """The input, weight and bias, a normalisation's scale and shift, and the input as a residual."""
         torch.manual_seed(0)
         sides = (self.input[1], self.channels) if self.transposed else (self.channels, self.input[1])
         input, weight = torch.randn(self.input, device=device), torch.randn(*sides, *self.kernel, device=device)
@@ -46,7 +46,7 @@ class Trial(NamedTuple):
         if self.channels_last:
             input, weight = (each.contiguous(memory_format=torch.channels_last) for each in (input, weight))
         bias, scale, shift = (torch.rand(self.channels, device=device) - 0.5 for _ in range(3))
-        return [input, weight, bias, scale + 1, shift]
+        return [input, weight, bias, scale + 1, shift, input]
 
 
 _NORM = Step("group_norm", (4, Slot(3), Slot(4), 1e-5))
@@ -59,6 +59,7 @@ TRIALS = (
     Trial("merged phases", (16, 64, 40, 36), 96, (4, 4), (Step("gelu", ("none",)),), transposed=True, stride=2),
     Trial("sparse phases", (8, 24, 40, 128), 24, (3, 2), transposed=True, stride=(4, 3), padding=(0, 1)),
     Trial("channels last", (8, 32, 96, 96), 48, (3, 3), stride=2, channels_last=True),
+    Trial("residual", (8, 48, 56, 56), 48, (3, 3), (Step("add", (Slot(5),)), Step("relu")), padding=1),
     Trial("reduction in 3D", (8, 6, 12, 32, 32), 16, (3, 3, 3), (_NORM, Step("mean", ((1, 2, 3, 4), False)))),
 )
 

@@ -124,14 +124,15 @@ class CudaLaunch(CpuLaunch):
         return {"device": _native.Device.cuda, "device_index": self.device_index, "allow_tf32": cuda().allow_tf32()}
 
     def __call__(self, values: Sequence[Any], addresses: list[Any]) -> Tensor:
-        plan = self.plan or self.adopt(cuda().plan(self.problem, self.options, lambda each: self.trial(each, values)))
+        plan = self.plan
+        if plan is None:
+            plan = self.adopt(cuda().plan(self.problem, self.options, functools.partial(self.trial, values, addresses)))
         stream = current_stream(self.device_index)
         packed = packing.packed(plan, self.convolution, values[1], stream) if self.packs else None
         return self._enqueue(plan, addresses, packed, stream, values[0].new_empty_strided(self.shape, self.strides))
 
-    def trial(self, plan: Any, values: Sequence[Any]) -> Callable[..., Tensor]:
+    def trial(self, values: Sequence[Any], addresses: list[Any], plan: Any) -> Callable[..., Tensor]:
         """A call that runs the plan on these values, into a given output or a new one. It packs for itself."""
-        addresses = [x.data_ptr() if isinstance(x, Tensor) else 0 if x is None else float(x) for x in values]
         stream = current_stream(self.device_index)
         packed = packing.pack(plan, values[1], stream) if plan.packed_bytes else None
 

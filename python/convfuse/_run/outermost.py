@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
+import itertools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
+import torch
 from torch import nn
+
+from convfuse import _settings
 
 
 class _Call(threading.local):
@@ -28,3 +33,38 @@ def run(model: nn.Module, forward: Callable[..., Any], args: tuple[Any, ...], kw
     for chore in chores:
         chore()
     return result
+
+
+def may_be_repeated() -> bool:
+    """Whether a checkpoint may run this code again, and count on the same tensors being saved."""
+    return torch.is_grad_enabled() and torch._C._autograd._top_saved_tensors_default_hooks(True) is not None
+
+
+def put_off(chore: Callable[[], None]) -> bool:
+    """Leaves the chore to the end of the model's call or of its backward pass, by when all of its convolutions have
+    been met. False where there is no other to meet, or where a layer must not change its way from call to call."""
+    if may_be_repeated():
+        return False
+    if call.model is not None:
+        weights = (weight for weight in call.model.parameters() if weight.dim() > 2)
+        if len(list(itertools.islice(weights, 2))) < 2:
+            return False
+        call.chores += (chore,)
+    elif torch._C._current_graph_task_id() != -1:
+        torch.autograd.Variable._execution_engine.queue_callback(chore)
+    else:
+        return False
+    return True
+
+
+@contextlib.contextmanager
+def suspended() -> Iterator[None]:
+    """What runs within this is no part of the model's call, nor of what `explain` reports."""
+    model, call.model = call.model, None
+    recorder = _settings.recorders.pop(threading.get_ident(), None)
+    try:
+        yield
+    finally:
+        call.model = model
+        if recorder is not None:
+            _settings.recorders[threading.get_ident()] = recorder

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -76,16 +76,15 @@ class Site:
             return self._in_pytorch(values, "a tensor has no dense memory of its own")
         if type(route) is functools.partial:
             return route(values, differentiate)
-        heat = None if isinstance(route, _CpuLaunch) else route.heat(values, addresses)
-        ours = route if heat is None else heat.outcome.launch
-        if ours is None:
-            result = route.pytorch(values)
+        decision = None
+        if not isinstance(route, _CpuLaunch):
+            result, decision = route.run(self, values, addresses, tracked and differentiate)
         elif tracked and differentiate:
-            result = gradients.track(self, ours, values, addresses)
+            result = gradients.track(self, route, values, addresses)
         else:
-            result = ours(values, addresses)
+            result = route(values, addresses)
         if _recorders:
-            self._tell(values, lambda: launch.Outcome(ours) if heat is None else heat.outcome)
+            self._tell(values, decision or launch.Outcome(route))
         return result
 
     def expect(self, values: Sequence[Any]) -> None:
@@ -158,12 +157,13 @@ class Site:
         fallback.announce(reason)
         result = fallback.run(self.convolution, self.steps, values)
         if _recorders:
-            self._tell(values, lambda: launch.Outcome(None, reason))
+            self._tell(values, launch.Outcome(None, reason))
         return result
 
-    def _tell(self, values: Sequence[Any], outcome: Callable[[], launch.Outcome]) -> None:
+    def _tell(self, values: Sequence[Any], decision: Any) -> None:
+        """`decision` is an outcome, or has one that the end of the model's call may still change."""
         if recorder := _recorders.get(threading.get_ident()):
-            recorder.add(self, values, outcome)
+            recorder.add(self, values, lambda: getattr(decision, "outcome", decision))
 
 
 @functools.lru_cache(maxsize=512)

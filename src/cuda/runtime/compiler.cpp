@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include "cuda/runtime/disk_cache.h"
@@ -129,7 +130,9 @@ const std::string& toolchain() {
     int minor = 0;
     check(nvrtc().version(&major, &minor));
     const std::string compiler = "NVRTC " + std::to_string(major) + "." + std::to_string(minor);
-    if (major < 12) throw std::runtime_error(compiler + " is too old: convfuse needs 12.0 or later");
+    if (std::pair(major, minor) < std::pair(12, 1)) {  // 12.0 crashes on the kernels
+      throw std::runtime_error(compiler + " is too old: convfuse needs 12.1 or later");
+    }
     std::string headers;
     for (const Header& header : embedded_headers()) headers += header.text;
     return std::string("convfuse ") + library_version() + ", kernels " + digest(headers) + ", " + compiler;
