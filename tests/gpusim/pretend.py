@@ -59,6 +59,12 @@ class PretendGpu:
     def synchronize(self) -> None:
         assert not self._capturing, "waiting for a stream ends its capture"
 
+    def record_event(self) -> None:
+        """This object is the only stream, so there is nothing to wait for."""
+
+    def wait_stream(self, other: object) -> None:
+        assert other is self and not self._capturing
+
     def _tick(self, name: str) -> None:
         self.runs.append(name)
         self._milliseconds += self.microseconds(name) / 1000
@@ -108,6 +114,8 @@ class PretendGpu:
             (torch.cuda, "Event", self._event),
             (torch.cuda, "device", contextlib.nullcontext),
             (torch.cuda, "current_stream", lambda device=None: self),
+            (torch.cuda, "default_stream", lambda device=None: self),
+            (Tensor, "record_stream", lambda tensor, stream: None),
             (torch.cuda, "is_current_stream_capturing", lambda: self._capturing),
             (launch, "current_stream", lambda index: 0),
             (_native.Plan, "run", simulated_run),
