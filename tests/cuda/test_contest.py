@@ -15,6 +15,7 @@ import convfuse
 import gpusim
 import pytest
 import torch
+import torch.nn.functional as F
 from convfuse import _native, _settings
 from convfuse._cuda import comparison, findings, stand_ins
 from convfuse._errors import FallbackWarning
@@ -133,6 +134,18 @@ def test_zero_weights_and_a_zero_gate_hide_no_fault(gpu):
     gpu.tamper = lambda input, output: output.mul_(1.01)
     with pytest.warns(FallbackWarning, match="wrong result"):
         convfuse.functional.conv1d(signal(), torch.zeros(4, 4, 3), epilogue=[("mul", 0.0)])
+
+
+def test_an_error_shows_through_a_normalisation_and_a_mean():
+    def layer(values):
+        return F.group_norm(F.conv3d(*values[:3]), 8, *values[3:]).mean((1, 2, 3, 4))
+
+    shapes = [(2, 3, 8, 8, 8), (24, 3, 3, 3, 3), (24,), (24,), (24,)]
+    values = stand_ins.make(stand_ins.placements(list(map(torch.empty, shapes)), [0] * 5), 81, torch.device("cpu"))
+    assert comparison.fault(layer(values), layer, values, comparison.REDUCTION_FLOOR) == ""
+    for channel in range(3):
+        dropped = layer([values[0].index_fill(1, torch.tensor(channel), 0), *values[1:]])
+        assert "its error is" in comparison.fault(dropped, layer, values, comparison.REDUCTION_FLOOR)
 
 
 def test_a_kernel_that_writes_nothing_is_wrong(gpu, stock, monkeypatch):

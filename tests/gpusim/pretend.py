@@ -108,7 +108,7 @@ class PretendGpu:
                 pack(plan, weight, packed, stream)
 
         return [
-            (Tensor, "is_cuda", True),
+            (Tensor, "is_cuda", property(lambda tensor: True)),
             (Tensor, "get_device", lambda tensor: 0),
             (Tensor, "data_ptr", noted_data_ptr),
             (torch.cuda, "Event", self._event),
@@ -126,6 +126,7 @@ class PretendGpu:
 
 @contextlib.contextmanager
 def pretending(cache: os.PathLike[str], arch: str = "sm_80", multiprocessors: int = 2) -> Iterator[PretendGpu]:
+    torch.overrides.get_overridable_functions()  # PyTorch keeps this table, which must list the real methods
     gpu = PretendGpu()
     with contextlib.ExitStack() as stack:
         stack.enter_context(mock.patch.dict(os.environ, CONVFUSE_CACHE_DIR=os.fspath(cache)))

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 _PIECE = 1 << 22  # elements
-_BOUND = 1e-3  # on stand-ins, where only the epilogue rounds
+_BOUND = 1e-4  # on stand-ins, where only the epilogue rounds
 _SLACK = 4  # an epilogue may magnify rounding, and then does so for PyTorch too
 REDUCTION_FLOOR = 0.02  # a mean of values near 1 may be far smaller than the error that it inherits
 

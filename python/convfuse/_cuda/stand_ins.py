@@ -13,6 +13,8 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+_MEANS = (2, -1, 3, 1, -2, 0, 2)  # in quarters
+
 
 class Placement(NamedTuple):
     """All of a tensor that a kernel can depend on, apart from its values."""
@@ -45,8 +47,9 @@ def make(places: Sequence[Any], products: int, device: torch.device) -> list[Any
             continue
         span = 1 + sum((size - 1) * stride for size, stride in zip(place.shape, place.strides, strict=True))
         memory = torch.empty(place.offset + span, dtype=torch.float32, device=device)
-        if index == 0:  # its mean is not zero, so that something is left after a reduction
-            memory.random_(-6, 9, generator=generator).div_(4)
+        if index == 0:  # its mean differs from part to part, so that an error still shows after a reduction
+            for part, mean in zip(memory.chunk(len(_MEANS)), _MEANS, strict=False):
+                part.random_(mean - 6, mean + 7, generator=generator).div_(4)
         elif index == 1:
             memory.random_(-8, 9, generator=generator).div_(4 << round(math.log2(products) / 2))
         elif index == 2:
