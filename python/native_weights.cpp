@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -24,46 +23,46 @@ using Address = std::uintptr_t;
 using Sizes = std::vector<std::size_t>;
 
 constexpr std::size_t kLine = 16;  // floats in a cache line
+constexpr std::uint64_t kGoldenFraction = 0x9E37'79B9'7F4A'7C15U;
 
 float* floats(Address address) {
   if (address == 0) throw std::invalid_argument("a tensor has elements, but its memory has been freed");
   return reinterpret_cast<float*>(address);
 }
 
-// Each step is a bijection of its lane, so a change to one word always shows. The lanes hide the multiplier's latency.
-class Hash {
- public:
-  void add(const float* data, std::size_t count) {
-    for (; count >= kLine; count -= kLine, data += kLine) add_line(data);
-    if (count == 0) return;
-    std::array<float, kLine> last{};
-    std::copy_n(data, count, last.begin());
-    add_line(last.data());
-  }
+// Both halves of a product, so that every bit of each word reaches the whole state.
+[[gnu::always_inline]] inline std::uint64_t mix(std::uint64_t state, std::uint64_t first, std::uint64_t second) {
+  const auto product = static_cast<unsigned __int128>(first ^ kGoldenFraction) * (second ^ state);
+  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+}
 
-  [[nodiscard]] std::uint64_t value() const {
-    std::uint64_t result = 0;
-    for (const std::uint64_t lane : lanes_) result = mix(result, lane);
-    return result;
-  }
+[[gnu::always_inline]] inline std::uint64_t mix(std::uint64_t state, const float* four) {
+  std::uint64_t first = 0;
+  std::uint64_t second = 0;
+  std::memcpy(&first, four, sizeof first);
+  std::memcpy(&second, four + 2, sizeof second);
+  return mix(state, first, second);
+}
 
- private:
-  static std::uint64_t mix(std::uint64_t state, std::uint64_t word) {
-    constexpr std::uint64_t kGoldenFraction = 0x9E37'79B9'7F4A'7C15U;
-    return std::rotl((state ^ word) * kGoldenFraction, 29);
+// Hashes `lines` whole lines of the `count` floats at `data`, and the floats after the last whole one of all.
+// Four lanes hide the multiplier's latency.
+template <typename Start>
+std::uint64_t hash_lines(const float* data, std::size_t count, std::size_t lines, Start start) {
+  std::uint64_t a = kGoldenFraction * 3;
+  std::uint64_t b = kGoldenFraction * 5;
+  std::uint64_t c = kGoldenFraction * 7;
+  std::uint64_t d = kGoldenFraction * 9;
+  std::array<float, kLine> rest{};
+  std::copy_n(data + count / kLine * kLine, count % kLine, rest.begin());
+  for (std::size_t index = 0; index <= lines; ++index) {
+    const float* line = index < lines ? data + start(index) : rest.data();
+    a = mix(a, line);
+    b = mix(b, line + 4);
+    c = mix(c, line + 8);
+    d = mix(d, line + 12);
   }
-
-  void add_line(const float* line) {
-#pragma GCC unroll 8
-    for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
-      std::uint64_t word = 0;
-      std::memcpy(&word, line + 2 * lane, sizeof word);
-      lanes_[lane] = mix(lanes_[lane], word);
-    }
-  }
-
-  std::array<std::uint64_t, kLine / 2> lanes_{1, 2, 3, 4, 5, 6, 7, 8};
-};
+  return mix(mix(kGoldenFraction, a, b), c, d);
+}
 
 // The floats from a tensor's first element to its last.
 std::size_t extent(const Sizes& shape, const Sizes& strides) {
@@ -89,13 +88,12 @@ class Sample {
       }
     }
     for (std::size_t& start : starts_) start -= start % kLine;
+    std::erase_if(starts_, [&](std::size_t start) { return start + kLine > extent_; });  // always read
     std::ranges::sort(starts_);
   }
 
   [[nodiscard]] std::uint64_t hash(Address address) const {
-    Hash hash;
-    for (const std::size_t start : starts_) hash.add(floats(address) + start, std::min(kLine, extent_ - start));
-    return hash.value();
+    return hash_lines(floats(address), extent_, starts_.size(), [&](std::size_t line) { return starts_[line]; });
   }
 
  private:
@@ -130,9 +128,8 @@ class Watch {
   static constexpr std::size_t kLeastLines = 256;
 
   [[nodiscard]] std::uint64_t hash_piece(std::size_t start) const {
-    Hash hash;
-    hash.add(floats(address_) + start, std::min(piece_, extent_ - start));
-    return hash.value();
+    const std::size_t count = std::min(piece_, extent_ - start);
+    return hash_lines(floats(address_) + start, count, count / kLine, [](std::size_t line) { return line * kLine; });
   }
 
   Address address_;
