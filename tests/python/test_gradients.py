@@ -1,13 +1,18 @@
 """First and second derivatives, and training, match PyTorch's."""
 
+import itertools
+import weakref
+
 import convfuse
 import hypothesis
 import pytest
 import torch
 import torch.nn.functional as F
+from convfuse._run import derivatives as derivatives_module
 from models import Block, Net, assert_close, aten_operators, image, pair
 from problems import problems
 from torch import nn
+from torch.autograd import forward_ad
 from torch.utils.checkpoint import checkpoint
 
 pytestmark = pytest.mark.filterwarnings("ignore:Using padding='same'")
@@ -111,3 +116,153 @@ def test_training_stays_in_step():
             model.train(step % 3 != 2)(image()).square().mean().backward()
             optimizer.step()
     assert_close(models[1].state_dict(), models[0].state_dict())
+
+
+def deep():
+    layers = [nn.Conv2d(3, 4, 3, padding=1), nn.GELU(), Net(lambda m, x: m.conv(x)[:, :3], conv=nn.Conv2d(4, 4, 1))]
+    return nn.Sequential(*layers, Block(), nn.ConvTranspose2d(4, 2, 2, 2), nn.GroupNorm(1, 2), nn.Tanh()).eval()
+
+
+def of_all(model, x, loss):
+    return torch.autograd.grad(loss, [x, *model.parameters()])
+
+
+def second_derivative_of_l1(model, x):
+    first = torch.autograd.grad(model(x).abs().mean(), [x, *model.parameters()], create_graph=True)
+    return torch.autograd.grad(sum(each.square().sum() for each in first), [x, *model.parameters()])
+
+
+def zero_gradient(model, x):
+    result = model(x)
+    return torch.autograd.grad(result, [x, *model.parameters()], torch._efficientzerotensor(result.shape))
+
+
+def twice(model, x):
+    loss = model(x).square().sum()
+    loss.backward(retain_graph=True)
+    return of_all(model, x, loss)
+
+
+def batched(model, x):
+    result = model(x)
+    return torch.autograd.grad(result, [x, *model.parameters()], image(3, *result.shape), is_grads_batched=True)
+
+
+def mapped(model, x):
+    result, sources = model(x), [x, *model.parameters()]
+    return torch.vmap(lambda v: torch.autograd.grad(result, sources, v, retain_graph=True))(image(3, *result.shape))
+
+
+def dual_gradient(model, x):
+    result = model[:3](x)  # PyTorch has no such derivative of GroupNorm
+    with forward_ad.dual_level():
+        upstream = forward_ad.make_dual(torch.ones_like(result), image(*result.shape))
+        return forward_ad.unpack_dual(torch.autograd.grad(result, x, upstream)[0]).tangent
+
+
+def third_derivative(model, x):
+    loss = model(x).square().sum()
+    for _ in range(2):
+        loss = torch.autograd.grad(loss, x, create_graph=True)[0].square().sum()
+    return of_all(model, x, loss)
+
+
+def hooked(model, x):
+    with torch.autograd.graph.saved_tensors_hooks(lambda tensor: tensor.double(), lambda tensor: tensor.float()):
+        loss = model(x).square().sum()
+    return of_all(model, x, loss)
+
+
+def checkpointed(reentrant):
+    def run(model, x):
+        checkpoint(model, x, use_reentrant=reentrant).square().sum().backward()
+        return [x.grad, *(each.grad for each in model.parameters())]
+
+    return run
+
+
+def penalty_in_a_checkpoint(model, x):
+    (first,) = torch.autograd.grad(checkpoint(model, x, use_reentrant=False).square().sum(), x, create_graph=True)
+    return of_all(model, x, first.square().sum())
+
+
+def in_inference_mode(model, x):
+    loss = model(x).square().sum()
+    with torch.inference_mode():
+        return of_all(model, x, loss)
+
+
+def mutation_allowed(model, x):
+    with torch.autograd.graph.allow_mutation_on_saved_tensors():
+        result = model(given := x * 1)
+        given.neg_()
+        return of_all(model, x, result.mul_(2).sum())
+
+
+USES = [second_derivative_of_l1, zero_gradient, twice, batched, mapped, third_derivative, hooked, mutation_allowed]
+USES += [in_inference_mode, dual_gradient, checkpointed(True), checkpointed(False), penalty_in_a_checkpoint]
+
+
+@pytest.mark.filterwarnings("ignore:There is a performance drop", "ignore:.*torch.jit.script")
+@pytest.mark.parametrize("use", USES)
+def test_ways_to_differentiate(use):
+    results = []
+    for model in pair(deep()):
+        torch.manual_seed(5)
+        found = use(model, image().requires_grad_())
+        results.append(torch.cat([each.flatten() for each in found]))
+    assert_close(results[1], results[0], 1e-3)
+
+
+def test_an_undefined_gradient_stays_undefined():
+    class Barrier(torch.autograd.Function):
+        forward = staticmethod(lambda ctx, y: y.clone())
+        backward = staticmethod(lambda ctx, gradient: None)
+
+    fast = convfuse.optimize(nn.Sequential(nn.Conv2d(3, 4, 3), nn.GELU()))
+    Barrier.apply(fast(image())).sum().backward()
+    assert fast[0].weight.grad is None
+
+
+@pytest.mark.parametrize("through_the_operator", [False, True])
+@pytest.mark.parametrize("ask", [torch.autograd.grad, lambda loss, inputs: loss.backward(inputs=inputs)])
+def test_only_the_gradients_that_are_asked_for_are_computed(ask, through_the_operator, monkeypatch):
+    fast, x, seen = convfuse.optimize(Block().eval()), image().requires_grad_(), []
+    for name in ("of_input", "of_weight", "of_bias"):
+        function = getattr(derivatives_module, name)
+        monkeypatch.setattr(derivatives_module, name, lambda *a, n=name, f=function: seen.append(n) or f(*a))
+    torch.compiler.reset()
+    call = torch.compile(fast, backend="eager") if through_the_operator else fast
+    for source, expected in [
+        (x, ["of_input"] * 3),
+        (fast.conv1.weight, ["of_input", "of_weight"]),
+        (fast.shortcut[0].bias, ["of_bias"]),
+        (fast.norm2.weight, []),
+    ]:
+        seen.clear()
+        ask(call(x).sum(), [source])
+        assert seen == expected
+
+
+@pytest.mark.parametrize("formats", itertools.product([torch.contiguous_format, torch.channels_last], repeat=3))
+def test_gradients_have_pytorchs_layouts(formats):
+    x, upstream = image().contiguous(memory_format=formats[0]), image(2, 4, 4, 5).contiguous(memory_format=formats[1])
+    models = pair(nn.Sequential(nn.Conv2d(3, 4, 3), nn.SiLU()).to(memory_format=formats[2]))
+    expected, found = (torch.autograd.grad(m(x.requires_grad_()), [x, m[0].weight], upstream) for m in models)
+    assert [each.stride() for each in found] == [each.stride() for each in expected]
+
+
+def test_the_forward_pass_stays_fused_and_copies_no_residual():
+    fast = convfuse.optimize(Net(lambda m, x: (m.norm(m.conv(x)) + x[:, :1]).relu(), norm=nn.BatchNorm2d(4)).eval())
+    fast(x := image().requires_grad_())
+    assert not aten_operators(lambda: fast(x)) & {"convolution", "batch_norm", "add", "relu", "clone", "cat"}
+
+
+def test_the_backward_pass_frees_what_it_kept():
+    fast, x = convfuse.optimize(nn.Sequential(nn.Conv2d(3, 4, 3), nn.GELU())), image()
+    result, kept = fast(x), weakref.ref(x)
+    del x
+    result.sum().backward()
+    assert kept() is None
+    with pytest.raises(RuntimeError, match="a second time"):
+        result.sum().backward()

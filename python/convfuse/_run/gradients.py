@@ -1,151 +1,127 @@
-"""Derivatives of a site. They are made of differentiable calls, so derivatives of any order follow.
+"""A site as a node of PyTorch's autograd graph. The forward pass stays fused, and keeps no intermediate value.
 
-The forward pass is fused with gradients on too, and keeps no intermediate value: the backward pass computes the
-convolution again and differentiates the steps in PyTorch. Additions and a last ReLU need neither.
+`needs` says what the backward pass reads, `keeping` keeps it, and `backward` computes with it.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+import contextlib
+import itertools
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from convfuse._run import steps
-from convfuse._run.convolution import Convolution, Sizes
+from convfuse import _settings
+from convfuse._run import keeping
+from convfuse._run.backward import BackwardPass, Site
+from convfuse._run.convolution import Convolution
+from convfuse._run.keeping import Keeping
+from convfuse._run.steps import Step
 
-if TYPE_CHECKING:
-    from convfuse._run.site import Site
+_KEPT = 64
+_autocast = torch._C._is_any_autocast_enabled
+_REQUIRES_GRAD, _FALSE = itertools.repeat("requires_grad"), itertools.repeat(False)
 
-
-class Recipe(NamedTuple):
-    """What the backward pass of a site needs."""
-
-    recomputes: bool
-    relu: bool  # if it does not: whether the result went through a ReLU
-    # The values that we keep and PyTorch would not, by index. They are copied, because the model may overwrite them.
-    exposed: tuple[int, ...]
+Launch = Callable[[Sequence[Any], list[Any]], Tensor]
 
 
-def recipe(convolution: Convolution, chain: Sequence[steps.Step]) -> Recipe:
-    others = [step.op for step in chain if step.op not in ("add", "radd", "add_") and step.op not in steps.ALIASING]
-    relu = others == ["relu"] and chain[-1].op == "relu"
-    recomputes = bool(others) and not relu
-    operands = [step.args[0] for step in chain if recomputes and step.op in steps.ADDITIVE]
-    padded = (0,) if convolution.pad and not convolution.transposed else ()
-    return Recipe(recomputes, relu, padded + tuple(slot.index for slot in operands if isinstance(slot, steps.Slot)))
+class Recipe:
+    """How a site keeps its values. Threads share it without a lock: at worst two of them make the same decision."""
+
+    def __init__(self, convolution: Convolution, chain: tuple[Step, ...]) -> None:
+        self.ways: dict[tuple[Any, ...], Keeping | _TwoLaunches] = {}  # by launch and wanted gradients
+        self._convolution, self._chain = convolution, chain
+        self._copies_all = False
+
+    def keeping(self, values: Sequence[Any], traced: bool) -> Keeping:
+        return Keeping(self._convolution, self._chain, values, traced, self._copies_all)
+
+    def copy_all(self) -> None:
+        """For a site whose inputs have been seen to change behind PyTorch's back."""
+        self._copies_all = True
+        self.ways.clear()
+
+
+class _TwoLaunches:
+    """Runs the convolution alone, and then the steps behind a convolution that multiplies each channel by one."""
+
+    def __init__(self, site: Site, input: Tensor, weight: Tensor) -> None:
+        convolution, rank = site.convolution, site.convolution.rank
+        channels = convolution.output_shape(input.shape, weight.shape)[-rank - 1]
+        ones, zeros = (1,) * rank, (0,) * rank
+        self.first = site.variant(convolution)
+        self.second = site.variant(Convolution(False, ones, zeros, ones, zeros, channels), site.steps)
+        self.ones = weight.new_ones(channels, 1, *ones)
+
+    def __call__(self, values: Sequence[Any]) -> Any:
+        return self.second(self.first(*values[:3]), self.ones, None, *values[3:])
+
+
+def _choose(site: Site, values: Sequence[Any], traced: bool) -> Keeping | _TwoLaunches:
+    way: Keeping = site.recipe.keeping(values, traced)
+    if way.needs.replayed and not _settings.choice[0] and keeping.output_is_cheaper(site.convolution, *values[:2]):
+        return _TwoLaunches(site, *values[:2])
+    return way
+
+
+def track(site: Site, launch: Launch, values: Sequence[Any], addresses: list[Any]) -> Any:
+    """Runs a launch, which serves one set of shapes and strides. It reads the originals of any clones, by address."""
+    ways = site.recipe.ways
+    key = (launch, *map(getattr, values, _REQUIRES_GRAD, _FALSE))
+    way = ways.get(key)
+    if way is None:
+        if len(ways) >= _KEPT:
+            ways.clear()
+        way = ways[key] = _choose(site, values, False)
+    if type(way) is not Keeping:
+        if not _settings.recorders:
+            return way(values)
+        way = site.recipe.keeping(values, False)  # `explain` reports on `launch`
+    return _apply((site, way, launch, addresses), *(way.prepared(values) if way.prepares else values))
+
+
+def track_operator(site: Site, operator: Callable[[Sequence[Any]], Tensor], values: Sequence[Any]) -> Any:
+    """The same for a call that PyTorch's compiler may be tracing. `operator` must take one value more, unread."""
+    way = _choose(site, values, True)
+    if isinstance(way, _TwoLaunches):
+        return way(values)
+    return _apply((site, way, operator, None), *way.prepared(values))
+
+
+def _attach(site: Site, result: Tensor, values: Sequence[Any]) -> Any:
+    return track_operator(site, lambda _: result.detach(), values)
 
 
 class _Convolution(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, call: tuple[Site, Any, list[Any]], *values: Any) -> Any:
-        site, launch, addresses = call
-        output = launch(values, addresses)
-        save(ctx, site, values, output)
+    def forward(ctx: Any, call: tuple[Site, Keeping, Any, Any], *values: Any) -> Any:
+        _, way, launch, addresses = ctx.call = call
+        if way.traced:  # the compiler keeps in the forward pass only what the output depends on
+            joined = way.join(values, addresses) if way.parts else None
+            output = launch(values if joined is None else (*values, joined))
+        else:  # a GPU starts on the convolution first
+            output = launch(values, addresses)
+            joined = way.join(values, addresses) if way.parts else None
+        if way.samples:
+            ctx.marks = way.marks(values, addresses)
+        ctx.save_for_backward(*way.pick((*values, joined, output)))
+        ctx.set_materialize_grads(False)
         return output
 
     @staticmethod
-    def backward(ctx: Any, *gradient: Tensor) -> tuple[Tensor | None, ...]:
-        return None, *backward(ctx, ctx.needs_input_grad[1:], gradient[0])
+    def backward(ctx: Any, *gradients: Tensor | None) -> tuple[Tensor | None, ...]:
+        (gradient,) = gradients
+        if gradient is None:
+            return (None,) * len(ctx.needs_input_grad)
+        site, way, _, addresses = ctx.call
+        if gradient._is_zerotensor():  # it has no memory
+            gradient = gradient.clone()
+        # The forward pass ran without autocast.
+        with torch.autocast(gradient.device.type, enabled=False) if _autocast() else contextlib.nullcontext():
+            return None, *BackwardPass(ctx, site, way, addresses, _attach).run(gradient)
 
 
 # Function.apply itself only prepares for torch.func, whose tensors never get this far, and takes microseconds.
 _apply = super(torch.autograd.Function, _Convolution).apply
-
-
-def track(site: Site, launch: Any, values: Sequence[Any], addresses: list[Any]) -> Any:
-    """Runs the launch as a node of PyTorch's autograd graph. It reads the originals of any copies, by address."""
-    return _apply((site, launch, addresses), *(protected(site, values) if site.recipe.exposed else values))
-
-
-def protected(site: Site, values: Sequence[Any]) -> list[Any]:
-    copies = list(values)
-    for index in site.recipe.exposed:
-        if isinstance(values[index], Tensor) and not isinstance(values[index], torch.nn.Parameter):
-            copies[index] = values[index].clone()
-    return copies
-
-
-def save(ctx: Any, site: Site, values: Sequence[Any], output: Tensor) -> None:
-    ctx.site = site
-    if site.recipe.recomputes:
-        ctx.numbers = [None if isinstance(value, Tensor) else value for value in values]
-        ctx.save_for_backward(*[value if isinstance(value, Tensor) else None for value in values])
-    else:
-        ctx.operand_shapes = values[3:] and [getattr(value, "shape", None) for value in values[3:]]
-        ctx.save_for_backward(values[0], values[1], output if site.recipe.relu else None)
-
-
-def backward(ctx: Any, needed: Sequence[bool], gradient: Tensor) -> list[Tensor | None]:
-    """A gradient, or None, for each of the site's values."""
-    site, saved = ctx.site, ctx.saved_tensors
-    with torch.autocast(gradient.device.type, enabled=False):  # the forward pass ran without it
-        if site.recipe.recomputes:
-            values = [number if tensor is None else tensor for tensor, number in zip(saved, ctx.numbers, strict=True)]
-            return _through_steps(site, values, needed, gradient)
-        input, weight, output = saved
-        if output is not None:
-            gradient = torch.ops.aten.threshold_backward(gradient, output, 0)
-        others = [axis for axis in range(-gradient.dim(), 0) if axis != -site.convolution.rank - 1]
-        operands = zip(ctx.operand_shapes, needed[3:], strict=True)
-        return [
-            _of_input(site, input, weight, gradient) if needed[0] else None,
-            _of_weight(site.convolution, input, weight, gradient) if needed[1] else None,
-            gradient.sum(others) if needed[2] else None,
-            *(gradient.sum_to_size(shape) if need else None for shape, need in operands),
-        ]
-
-
-def _through_steps(site: Site, values: list[Any], needed: Sequence[bool], gradient: Tensor) -> list[Tensor | None]:
-    again = torch.is_grad_enabled()  # the result will itself be differentiated
-    with torch.enable_grad():
-        for index, value in enumerate(values):
-            if needed[index]:  # a node of its own, even where one tensor fills two places
-                values[index] = value.view_as(value) if again else value.detach().requires_grad_()
-            elif isinstance(value, Tensor):
-                values[index] = value.detach()
-        result = steps.apply(site.steps, site.variant(site.convolution)(*values[:3]), values)
-    wanted = [value for value, need in zip(values, needed, strict=True) if need]
-    found = iter(torch.autograd.grad(result, wanted, gradient, create_graph=again, allow_unused=True))
-    return [next(found) if need else None for need in needed]
-
-
-def _as_padding(before: Sizes, after: Sizes) -> Sizes:
-    return tuple(margin for pair in zip(before[::-1], after[::-1], strict=True) for margin in pair)
-
-
-def _of_input(site: Site, input: Tensor, weight: Tensor, gradient: Tensor) -> Tensor:
-    """The same convolution the other way round."""
-    convolution = site.convolution
-    rank = convolution.rank
-    zeros = (0,) * rank
-    before, after = convolution.margins(weight.shape[2:])
-    reverse = convolution._replace(
-        transposed=not convolution.transposed, padding=zeros, output_padding=zeros, pad=_as_padding(before, after)
-    )
-    sizes, reached = input.shape[-rank:], reverse.output_shape(gradient.shape, weight.shape)[-rank:]
-    if reverse.transposed:  # the last inputs may lie past the last stride
-        reverse = reverse._replace(output_padding=tuple(int(a - b) for a, b in zip(sizes, reached, strict=True)))
-    result: Tensor = site.variant(reverse)(gradient, weight, None)
-    for axis, size in enumerate(sizes, -rank):
-        if result.shape[axis] != size:  # an output_padding of a whole stride or more
-            result = result.narrow(axis, 0, size)
-    return result
-
-
-def _of_weight(convolution: Convolution, input: Tensor, weight: Tensor, gradient: Tensor) -> Tensor:
-    """PyTorch's."""
-    if input.dim() < weight.dim():
-        input, gradient = input.unsqueeze(0), gradient.unsqueeze(0)
-    before, after = convolution.margins(weight.shape[2:])
-    if before != after and convolution.transposed:
-        gradient = torch.nn.functional.pad(gradient, _as_padding(before, after))
-    elif before != after:
-        input = torch.nn.functional.pad(input, _as_padding(before, after))
-    padding = before if before == after else (0,) * convolution.rank
-    geometry = (convolution.stride, padding, convolution.dilation, convolution.transposed, convolution.output_padding)
-    result: Tensor = torch.ops.aten.convolution_backward(
-        gradient, input, weight, None, *geometry, convolution.groups, (False, True, False)
-    )[1]
-    return result

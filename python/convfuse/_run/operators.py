@@ -6,6 +6,7 @@ PyTorch's own convolution; Dynamo can record that call without tracing any of th
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import json
 from collections.abc import Sequence
@@ -14,12 +15,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from convfuse._run import gradients, launch, lowering
+from convfuse._run import dispatch, gradients, launch, lowering, packing
 from convfuse._run import site as sites
 from convfuse._run.convolution import Convolution, parse
 from convfuse._run.steps import Slot, Step
 from convfuse._settings import Settings
-from convfuse._version import __version__
+
+_AS_USUAL = contextlib.nullcontext()
 
 _library = torch.library.Library("convfuse", "DEF")
 _library.define("fused(Tensor input, Tensor weight, Tensor? bias, Tensor[] operands, str site, bool last) -> Tensor")
@@ -30,15 +32,7 @@ _library.define(
 )
 
 
-def encode(convolution: Convolution, chain: Sequence[Step], settings: Settings) -> str:
-    """A site as text, which is part of the compiler's cache keys. The version keeps other releases' entries apart."""
-    return json.dumps([convolution, chain, settings, __version__], default=_encode_argument, separators=(",", ":"))
-
-
-def _encode_argument(value: Any) -> Any:
-    if isinstance(value, Slot):
-        return {"slot": value.index}
-    return int(value) if hasattr(value, "__index__") else float(value)
+arguments = dispatch.arguments
 
 
 def _decode_argument(value: Any) -> Any:
@@ -53,33 +47,12 @@ def decode(text: str) -> sites.Site:
     return sites.Site(Convolution(*convolution), tuple(Step(*step) for step in chain), Settings(*settings))
 
 
-def arguments(
-    site: sites.Site, epilogue: lowering.Epilogue, values: Sequence[Any], stand_ins: Sequence[Any]
-) -> tuple[Any, ...]:
-    """Those of `convfuse::fused`, with each tensor among `values` replaced by its entry in `stand_ins`."""
-    operands: list[Any] = []
-
-    def place(arg: Any) -> Any:
-        if not isinstance(arg, Slot):
-            return arg
-        if not isinstance(values[arg.index], Tensor):
-            return values[arg.index]
-        operands.append(stand_ins[arg.index])
-        return Slot(len(operands) + 2)
-
-    chain = [Step(step.op, tuple(map(place, step.args))) for step in epilogue.fused]
-    return *stand_ins[:3], operands, encode(site.convolution, chain, site.settings), epilogue.channels_last
-
-
-def call(site: sites.Site, epilogue: lowering.Epilogue, values: Sequence[Any]) -> Any:
-    if torch.is_grad_enabled() and any(isinstance(value, Tensor) and value.requires_grad for value in values):
-        values = gradients.protected(site, values)
-    return torch.ops.convfuse.fused(*arguments(site, epilogue, values, values))
-
-
 def _fused(input: Tensor, weight: Tensor, bias: Tensor | None, operands: list[Tensor], site: str, last: bool) -> Any:
     runner = decode(site)
-    result = runner.run((input, weight, bias, *operands), False)
+    # Inductor replays its CUDA graphs without us, and nobody would capture them again after a change to the weights.
+    captured = runner.settings.frozen and input.is_cuda and torch.cuda.is_current_stream_capturing()
+    with packing.anew() if captured else _AS_USUAL:
+        result = runner.run((input, weight, bias, *operands), False)
     # The compiler may pass other strides than it traced with, and counts on the layout that it was promised.
     if not last:
         return result.contiguous()
@@ -93,15 +66,15 @@ def _fake(input: Tensor, weight: Tensor, bias: Tensor | None, operands: list[Ten
     return input.new_empty_strided(shape, launch.result_strides(runner.convolution, lowering.Epilogue(shape, last)))
 
 
-def _save(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-    values = (*inputs[:3], *inputs[3])
-    ctx.needed = [value is not None and value.requires_grad for value in values]
-    gradients.save(ctx, decode(inputs[4]), values, output)
+def _tracked(input: Tensor, weight: Tensor, bias: Tensor | None, operands: list[Tensor], site: str, last: bool) -> Any:
+    def launch(values: Sequence[Any]) -> Any:
+        with torch._C._AutoDispatchBelowAutograd():
+            return torch.ops.convfuse.fused.default(*values[:3], list(values[3:]), site, last)
 
-
-def _backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
-    found = gradients.backward(ctx, ctx.needed, gradient)
-    return *found[:3], found[3:], None, None
+    values = (input, weight, bias, *operands)
+    if torch.is_grad_enabled() and any(value is not None and value.requires_grad for value in values):
+        return gradients.track_operator(decode(site), launch, values)
+    return launch(values)
 
 
 def bind(*args: Any) -> tuple[tuple[Any, ...], tuple[Any, ...], Settings]:
@@ -130,4 +103,4 @@ def convolution(tensors: Sequence[Any], parameters: Sequence[Any], settings: Set
 _library.impl("convolution", _convolution, "CompositeImplicitAutograd")
 _library.impl("fused", _fused, "CompositeExplicitAutograd")
 _library._register_fake("fused", _fake)
-torch.library.register_autograd("convfuse::fused", _backward, setup_context=_save, lib=_library)
+_library.impl("fused", _tracked, "Autograd")

@@ -14,7 +14,7 @@ from torch.autograd import forward_ad
 
 from convfuse import _settings
 from convfuse._errors import FallbackError
-from convfuse._run import checks, fallback, gradients, launch, lowering, operators, routes, steps, subclasses
+from convfuse._run import checks, dispatch, fallback, gradients, launch, lowering, routes, steps, subclasses
 from convfuse._run.convolution import Convolution
 from convfuse._run.steps import Step
 from convfuse._settings import Settings
@@ -47,7 +47,7 @@ class Site:
         self.settings = settings
         self.origin = Origin()
         self.__name__ = "convolution"
-        self.recipe = gradients.recipe(convolution, chain)
+        self.recipe = gradients.Recipe(convolution, chain)
         self._routes = routes.Routes()
 
     def __call__(self, *values: Any) -> Any:
@@ -66,7 +66,7 @@ class Site:
         if not any(isinstance(size, torch.SymInt) for value in values[:2] for size in value.shape + value.stride()):
             launch.describe(self.convolution, values)
         epilogue = lowering.lower(self.convolution, self.steps, values)
-        return steps.apply(epilogue.rest, operators.call(self, epilogue, values), values)
+        return steps.apply(epilogue.rest, dispatch.call(self, epilogue, values), values)
 
     def run(self, values: Sequence[Any], differentiate: bool) -> Any:
         """Every call passes through here, so it is written for speed."""

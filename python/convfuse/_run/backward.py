@@ -1,0 +1,164 @@
+"""The backward pass of a site's node: finds the gradients that are asked for, from what the forward pass kept."""
+
+from __future__ import annotations
+
+import itertools
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
+
+import torch
+from torch import Tensor
+from torch._functorch.pyfunctorch import temporarily_clear_interpreter_stack
+
+from convfuse._run import derivatives, needs, packing, steps
+from convfuse._run.convolution import Convolution
+from convfuse._run.keeping import JOINED, RESULT, Keeping
+from convfuse._run.steps import Step
+
+_OVERWRITTEN = (
+    "convfuse: a convolution's input was overwritten through .data or NumPy before its backward pass, so this gradient "
+    "may differ from PyTorch's. From now on that convolution keeps a copy."
+)
+
+
+class Site(Protocol):
+    convolution: Convolution
+    steps: tuple[Step, ...]
+    recipe: Any
+
+    def __call__(self, *values: Any) -> Any: ...
+
+    def variant(self, convolution: Convolution, chain: tuple[Step, ...] = ()) -> Site: ...
+
+
+# Gives a site's result, which is known already, its place in the graph after the site's values.
+Attach = Callable[[Site, Tensor, Sequence[Any]], Tensor]
+
+
+class _Substitute(torch.autograd.Function):
+    """The second tensor's value, in the first one's place in the graph."""
+
+    @staticmethod
+    def forward(ctx: Any, place: Tensor, value: Tensor) -> Tensor:
+        return value.detach()
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        return gradients[0], None
+
+
+def _will_run(node: Any) -> bool:
+    """Whether this backward pass goes on to the node: `autograd.grad` and `backward(inputs=...)` leave some out."""
+    try:
+        return bool(torch._C._will_engine_execute_node(node))
+    except RuntimeError:  # it refuses a leaf whose gradient `autograd.grad` returns, and any call outside the engine
+        return True
+
+
+class BackwardPass:
+    """One backward pass of a node. It is made of differentiable calls, so derivatives of any order follow."""
+
+    def __init__(self, ctx: Any, site: Site, way: Keeping, addresses: list[Any], attach: Attach) -> None:
+        self.site, self.way, self.attach = site, way, attach
+        self.nodes = {index: edge[0] for index, edge in zip(way.shapes, ctx.next_functions, strict=True)}
+        self.asked = tuple(wanted and _will_run(self.nodes[index]) for index, wanted in enumerate(way.wanted))
+        self.needs = needs.find(self.site.steps, way.padded, self.asked)
+        self.again = torch.is_grad_enabled()  # the gradients will themselves be differentiated
+        self.saved = self._unpack(ctx)
+        self.copies = way.split(self.saved.get(JOINED))
+        self.numbers = {index: addresses[index] for index in way.numbers}
+        if self.needs.replayed and way.samples and way.is_overwritten(self.saved, ctx.marks):
+            site.recipe.copy_all()
+            warnings.warn(_OVERWRITTEN, RuntimeWarning, stacklevel=1)
+
+    def _unpack(self, ctx: Any) -> dict[int, Tensor]:
+        """A tensor that was changed in place is no error if only gradients that were not asked for would read it."""
+        try:
+            return dict(zip(self.way.saved, ctx.saved_tensors, strict=True))
+        except RuntimeError as error:
+            if "inplace operation" not in str(error):
+                raise
+            packed = dict(zip(self.way.saved, ctx._raw_saved_tensors, strict=True))
+            saved = {}
+            if RESULT in packed:  # only `saved_tensors` can give it its place in the graph
+                result = getattr(packed[RESULT], "data", None)
+                if self.again or result is None or result._version:
+                    raise
+                saved[RESULT] = result
+        read = {JOINED} | self.needs.referenced | (self.needs.unchanged - {part.place for part in self.way.parts})
+        return saved | {index: each.unpack() for index, each in packed.items() if index in read}
+
+    def current(self, index: int) -> Any:
+        """A value as PyTorch's backward pass would read it, and in its place in the graph. None if it was not kept."""
+        if index in self.saved:
+            return self.saved[index]
+        copy = self.copies.get(index)
+        if copy is not None and self.again and self.way.wanted[index]:
+            return _Substitute.apply(self.nodes[index].variable, copy)
+        return self.numbers.get(index, copy)
+
+    def run(self, gradient: Tensor) -> list[Tensor | None]:
+        """A gradient, or None, for each of the site's values."""
+        site, shapes = self.site, self.way.shapes
+        if self.needs.from_result:
+            gradient = derivatives.from_result(site.steps[-1].op, self.saved[RESULT], gradient)
+        if all(step.op in ("add", "radd", "add_") or step.op in steps.ALIASING for step in self.needs.inner):
+            operands = [gradient.sum_to_size(shapes[i]) if asked else None for i, asked in enumerate(self.asked[3:], 3)]
+        else:
+            gradient, *operands = self._through_steps(gradient)
+        found: list[Tensor | None] = [None, None, None, *operands]
+        if self.asked[0]:
+            found[0] = derivatives.of_input(
+                site.convolution, shapes[0], self.way.channels_last, self.saved[1], gradient, site.variant
+            )
+        if self.asked[1]:
+            packing.expect_change(self.saved[1])
+            found[1] = derivatives.of_weight(site.convolution, self.current(0), self.saved[1], gradient)
+        if self.asked[2]:
+            found[2] = derivatives.of_bias(site.convolution, gradient)
+        return found
+
+    def _through_steps(self, gradient: Tensor) -> list[Any]:
+        """The gradients of the convolution's own output and of each operand."""
+        asked = (any(self.asked[:3]), *self.asked[3:])
+        # Only the gradient can be batched by `vmap`.
+        with temporarily_clear_interpreter_stack(), torch.inference_mode(False), torch.enable_grad():
+            result, sources = self._replay(gradient.device, asked)
+        inputs = list(itertools.compress(sources, asked))
+        found = iter(torch.autograd.grad(result, inputs, gradient, create_graph=self.again, allow_unused=True))
+        return [next(found) if each else None for each in asked]
+
+    def _replay(self, device: torch.device, asked: Sequence[bool]) -> tuple[Tensor, list[Any]]:
+        """Builds PyTorch's own graph of the steps: intermediate values as they were, and operands as they are now."""
+
+        def unread(shape: Sequence[int]) -> Tensor:
+            return torch.ones((), dtype=torch.float32, device=device).expand(shape)
+
+        def source(value: Any, asked: bool) -> Any:
+            if not isinstance(value, Tensor):
+                return value
+            if self.again and value.requires_grad:  # a node of its own, even where one tensor fills two places
+                return value.view_as(value)
+            return value.detach().requires_grad_(asked)
+
+        shapes, replayed = self.way.shapes, self.needs.replayed
+        now = [self.current(index) for index in range(len(self.asked))]
+        now = [unread(shapes[index]) if value is None and index in shapes else value for index, value in enumerate(now)]
+        then = [self.copies.get(index, value) for index, value in enumerate(now)]
+        if replayed:
+            plain = self.site.variant(self.site.convolution)
+            with torch.no_grad():
+                output = plain(*then[:3])
+            y = self.attach(plain, output, now[:3]) if self.again else output
+        else:
+            y = unread(self.site.convolution.output_shape(shapes[0], shapes[1]))
+        sources = list(map(source, [y, *now[3:]], asked))
+        y, now[3:] = sources[0], sources[1:]
+        for count, step in enumerate(self.needs.inner, 1):
+            before, y = y, steps.apply([step], y, now)
+            if count < replayed and any(index in self.saved and index in self.copies for index in needs.slots(step)):
+                with torch.no_grad():
+                    was = steps.apply([step], before, then)
+                y = _Substitute.apply(y, was)
+        return y, sources

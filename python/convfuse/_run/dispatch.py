@@ -1,0 +1,54 @@
+"""Writes a site as a call of `convfuse::fused`, the operator that `operators` defines."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import torch
+from torch import Tensor
+
+from convfuse._run import lowering
+from convfuse._run.convolution import Convolution
+from convfuse._run.steps import Slot, Step
+from convfuse._settings import Settings
+from convfuse._version import __version__
+
+
+class Site(Protocol):
+    convolution: Convolution
+    settings: Settings
+
+
+def encode(convolution: Convolution, chain: Sequence[Step], settings: Settings) -> str:
+    """A site as text, which is part of the compiler's cache keys. The version keeps other releases' entries apart."""
+    return json.dumps([convolution, chain, settings, __version__], default=_encode_argument, separators=(",", ":"))
+
+
+def _encode_argument(value: Any) -> Any:
+    if isinstance(value, Slot):
+        return {"slot": value.index}
+    return int(value) if hasattr(value, "__index__") else float(value)
+
+
+def arguments(
+    site: Site, epilogue: lowering.Epilogue, values: Sequence[Any], stand_ins: Sequence[Any]
+) -> tuple[Any, ...]:
+    """Those of `convfuse::fused`, with each tensor among `values` replaced by its entry in `stand_ins`."""
+    operands: list[Any] = []
+
+    def place(arg: Any) -> Any:
+        if not isinstance(arg, Slot):
+            return arg
+        if not isinstance(values[arg.index], Tensor):
+            return values[arg.index]
+        operands.append(stand_ins[arg.index])
+        return Slot(len(operands) + 2)
+
+    chain = [Step(step.op, tuple(map(place, step.args))) for step in epilogue.fused]
+    return *stand_ins[:3], operands, encode(site.convolution, chain, site.settings), epilogue.channels_last
+
+
+def call(site: Site, epilogue: lowering.Epilogue, values: Sequence[Any]) -> Any:
+    return torch.ops.convfuse.fused(*arguments(site, epilogue, values, values))
