@@ -27,6 +27,7 @@ RESULTS ?= results/gpu-check
 # Further arguments for the command behind `bench`, `sim`, `gpu-check` or `test-python`.
 ARGS ?=
 
+started := $(shell date +%s)
 configure = cmake -S . -G Ninja --log-level=WARNING -B build/$(1)
 release = $(call configure,release) -DCONVFUSE_PYTHON=ON -DPython_EXECUTABLE=$(python)
 ctest = cmake --build build/$(1) && ctest --test-dir build/$(1) --output-on-failure --no-tests=error -j 2
@@ -51,8 +52,11 @@ bench: build
 sim: simulator
 	$(python) -m gpusim.run --arch $(ARCH) $(ARGS) $(CASES)
 
-gpu-check: $(call needs,test) simulator
-	$(python) -m gpu_check --results $(RESULTS) $(ARGS)
+# Only one step needs the simulator, so the others go on if that does not build.
+gpu-check: $(call needs,test)
+	$(release) -DCONVFUSE_GPUSIM=ON
+	cmake --build build/release || cmake --build build/release --target _native
+	exec $(python) -m gpu_check --results "$(RESULTS)" --started $(started) $(ARGS)
 
 test: test-cpp test-python test-sanitizers test-neon
 

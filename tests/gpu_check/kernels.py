@@ -1,10 +1,9 @@
-"""Step 2: one kernel family on small cases, against float64, on a stream of its own and replayed from a graph."""
+"""Checks one kernel family on small cases, against float64, on a stream of its own and replayed from a graph."""
 
 import argparse
 import copy
 import functools
 import sys
-from pathlib import Path
 
 import convfuse
 import torch
@@ -14,9 +13,8 @@ from convfuse._bench.accuracy import EPILOGUE_FLOOR, Reference
 from convfuse._bench.cases import read_cases
 from gpusim.backend import Setup, simulated
 
-from gpu_check.runner import NOT_APPLICABLE
-
-CASES = Path(__file__).with_name("cases.json")
+from gpu_check import candidates, items
+from gpu_check.suites import SMALL_CASES
 
 
 def on_a_stream(fast, inputs):
@@ -83,15 +81,17 @@ def main(arguments=None):
     if options.rehearse:
         device, forced = torch.device("cpu"), functools.partial(simulated, Setup("sm_90a", tf32, options.family))
     with machine.convolving_in("tf32" if tf32 else "ieee", torch.device("cuda")):
-        for case in read_cases(CASES):
-            try:
-                right, remark = check(case, forced, device, repeats, tf32)
-            except RuntimeError as error:
-                right, remark = False, str(error)
-            verdicts.append(right)
-            print(f"{case.name}: {'passed' if right else 'not taken' if right is None else 'FAILED'}: {remark}")
+        for case in read_cases(SMALL_CASES):
+            if items.pending(name := f"{case.name}: {options.family}"):
+                with items.item(name) as report:
+                    for candidate in candidates.of_family(case, options.family, options.rehearse)[:1]:
+                        print(f"{case.name}: running {candidate.name}")
+                    right, remark = check(case, forced, device, repeats, tf32)
+                    verdicts.append(right)
+                    report.failure = remark * (right is False)
+                    print(f"{name}: {'not taken: ' * (right is None)}{remark}")
     print(f"{verdicts.count(True)} passed, {verdicts.count(False)} failed, {verdicts.count(None)} not taken")
-    return 1 if False in verdicts else 0 if True in verdicts else NOT_APPLICABLE
+    return items.NOT_APPLICABLE if set(verdicts) == {None} else int(False in verdicts)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Step 3: how cuDNN rounds its operands, and whether convfuse would pass KernelBench's test against it."""
+"""Finds how cuDNN rounds its operands, and whether convfuse would pass KernelBench's test against it."""
 
 import argparse
 import copy
@@ -9,7 +9,7 @@ from convfuse._bench import layers
 from convfuse._bench.accuracy import error, round_to_tf32
 from convfuse._bench.cases import headline, read_cases
 
-from gpu_check.kernels import CASES
+from gpu_check.suites import SMALL_CASES
 
 ROUNDINGS = {
     "exact fp32": lambda values: values,
@@ -44,7 +44,7 @@ def main(arguments=None):
     options = parser.parse_args(arguments)
     found, agreeing = [], 0
     # cuDNN picks its kernel by size, so it gets the whole batch, of which the first sample is compared.
-    for case in read_cases(CASES)[:5] if options.small else headline():
+    for case in read_cases(SMALL_CASES)[:5] if options.small else headline():
         torch.manual_seed(0)
         conv = layers.Layer(case).conv.to(options.device)
         x = torch.rand(case.x, device=options.device)  # with default weights, as KernelBench has it

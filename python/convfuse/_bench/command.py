@@ -118,8 +118,7 @@ def _attempt(
             return False, f"{workload.name}: does not fit in memory; try a smaller --batch"
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
         return False, f"{workload.name}: FAILED, {kind}{first_line(error)}"
-    if outcome.kernels:
-        outcome.floor_ns = 1e9 * max(outcome.flops / results.flops_per_second, outcome.bytes / results.bytes_per_second)
+    outcome.floor_ns = results.floor_ns(outcome)
     results.outcomes.append(outcome)
     return all(attempt.status == PASSED for attempt in (outcome.ours, *outcome.forced)), tables.summary(outcome)
 

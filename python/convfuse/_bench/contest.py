@@ -19,6 +19,7 @@ from convfuse import _settings
 from convfuse._bench import machine, memory
 from convfuse._bench.accuracy import Reference, call_seeded, tensors
 from convfuse._bench.peers import Peer
+from convfuse._bench.revision import revision
 from convfuse._bench.timing import Turn, take_turns
 from convfuse._bench.workloads import Workload
 from convfuse._explain import PYTORCH, Row
@@ -51,10 +52,10 @@ class _Judge:
 
     @torch.no_grad()
     def __init__(
-        self, workload: Workload, model: nn.Module, inputs: list[Any], device: torch.device, exact: bool
+        self, workload: Workload, model: nn.Module, inputs: list[Any], device: torch.device, exact: bool, tf32: bool
     ) -> None:
         # Dropout draws the same numbers only in the same precision, layout and implementation.
-        self.random, tf32 = workload.random, machine.uses_tf32(device)
+        self.random = workload.random
         exact = exact and not self.random
         with machine.convolving_in("ieee", device), machine.switched(torch.backends.cudnn, benchmark=False):
             self.reference = Reference.of(model, inputs, tf32=tf32, floor=workload.floor, exact=exact)
@@ -100,82 +101,106 @@ def _failure_noted(attempt: Attempt, status: str = "runtime_error") -> Iterator[
         attempt.status, attempt.note = status, f"{type(error).__name__}: {first_line(error)}"
 
 
-def _ours(
-    model: nn.Module, inputs: list[Any], settings: Settings, judge: _Judge, progress: Progress
-) -> tuple[list[Entry], list[Row]]:
-    """The planner's choice, then each algorithm if those are wanted; and `explain`'s rows."""
-    name = OURS + (f" ({', '.join(settings.switches)})" if settings.switches else "")
-    call = f"convfuse.optimize(model{''.join(f', {switch}=True' for switch in settings.switches)})"
-    attempt, turn, rows = Attempt(name, machine.revision(), call), None, []
-    progress(f"checking {name}", 0)
-    with _failure_noted(attempt):
-        fast = convfuse.optimize(copy.deepcopy(model), strict=True, **settings.switches)
-        turn = Turn(name, functools.partial(fast, *inputs), functools.partial(_our_setting, settings.device))
-        judge.check(attempt, turn)
-        with turn.setting():
-            rows = list(convfuse.explain(fast, *inputs).rows)
-    if unseen := [row for row in rows if row.kernel == PYTORCH]:
-        attempt.status, attempt.note = "policy_violation", f"{unseen[0].name} ran in PyTorch: {unseen[0].reason}"
-    if attempt.status == PASSED and not rows:
-        raise InputError("the model runs no convolution, so convfuse would have nothing to do")
-    entries: list[Entry] = [(attempt, turn)]
-    for candidate in rows[0].candidates if turn and settings.algorithms and len(rows) == 1 else ():
-        if candidate.refusal:
-            continue
-        forced = Attempt(candidate.name, attempt.revision, call, algorithm=candidate.name)
-        forced.estimate_ns = candidate.seconds * 1e9
-        setting = functools.partial(_our_setting, settings.device, candidate.name)
-        entries.append((forced, own := Turn(candidate.name, functools.partial(fast, *inputs), setting)))
-        progress(f"checking {candidate.name}", 0)
-        with _failure_noted(forced):
-            judge.check(forced, own)
-    return entries, rows
+class Contest:
+    """One workload's model, inputs and reference. Entering a contestant checks its result, and gives its turn."""
 
+    def __init__(self, workload: Workload, settings: Settings, *, exact: bool, tf32: bool | None = None) -> None:
+        """The reference is float64 if `exact`. `tf32` says whether to allow for it, if not as the device does."""
+        self._workload, self._settings = workload, settings
+        self._model, self._inputs = workload.build(settings.device)
+        tf32 = machine.uses_tf32(settings.device) if tf32 is None else tf32
+        self._judge = _Judge(workload, self._model, self._inputs, settings.device, exact, tf32)
+        self.rows: list[Row] = []  # of `explain`, once the planner's choice has been entered
 
-def _peer(peer: Peer, model: nn.Module, inputs: list[Any], judge: _Judge) -> list[Entry]:
-    attempt, turn = Attempt(peer.name, peer.revision, peer.call), None
-    with _failure_noted(attempt), torch.no_grad():
-        call = peer.prepare(copy.deepcopy(model), inputs)
+    @functools.cached_property
+    def _fast(self) -> nn.Module:
+        return convfuse.optimize(copy.deepcopy(self._model), strict=True, **self._settings.switches)
+
+    def our_attempt(self, candidate: Any = None) -> Attempt:
+        """The planner's choice, or one of its candidates."""
+        switches = self._settings.switches
+        call = f"convfuse.optimize(model{''.join(f', {switch}=True' for switch in switches)})"
+        if candidate is None:
+            return Attempt(OURS + (f" ({', '.join(switches)})" if switches else ""), revision(), call)
+        estimate = candidate.seconds * 1e9
+        return Attempt(candidate.name, revision(), call, algorithm=candidate.name, estimate_ns=estimate)
+
+    def enter_ours(self, attempt: Attempt) -> Turn:
+        setting = functools.partial(_our_setting, self._settings.device, attempt.algorithm)
+        turn = Turn(attempt.name, functools.partial(self._fast, *self._inputs), setting)
+        self._judge.check(attempt, turn)
+        if not attempt.algorithm:
+            with turn.setting():
+                self.rows = list(convfuse.explain(self._fast, *self._inputs).rows)
+            for row in [row for row in self.rows if row.kernel == PYTORCH][:1]:
+                attempt.status, attempt.note = "policy_violation", f"{row.name} ran in PyTorch: {row.reason}"
+        return turn
+
+    @torch.no_grad()
+    def enter_peer(self, attempt: Attempt, peer: Peer) -> Turn | None:
+        """None if the peer does not apply."""
+        call = peer.prepare(copy.deepcopy(self._model), self._inputs)
         if call is None:
-            return []
-        judge.check(attempt, turn := Turn(peer.name, call))
-    return [(attempt, turn)]
+            return None
+        self._judge.check(attempt, turn := Turn(peer.name, call))
+        return turn
+
+    def outcome(self, attempts: list[Attempt]) -> Outcome:
+        """Its floor is left for the caller, who knows the machine."""
+        reference, given = self._judge.reference, tensors(self._inputs)
+        outputs = [_array(y, torch.float32) for y in reference.outputs]
+        return Outcome(
+            name=self._workload.name,
+            definition=self._workload.definition,
+            catalogued=self._workload.catalogued,
+            inputs=[_array(x, x.dtype) for x in given],
+            outputs=outputs,
+            observed_at=datetime.datetime.now(datetime.timezone.utc).isoformat(timespec="milliseconds")[:-6] + "Z",
+            reference=self._judge.name,
+            bound=reference.bound,
+            attempts=attempts,
+            kernels=[row.kernel for row in self.rows],
+            fusion=_fusion(self.rows),
+            flops=sum(row.flops for row in self.rows),
+            bytes=memory.size_of([*given, *self._model.parameters()]) + 4 * sum(math.prod(y.shape) for y in outputs),
+            floor_ns=None,
+        )
 
 
 def run(workload: Workload, settings: Settings, *, exact: bool, progress: Progress) -> Outcome:
-    """The reference is float64 if `exact`. The outcome's floor is left for the caller, who knows the machine."""
-    progress("making the input", 0)
-    model, inputs = workload.build(settings.device)
+    """Everyone takes turns in this process: the planner's choice, each algorithm if those are wanted, and the peers."""
     progress("computing the reference", 0)
-    judge = _Judge(workload, model, inputs, settings.device, exact)
-    entries, rows = _ours(model, inputs, settings, judge, progress)
-    for peer in settings.peers:
-        progress(f"checking {peer.name}", 0)
-        entries += _peer(peer, model, inputs, judge)
-
-    given, outputs = tensors(inputs), [_array(y, torch.float32) for y in judge.reference.outputs]
-    outcome = Outcome(
-        name=workload.name,
-        definition=workload.definition,
-        catalogued=workload.catalogued,
-        inputs=[_array(x, x.dtype) for x in given],
-        outputs=outputs,
-        observed_at=datetime.datetime.now(datetime.timezone.utc).isoformat(timespec="milliseconds")[:-6] + "Z",
-        reference=judge.name,
-        bound=judge.reference.bound,
-        attempts=[attempt for attempt, _ in entries],
-        kernels=[row.kernel for row in rows],
-        fusion=_fusion(rows),
-        flops=sum(row.flops for row in rows),
-        bytes=memory.size_of([*given, *model.parameters()]) + 4 * sum(math.prod(y.shape) for y in outputs),
-        floor_ns=None,
-    )
-    del judge  # its reference is as large as the output
+    contest = Contest(workload, settings, exact=exact)
+    entries = _enter_everyone(contest, settings, progress)
+    outcome = contest.outcome([attempt for attempt, _ in entries])
+    del contest  # its reference is as large as the output
     right = [(attempt, turn) for attempt, turn in entries if turn and attempt.status == PASSED]
     samples = take_turns([turn for _, turn in right], settings.device, settings.samples, progress)
     for (attempt, _), column in zip(right, samples, strict=True):
         attempt.samples_ns = column
     return outcome
+
+
+def _enter_everyone(contest: Contest, settings: Settings, progress: Progress) -> list[Entry]:
+    entries: list[Entry] = []
+
+    def add(attempt: Attempt, enter: Callable[[Attempt], Turn | None]) -> None:
+        progress(f"checking {attempt.name}", 0)
+        turn = None
+        with _failure_noted(attempt):
+            turn = enter(attempt)
+        if turn or attempt.status != PASSED:
+            entries.append((attempt, turn))
+
+    add(ours := contest.our_attempt(), contest.enter_ours)
+    if ours.status == PASSED and not contest.rows:
+        raise InputError("the model runs no convolution, so convfuse would have nothing to do")
+    for candidate in contest.rows[0].candidates if settings.algorithms and len(contest.rows) == 1 else ():
+        if not candidate.refusal:
+            add(contest.our_attempt(candidate), contest.enter_ours)
+    for peer in settings.peers:
+        add(Attempt(peer.name, peer.revision, peer.call), functools.partial(contest.enter_peer, peer=peer))
+    return entries
 
 
 def _array(values: Tensor, float_type: torch.dtype) -> Array:

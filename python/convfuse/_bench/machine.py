@@ -1,15 +1,12 @@
-"""What a record says of a run's circumstances: the machine, its ceilings, the protocol and this build."""
+"""What a record says of a run's circumstances: the machine, its ceilings and the protocol."""
 
 from __future__ import annotations
 
 import contextlib
-import functools
 import importlib.metadata
-import json
 import os
 import platform
 import re
-import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -18,12 +15,10 @@ import torch
 
 from convfuse import _native
 from convfuse._bench import memory, timing
-from convfuse._records.manifests import HARNESS, sha256
-from convfuse._records.results import OURS, Revision
+from convfuse._bench.revision import output_of
+from convfuse._records.manifests import HARNESS
 from convfuse._records.submission import COMPARATOR, SEED
-from convfuse._version import __version__
 
-_PACKAGE = Path(__file__).resolve().parents[1]
 _VENDORS = {"AuthenticAMD": "amd", "GenuineIntel": "intel"}
 
 
@@ -59,13 +54,6 @@ def convolving_in(precision: str, device: torch.device) -> Iterator[None]:
         yield
 
 
-def _output(*command: str) -> str:
-    """What a program prints, or nothing if it is missing or fails."""
-    with contextlib.suppress(OSError, subprocess.SubprocessError):
-        return subprocess.run(command, capture_output=True, text=True, check=True, timeout=20).stdout.strip()
-    return ""
-
-
 def _find(pattern: str, text: str) -> str:
     found = re.search(pattern, text, re.MULTILINE)
     return found[1].strip() if found else ""
@@ -87,7 +75,7 @@ def environment(device: torch.device) -> dict[str, Any]:
     threads, instruction_set = torch.get_num_threads(), os.environ.get("CONVFUSE_ISA") or _native.instruction_sets()[0]
     hardware = {
         "vendor": _VENDORS.get(_find(r"^vendor_id\s*:(.*)", cpuinfo), "unknown"),
-        "product": _find(r"^model name\s*:(.*)", cpuinfo) or _find(r"^Model name:(.*)", _output("lscpu")) or "CPU",
+        "product": _find(r"^model name\s*:(.*)", cpuinfo) or _find(r"^Model name:(.*)", output_of("lscpu")) or "CPU",
         "architecture": platform.machine().lower(),
         "formFactor": f"{threads} thread{'s' * (threads > 1)}, {instruction_set}",
         "memoryBytes": memory.installed(),
@@ -97,20 +85,31 @@ def environment(device: torch.device) -> dict[str, Any]:
     return {"hardware": hardware, "software": software, "settings": {"environmentVariables": variables}}
 
 
+def toolchain() -> str:
+    """The versions of the GPU kernels and of NVRTC; empty if there is no NVRTC to use."""
+    from convfuse import _cuda  # noqa: F401  (finds NVRTC)
+
+    with contextlib.suppress(RuntimeError):
+        return str(_native.cuda.toolchain())
+    return ""
+
+
 def _gpu_environment(device: torch.device, software: dict[str, Any]) -> dict[str, Any]:
     gpu = torch.cuda.get_device_properties(device)
     software["cudaToolkit"] = str(torch.version.cuda)
     software["libraries"]["cudnn"] = str(torch.backends.cudnn.version())
     with contextlib.suppress(importlib.metadata.PackageNotFoundError):
         software["libraries"]["triton"] = importlib.metadata.version("triton")
-    if driver := _output("nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"):
+    if nvrtc := _find(r"NVRTC (\d[\d.]*)", toolchain()):
+        software["libraries"]["nvrtc"] = nvrtc
+    if driver := output_of("nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"):
         software["driver"] = driver.split()[0]
     hardware = {"vendor": "nvidia", "product": gpu.name, "architecture": f"sm_{gpu.major}{gpu.minor}"}
     return {"hardware": {**hardware, "memoryBytes": gpu.total_memory, "count": 1}, "software": software}
 
 
-def protocol(device: torch.device, samples: int | None) -> dict[str, Any]:
-    """A BenchmarkProtocol's spec."""
+def protocol(device: torch.device, samples: int | None, *, apart: bool = False) -> dict[str, Any]:
+    """A BenchmarkProtocol's spec. If `apart`, the implementations do not share a process."""
     precision = "tf32" if uses_tf32(device) else "fp32"
     measurement: dict[str, Any] = {"compileIncluded": False, "setupIncluded": False, "primaryStatistic": "mean"}
     if device.type == "cuda":
@@ -132,8 +131,9 @@ def protocol(device: torch.device, samples: int | None) -> dict[str, Any]:
             )
     if samples:
         measurement["samples"] = samples
+    order = "one after another, convfuse in other processes than its peers" if apart else "turn by turn in one process"
     notes = (
-        f"All implementations run turn by turn in one process. {method} The data differ from KernelBench's: inputs"
+        f"All implementations run {order}. {method} The data differ from KernelBench's: inputs"
         " are normal around a mean of their own for each sample, normalisation layers have random parameters instead of"
         f" ones and zeros, and a case's weights are normal (seed {SEED}). channels_last is not charged for conversions."
     )
@@ -164,20 +164,3 @@ def ceilings(device: torch.device) -> tuple[float, float]:
     matrix = torch.randn(8192, 8192, device=device)
     with switched(torch.backends.cuda.matmul, fp32_precision="tf32" if uses_tf32(device) else "ieee"):
         return rate(2 * len(matrix) ** 3, lambda: matrix @ matrix.T), bandwidth
-
-
-@functools.cache
-def revision() -> Revision:
-    """This build. The digest covers the files that ran; a commit is named only if they are that commit's."""
-    files = sorted(path for path in _PACKAGE.rglob("*") if path.suffix in (".py", ".so"))
-    listing = "".join(f"{path.relative_to(_PACKAGE)} {sha256(path.read_bytes())}\n" for path in files)
-    git, version, commit = ("git", "-C", str(_PACKAGE)), __version__, ""
-    if _output(*git, "ls-files", "--full-name", "__init__.py") == "python/convfuse/__init__.py":
-        commit = _output(*git, "rev-parse", "HEAD")
-        if _output(*git, "status", "--porcelain", "--", ":/python", ":/src", ":/include", ":/CMakeLists.txt"):
-            version, commit = f"{version}+{commit[:7]}.modified", ""
-    else:
-        with contextlib.suppress(importlib.metadata.PackageNotFoundError):
-            origin = json.loads(importlib.metadata.distribution("convfuse").read_text("direct_url.json") or "{}")
-            commit = origin.get("vcs_info", {}).get("commit_id", "")
-    return Revision(OURS, version, commit if len(commit) == 40 else None, sha256(listing.encode()))

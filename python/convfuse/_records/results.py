@@ -110,6 +110,12 @@ class Results:
     bytes_per_second: float
     outcomes: list[Outcome]
 
+    def floor_ns(self, outcome: Outcome) -> float | None:
+        """The time of a direct method at this machine's ceilings, if both they and the convolutions are known."""
+        if not (outcome.kernels and self.flops_per_second and self.bytes_per_second):
+            return None
+        return 1e9 * max(outcome.flops / self.flops_per_second, outcome.bytes / self.bytes_per_second)
+
     def to_json(self) -> str:
         return json.dumps({"format": FORMAT, "version": VERSION, **dataclasses.asdict(self)}, allow_nan=False) + "\n"
 
