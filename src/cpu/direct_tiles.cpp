@@ -21,25 +21,31 @@ DirectTiles::DirectTiles(const Tiling& tiling, const Kernels& kernels, const Wei
   constexpr double kWithResults = 1.3;  // the products' share of the time, with that of transforming them
   tile_cost_ =
       kWithResults * real(plan.points() * plan.segments()) * phases * phases / real(tiling.problem.kernel_volume());
-  staged_ = scratch.reserve<float>(tiling.chunks() * chunk_pitch_);
+  staged_ = scratch.reserve<float>(tiling.chunks() * chunk_pitch_ + kMaxLanes * tiling.stager.pitches()[2]);
   pixels_ = scratch.reserve<Pixel>(plan.partition.block_samples * tiling.result_pixels);
   counts_ = scratch.reserve<Index>(std::ssize(tiling.phases));
   terms_ = scratch.reserve<Terms>(kLongestSum);
 }
 
-bool DirectTiles::takes_all(const Job& job) const {
-  const Findings& findings = job.findings;
-  if (findings.loudest == nullptr) return true;
-  if (findings.marks == nullptr) return false;
-  Index others = -findings.count(Mark::kSum) - findings.count(Mark::kNan);
-  for (const Piece& piece : job.layout.pieces) others += job.block.samples * piece.length;
-  return real(others) < tile_cost_ * real(job.block.samples * std::ssize(job.layout.tiles));
+float* DirectTiles::lend_staging(Job& job, std::byte* scratch) const {
+  job.staged = tiling_.chunks() * job.block.samples == 1;
+  return staged_.in(scratch);
+}
+
+void DirectTiles::take_findings(Job& job, const Findings& findings) const {
+  job.findings = findings;
+  job.listed = Scope::kNone;
+  job.sums_all = findings.loudest == nullptr;
+  if (job.sums_all || findings.marks == nullptr) return;
+  Index spared = -findings.sums - findings.nans;
+  for (const Piece& piece : job.layout.pieces) spared += job.block.samples * piece.length;
+  job.sums_all = real(spared) < tile_cost_ * real(job.block.samples * std::ssize(job.layout.tiles));
 }
 
 void DirectTiles::compute(Worker& worker, Job& job, Scope scope, WeightSlice panel, float* results) const {
   std::byte* scratch = worker.scratch;
-  if (job.findings.marks != nullptr) fill(job, scope, results);
-  if (scope == Scope::kMarked && job.findings.count(Mark::kSum) == 0) return;
+  if (scope != Scope::kAll) fill(job, scope, results);
+  if (scope == Scope::kMarked && job.findings.sums == 0) return;
   if (std::exchange(job.listed, scope) != scope) list_pixels(job, scope, scratch);
   const std::span<const Index> counts(counts_.in(scratch), tiling_.phases.size());
   const Index pixels = std::accumulate(counts.begin(), counts.end(), Index{0});
@@ -70,8 +76,8 @@ void DirectTiles::compute(Worker& worker, Job& job, Scope scope, WeightSlice pan
 // Zeros are right only for finite weights, which is known only once the transform has run.
 void DirectTiles::fill(const Job& job, Scope scope, float* results) const {
   const Findings& findings = job.findings;
-  const bool zeros = scope == Scope::kMarked && findings.count(Mark::kZero) > 0;
-  if (!zeros && findings.count(Mark::kNan) == 0) return;
+  const bool zeros = scope == Scope::kMarked && findings.zeros > 0;
+  if (!zeros && findings.nans == 0) return;
   const Mark* end = findings.marks + job.block.samples * tiling_.result_pixels;
   for (const Mark* run = findings.marks; run != end;) {
     const Mark mark = *run;
@@ -83,7 +89,6 @@ void DirectTiles::fill(const Job& job, Scope scope, float* results) const {
   }
 }
 
-// The transform keeps only one chunk of one sample staged at a time.
 void DirectTiles::stage(Worker& worker, const Job& job) const {
   float* to = staged_.in(worker.scratch);
   for (Index chunk = 0; chunk < tiling_.chunks(); ++chunk, to += chunk_pitch_) {
@@ -96,22 +101,30 @@ void DirectTiles::stage(Worker& worker, const Job& job) const {
 
 void DirectTiles::list_pixels(const Job& job, Scope scope, std::byte* scratch) const {
   Pixel* next = pixels_.in(scratch);
-  Index* count = counts_.in(scratch);
-  const Mark* marks = job.findings.marks;
+  Index* counts = counts_.in(scratch);
+  const Mark* marks = scope == Scope::kAll ? nullptr : job.findings.marks;
+  const auto bit = [](Mark mark) { return 1U << static_cast<int>(mark); };
+  const unsigned wanted = scope == Scope::kMarked ? bit(Mark::kSum) : ~bit(Mark::kNan);
+  const Index input_step = tiling_.input_steps[2];
+  const Index result_step = tiling_.result_steps[2];
+  const Index width = width_;
   for (const TilePhase& phase : tiling_.phases) {
     const Pixel* first = next;
     for (Index sample = 0; sample < job.block.samples; ++sample) {
       const Index inputs = sample * tiling_.stager.floats() + dot(phase.skipped, tiling_.tap_steps);
       const Index results = sample * tiling_.result_pixels;
       for (const TilePlace& tile : job.layout.tiles) {
-        tiling_.for_each_output(tile, phase, [&](const Triple& position, Index result) {
-          const Mark mark = marks == nullptr ? Mark::kKeep : marks[results + result];
-          if (scope == Scope::kAll ? mark == Mark::kNan : mark != Mark::kSum) return;
-          *next++ = {inputs + tile.input + dot(position, tiling_.input_steps), (results + result) * width_};
+        tiling_.for_each_row(tile, phase, [&](const Triple& position, Index result, Index count) {
+          Pixel pixel{inputs + tile.input + dot(position, tiling_.input_steps), (results + result) * width_};
+          const Mark* mark = marks == nullptr ? nullptr : marks + results + result;
+          for (Index x = 0; x < count; ++x, pixel.input += input_step, pixel.output += result_step * width) {
+            *next = pixel;
+            next += wanted >> static_cast<int>(mark == nullptr ? Mark::kKeep : mark[x * result_step]) & 1;
+          }
         });
       }
     }
-    *count++ = next - first;
+    *counts++ = next - first;
   }
 }
 

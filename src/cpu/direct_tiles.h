@@ -8,21 +8,28 @@ namespace convfuse::cpu {
 
 class DirectTiles {
  public:
-  enum class Scope : std::uint8_t { kNone, kMarked, kAll };
+  enum class Scope : std::uint8_t {
+    kNone,
+    kMarked,  // the rest keep the transform's results
+    kAllButNan,
+    kAll,  // whatever the screen found, which not every worker that takes a part of the block has run
+  };
 
   // One block, and what has been prepared for it. Its panels share that.
   struct Job {
     Block block;
     TiledBlock layout;
     Findings findings;
+    bool sums_all = false;  // so few outputs could keep a transform's result that it is quicker to sum them too
     bool staged = false;
     Scope listed = Scope::kNone;
   };
 
   DirectTiles(const Tiling& tiling, const Kernels& kernels, const WeightTransform& weights, BufferLayout& scratch);
 
-  // Whether so few outputs could keep a transform's result that it is quicker to sum them too.
-  [[nodiscard]] bool takes_all(const Job& job) const;
+  // Memory in which to stage one chunk of one sample after another. If that is all of the block, it is used again here.
+  float* lend_staging(Job& job, std::byte* scratch) const;
+  void take_findings(Job& job, const Findings& findings) const;
   // `panel` names the output channels. Results are [sample][result][panel's full width].
   void compute(Worker& worker, Job& job, Scope scope, WeightSlice panel, float* results) const;
 

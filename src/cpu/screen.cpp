@@ -9,7 +9,7 @@ namespace {
 
 // An output may have this many times the rounding error of a direct sum: the transform's own growth, times how much
 // louder its tile is than its own inputs.
-constexpr double kMostGrowth = 160;
+constexpr double kMostGrowth = 100;
 constexpr double kMostContrast = 16;
 // Outside this range, squares lose their digits or come near to overflowing, and nothing can be told from them.
 constexpr float kLeastEnergy = 1e-32F;
@@ -124,21 +124,35 @@ Findings Screen::judge(const TiledBlock& block, Index samples, std::byte* scratc
     }
   }
   // A tile at the edge may have fallen short only in results that are no outputs.
-  if (findings.counts == Findings{}.counts) findings.marks = nullptr;
+  if (findings.sums + findings.zeros + findings.nans == 0) findings.marks = nullptr;
   return findings;
 }
 
 void Screen::mark_tile(const TilePlace& tile, const Family& family, const float* own, float needed, Mark* marks,
                        Findings& findings) const {
+  const Index own_step = position_steps_[2];
+  const Index result_step = tiling_.result_steps[2];
+  Index short_ones = 0;
+  Index zeros = 0;
+  Index nans = 0;
   for (const TilePhase* phase : family.phases) {
-    tiling_.for_each_output(tile, *phase, [&](const Triple& position, Index result) {
-      const float energy = own[dot(position, position_steps_)];
-      if (energy >= needed) return;
-      const Mark mark = energy == 0 ? Mark::kZero : std::isnan(energy) ? Mark::kNan : Mark::kSum;
-      marks[result] = mark;
-      ++findings.counts[static_cast<int>(mark)];
+    tiling_.for_each_row(tile, *phase, [&](const Triple& position, Index result, Index count) {
+      const float* energies = own + dot(position, position_steps_);
+      for (Index x = 0; x < count; ++x) {
+        const float energy = energies[x * own_step];
+        const int is_short = energy >= needed ? 0 : 1;
+        const int is_zero = energy <= 0 ? 1 : 0;
+        const int is_nan = std::isnan(energy) ? 1 : 0;
+        marks[result + x * result_step] = static_cast<Mark>(is_short + is_zero + 2 * is_nan);
+        short_ones += is_short;
+        zeros += is_zero;
+        nans += is_nan;
+      }
     });
   }
+  findings.sums += short_ones - zeros - nans;
+  findings.zeros += zeros;
+  findings.nans += nans;
 }
 
 // A weight that is not finite spoils every result of its filter, even those of zeros and those that are no outputs.

@@ -13,20 +13,20 @@ namespace convfuse::cpu {
 
 // What to do about one pixel of results.
 enum class Mark : std::uint8_t {
-  kKeep,
-  kSum,   // sum it directly
-  kZero,  // all its inputs are zero
-  kNan,   // one of its inputs is NaN
+  kKeep = 0,
+  kSum = 1,   // sum it directly
+  kZero = 2,  // all its inputs are zero
+  kNan = 3,   // one of its inputs is NaN
 };
 
 struct Findings {
-  const Mark* marks = nullptr;       // [sample][result]; null if all are kept
-  std::array<Index, 4> counts = {};  // by mark, apart from kKeep
+  const Mark* marks = nullptr;  // [sample][result]; null if all are kept
+  Index sums = 0;
+  Index zeros = 0;
+  Index nans = 0;
   // The tile with the most energy, of those whose energy is in range; null if there is none.
   const TilePlace* loudest = nullptr;
   Index loudest_sample = 0;
-
-  [[nodiscard]] Index count(Mark mark) const { return counts[static_cast<int>(mark)]; }
 };
 
 class Screen {

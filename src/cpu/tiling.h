@@ -69,9 +69,9 @@ class Tiling {
   [[nodiscard]] Source source(const Call& call, const Block& block, const Extents& extents, Index sample,
                               Share channels) const;
 
-  // Calls `body(position within the tile, result number)` for each of a tile's results that is an output.
+  // Calls `body(position within the tile, result number, count)` for each row of a tile's results that are outputs.
   template <typename Body>
-  void for_each_output(const TilePlace& tile, const TilePhase& phase, Body body) const {
+  void for_each_row(const TilePlace& tile, const TilePhase& phase, Body body) const {
     Triple begin = {};
     Triple end = positions;
     for (int index = 0; index < 3; ++index) {
@@ -83,9 +83,8 @@ class Tiling {
     }
     for (Index z = begin[0]; z < end[0]; ++z) {
       for (Index y = begin[1]; y < end[1]; ++y) {
-        for (Index x = begin[2]; x < end[2]; ++x) {
-          body(Triple{z, y, x}, tile.result + phase.result + dot({z, y, x}, result_steps));
-        }
+        const Triple position = {z, y, begin[2]};
+        body(position, tile.result + phase.result + dot(position, result_steps), end[2] - begin[2]);
       }
     }
   }

@@ -43,7 +43,6 @@ class TransformKernel final : public BlockedKernel {
     set_up_results();
 
     filters_ = scratch_.reserve<Filters>(problem_.groups * panels_.count());
-    staged_ = scratch_.reserve<float>(tiling_.stager.floats() + kMaxLanes * tiling_.stager.pitches()[2]);
     buffer_ = scratch_.reserve<float>(TileTransform::buffer_floats(plan_, kernels_.lanes));
     inputs_ = scratch_.reserve<float>(chunks_ * plan_.points() * input_point_ + 8 * tile_pitch_);
     products_ = scratch_.reserve<float>(plan_.points() * product_point_);
@@ -114,9 +113,9 @@ class TransformKernel final : public BlockedKernel {
     }
   }
 
-  // Returns what the screen makes of them.
-  [[nodiscard]] Findings transform_inputs(const Call& call, const Job& job, std::byte* scratch) const {
-    float* staged = staged_.in(scratch);
+  // Also screens them, and stops short if no transform is wanted after all.
+  void transform_inputs(const Call& call, Job& job, std::byte* scratch) const {
+    float* staged = direct_.lend_staging(job, scratch);
     for (Index chunk = 0; chunk < chunks_; ++chunk) {
       const Share channels = tiling_.chunk(chunk);
       const Index vectors = ceil_div(channels.count, kernels_.lanes);
@@ -124,6 +123,10 @@ class TransformKernel final : public BlockedKernel {
       for (Index sample = 0; sample < job.block.samples; ++sample) {
         tiling_.stager.stage(tiling_.source(call, job.block, job.layout.extents, sample, channels), staged);
         screen_.measure(staged, sample, chunk, scratch);
+        if (chunk + 1 == chunks_ && sample + 1 == job.block.samples) {
+          direct_.take_findings(job, screen_.judge(job.layout, job.block.samples, scratch));
+          if (job.sums_all) return;
+        }
         for (const TilePlace& tile : job.layout.tiles) {
           float* segment = to;
           for (const Index offset : segment_offsets_) {
@@ -134,7 +137,6 @@ class TransformKernel final : public BlockedKernel {
         }
       }
     }
-    return screen_.judge(job.layout, job.block.samples, scratch);
   }
 
   [[nodiscard]] bool hand_made(const Worker& worker, Index group, Index panel) const {
@@ -163,13 +165,10 @@ class TransformKernel final : public BlockedKernel {
       const auto [first, count] = plan_.partition.share(block.part, panels_.count());
       for (Index step = 0; step < count; ++step) {
         const bool ordinary = !hand_made(worker, block.group, first + step);
-        if (ordinary && !std::exchange(transformed, true)) {
-          job.findings = transform_inputs(worker.call, job, worker.scratch);
-          job.listed = Scope::kNone;
-        }
-        const bool transforms = ordinary && !direct_.takes_all(job);
-        queue_prefetches(worker, block, job.layout, first + step, {step, count}, transforms);
-        compute_panel(worker, job, first + step, transforms);
+        if (ordinary && !std::exchange(transformed, true)) transform_inputs(worker.call, job, worker.scratch);
+        const Scope scope = !ordinary ? Scope::kAll : job.sums_all ? Scope::kAllButNan : Scope::kMarked;
+        queue_prefetches(worker, block, job.layout, first + step, {step, count}, scope == Scope::kMarked);
+        compute_panel(worker, job, first + step, scope);
       }
     }
   }
@@ -197,13 +196,16 @@ class TransformKernel final : public BlockedKernel {
     }
   }
 
-  void compute_panel(Worker& worker, Job& job, Index panel, bool transforms) const {
+  void compute_panel(Worker& worker, Job& job, Index panel, Scope scope) const {
     const Block& block = job.block;
     float* results = results_.in(worker.scratch);
     const Index width = panels_.width();
-    if (transforms) multiply(worker, block, job.layout, panel);
-    const bool keeps = transforms && screen_.weights_in_range(job.findings, results, width, panels_.channels_of(panel));
-    direct_.compute(worker, job, keeps ? Scope::kMarked : Scope::kAll, slice(block.group, panel, 0), results);
+    if (scope == Scope::kMarked) {
+      multiply(worker, block, job.layout, panel);
+      if (!screen_.weights_in_range(job.findings, results, width, panels_.channels_of(panel)))
+        scope = Scope::kAllButNan;
+    }
+    direct_.compute(worker, job, scope, slice(block.group, panel, 0), results);
     for (Index sample = 0; sample < block.samples; ++sample) {
       worker.sink.put_pixels(channels_of(block, sample, panel), results + sample * tiling_.result_pixels * width, width,
                              job.layout.pieces);
@@ -268,7 +270,6 @@ class TransformKernel final : public BlockedKernel {
   std::array<TileTransform, kMaxPanelVectors> result_transforms_;  // by vectors less one
 
   Slot<Filters> filters_;  // [group][panel]
-  Slot<float> staged_;
   Slot<float> buffer_;
   Slot<float> inputs_;
   Slot<float> products_;
