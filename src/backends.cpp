@@ -4,6 +4,9 @@
 
 namespace convfuse {
 
-Backend backend_for(Device device) { return device == Device::kCpu ? cpu::offers : cuda::offers; }
+Backend backend_for(Device device) {
+  if (device == Device::kCpu) return cpu::offers;
+  return [](const Lowered& problem, const Options& options, Listing) { return cuda::offers(problem, options); };
+}
 
 }  // namespace convfuse

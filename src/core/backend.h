@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -44,8 +45,13 @@ struct Offer {
   std::function<std::unique_ptr<Kernel>()> build;
 };
 
-// Lists every algorithm of a back end, in any order, for a problem with at least one sample. At least one applies.
-using Backend = std::vector<Offer> (*)(const Lowered& problem, const Options& options);
+enum class Listing : std::uint8_t {
+  kAll,
+  kCheapest,  // offers that cannot be the cheapest may be left out, to save the time of costing them
+};
+
+// Lists the algorithms of a back end, in any order, for a problem with at least one sample. At least one applies.
+using Backend = std::vector<Offer> (*)(const Lowered& problem, const Options& options, Listing listing);
 
 // Defined in src/backends.cpp, the only file that names the back ends.
 Backend backend_for(Device device);

@@ -11,12 +11,12 @@
 namespace convfuse {
 namespace {
 
-std::vector<Offer> ranked_offers(const Lowered& problem, const Options& options) {
+std::vector<Offer> ranked_offers(const Lowered& problem, const Options& options, Listing listing) {
   if (options.threads < 0) {
     throw std::invalid_argument("threads is " + std::to_string(options.threads) + ", but must not be negative");
   }
   if (problem.batch == 0) return {{.candidate = {.name = "empty", .refusal = {}}, .build = {}}};
-  std::vector<Offer> offers = backend_for(options.device)(problem, options);
+  std::vector<Offer> offers = backend_for(options.device)(problem, options, listing);
   std::ranges::stable_sort(offers, {}, [](const Offer& offer) {
     return std::pair(!offer.candidate.refusal.empty(), offer.candidate.seconds);
   });
@@ -52,7 +52,7 @@ void require_packed(const void* packed) {
 std::vector<Candidate> candidates(const Problem& problem, const Options& options) {
   const Lowered lowered = lower(problem);
   std::vector<Candidate> result;
-  for (Offer& offer : ranked_offers(lowered, options)) result.push_back(std::move(offer.candidate));
+  for (Offer& offer : ranked_offers(lowered, options, Listing::kAll)) result.push_back(std::move(offer.candidate));
   return result;
 }
 
@@ -69,7 +69,8 @@ struct Plan::State {
 
 Plan::Plan(const Problem& problem, const Options& options) {
   const Lowered lowered = lower(problem);
-  const std::vector<Offer> offers = ranked_offers(lowered, options);
+  const std::vector<Offer> offers =
+      ranked_offers(lowered, options, options.algorithm.empty() ? Listing::kCheapest : Listing::kAll);
   const Offer& offer = lowered.batch == 0 ? offers.front() : choose(offers, options.algorithm);
   auto state = std::make_shared<State>();
   state->output_shape = convfuse::output_shape(problem);

@@ -39,16 +39,20 @@ void fill_list(Dims& dims, const std::string& name, const Dims& fallback, Index 
   check_range(dims, name, least);
 }
 
+// Messages are put together only for a refusal: they would take longer than all the checks.
 void check_volume(const Dims& shape, const std::string& name) {
-  const std::string what = "the size of " + name + " " + listed(shape);
   Index volume = 1;
-  for (const Index size : shape) volume = checked_product({volume, std::max<Index>(size, 1)}, what.c_str());
+  for (const Index size : shape) {
+    if (product_overflows(volume, size)) refuse_overflow("the size of " + name + " " + listed(shape));
+    volume *= std::max<Index>(size, 1);
+  }
 }
 
 void fill_strides(Dims& strides, const std::string& name, const Dims& shape) {
   fill_list(strides, name, dense_strides(shape, Layout::kChannelsFirst), 0);
-  const std::string what = "the extent of " + name + " " + listed(strides);
-  for (std::size_t i = 0; i < shape.size(); ++i) checked_product({strides[i], shape[i]}, what.c_str());
+  for (std::size_t i = 0; i < shape.size(); ++i) {
+    if (product_overflows(strides[i], shape[i])) refuse_overflow("the extent of " + name + " " + listed(strides));
+  }
 }
 
 void check_shapes(const Problem& problem) {
@@ -90,9 +94,9 @@ Index output_size(const Problem& problem, std::size_t axis) {
   const Index padding = problem.padding[axis] + problem.padding_after[axis];
   const Index extra = problem.output_padding[axis];
   const Index span = checked_product({problem.weight_shape[axis + 2] - 1, dilation}, "kernel size times dilation") + 1;
-  const std::string extra_is = entry("output_padding", axis) + " is " + to_string(extra);
+  const auto extra_is = [&] { return entry("output_padding", axis) + " is " + to_string(extra); };
   if (!problem.transposed) {
-    if (extra != 0) refuse(extra_is + ", but must be 0 unless the convolution is transposed");
+    if (extra != 0) refuse(extra_is() + ", but must be 0 unless the convolution is transposed");
     if (span > input + padding) {
       refuse("the dilated kernel spans " + to_string(span) + " on spatial axis " + to_string(axis) +
              ", but must fit in the padded input (" + to_string(input + padding) + ")");
@@ -100,7 +104,7 @@ Index output_size(const Problem& problem, std::size_t axis) {
     return (input + padding - span) / stride + 1;
   }
   if (extra >= stride && extra >= dilation) {
-    refuse(extra_is + ", but must be less than " + entry("stride", axis) + " (" + to_string(stride) + ") or " +
+    refuse(extra_is() + ", but must be less than " + entry("stride", axis) + " (" + to_string(stride) + ") or " +
            entry("dilation", axis) + " (" + to_string(dilation) + ")");
   }
   const Index full = checked_product({input - 1, stride}, "input size times stride") + span + extra;

@@ -21,8 +21,8 @@ void offer_direct(const std::shared_ptr<const Request>& request, std::vector<Off
 void offer_planar(const std::shared_ptr<const Request>& request, std::vector<Offer>& offers);
 // Pixels in the lanes, for channels-first layers with one tap for each output.
 void offer_strips(const std::shared_ptr<const Request>& request, std::vector<Offer>& offers);
-// "winograd" and "fft".
-void offer_transforms(const std::shared_ptr<const Request>& request, std::vector<Offer>& offers);
+// "winograd" and "fft". If only the cheapest is wanted, they must beat the offers so far.
+void offer_transforms(const std::shared_ptr<const Request>& request, Listing listing, std::vector<Offer>& offers);
 
 // `plan` has a partition, and is what the kernel is built from.
 template <typename Algorithm, typename Blocking>

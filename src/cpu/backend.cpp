@@ -94,13 +94,14 @@ std::shared_ptr<const Request> request_for(const Lowered& problem, const Options
 
 }  // namespace
 
-std::vector<Offer> offers(const Lowered& problem, const Options& options) {
+std::vector<Offer> offers(const Lowered& problem, const Options& options, Listing listing) {
   const auto request = request_for(problem, options);
   std::vector<Offer> all;
+  all.reserve(16);
   offer_direct(request, all);
   offer_planar(request, all);
   offer_strips(request, all);
-  offer_transforms(request, all);
+  offer_transforms(request, listing, all);
   if (const std::optional<Lowered> folded = with_phases_as_channels(problem)) {
     std::vector<Offer> direct;
     offer_direct(request_for(*folded, options), direct);

@@ -5,6 +5,6 @@
 
 namespace convfuse::cpu {
 
-std::vector<Offer> offers(const Lowered& problem, const Options& options);
+std::vector<Offer> offers(const Lowered& problem, const Options& options, Listing listing);
 
 }  // namespace convfuse::cpu

@@ -57,6 +57,10 @@ double Partition::seconds(Index batch, Index threads) const {
   return cycles * share / kCyclesPerSecond;
 }
 
+double least_seconds(double cycles, Index threads) {
+  return std::max(cycles / real(threads), std::min(cycles, kLeastCyclesPerWorker)) / kCyclesPerSecond;
+}
+
 Lots::Lots(const Partition& blocks, Index batch_size, Index workers) : partition(blocks), batch(batch_size) {
   length = std::max<Index>(1, partition.all_blocks(batch) / (workers * kLotsPerWorker));
   if (length >= partition.blocks) {

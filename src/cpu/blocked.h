@@ -29,6 +29,9 @@ struct Partition {
   [[nodiscard]] double seconds(Index batch, Index threads) const;
 };
 
+// No partition does this much work in less time.
+double least_seconds(double cycles, Index threads);
+
 struct Block {
   Index sample = 0;
   Index samples = 1;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "cpu/weights.h"
-
 namespace convfuse::cpu {
 namespace {
 
@@ -60,10 +58,10 @@ struct Run {
   Index height = 0;
 };
 
-std::vector<Run> runs_of(const Axis& axis, const PlanarAxis& plan, std::size_t phase, Index period, Index tallest) {
+// `places` are those of the phase's taps.
+std::vector<Run> runs_of(const Axis& axis, const PlanarAxis& plan, const Phase& taps, const Index* places, Index period,
+                         Index tallest) {
   std::vector<Run> runs;
-  const Phase& taps = axis.phases[phase];
-  const Index* places = plan.tap_places.data() + first_taps(axis)[phase];
   for (Index start = 0; start < std::min(period, taps.taps); ++start) {
     const Index limit = even_part(ceil_div(taps.taps - start, period), tallest);
     for (Index tap = start; tap < taps.taps; tap += period) {
@@ -76,6 +74,17 @@ std::vector<Run> runs_of(const Axis& axis, const PlanarAxis& plan, std::size_t p
     }
   }
   return runs;
+}
+
+std::vector<std::vector<Run>> runs_by_phase(const Axis& axis, const PlanarAxis& plan, Index period, Index tallest) {
+  std::vector<std::vector<Run>> all;
+  all.reserve(axis.phases.size());
+  const Index* places = plan.tap_places.data();
+  for (const Phase& phase : axis.phases) {
+    all.push_back(runs_of(axis, plan, phase, places, period, tallest));
+    places += phase.taps;
+  }
+  return all;
 }
 
 }  // namespace
@@ -120,19 +129,19 @@ void PlanarPlan::list_sums(const Lowered& problem) {
   const auto& strides = problem.weight.kernel;
   const Index period = std::min(height.input_step, height.kernel_size);
   weight_row = period * height.kernel_step * strides[1];
-  for (std::size_t z = 0; z < depth.phases.size(); ++z) {
-    const std::vector<Run> planes = runs_of(depth, axes[0], z, 1, 1);
-    for (std::size_t y = 0; y < height.phases.size(); ++y) {
-      const std::vector<Run> rows = runs_of(height, axes[1], y, period, folds_row ? 1 : kMaxColumnHeight);
-      for (std::size_t x = 0; x < width.phases.size(); ++x) {
-        const std::vector<Run> columns = runs_of(width, axes[2], x, 1, 1);
+  const auto planes = runs_by_phase(depth, axes[0], 1, 1);
+  const auto rows = runs_by_phase(height, axes[1], period, folds_row ? 1 : kMaxColumnHeight);
+  const auto columns = runs_by_phase(width, axes[2], 1, 1);
+  for (std::size_t z = 0; z < planes.size(); ++z) {
+    for (std::size_t y = 0; y < rows.size(); ++y) {
+      for (std::size_t x = 0; x < columns.size(); ++x) {
         const Index plane =
             (depth.phases[z].residue * height.output_step + height.phases[y].residue) * width.output_step +
             width.phases[x].residue;
         std::array<std::vector<TapColumn>, kMaxColumnHeight> by_height;
-        for (const Run& k : planes) {
-          for (const Run& j : rows) {
-            for (const Run& i : columns) {
+        for (const Run& k : planes[z]) {
+          for (const Run& j : rows[y]) {
+            for (const Run& i : columns[x]) {
               by_height[j.height - 1].push_back(
                   {k.place * pitches[1] + j.place * pitches[2] + i.place,
                    k.kernel * strides[0] + j.kernel * strides[1] + i.kernel * strides[2]});

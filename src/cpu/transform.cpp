@@ -279,16 +279,23 @@ class TransformKernel final : public BlockedKernel {
 
 }  // namespace
 
-void offer_transforms(const std::shared_ptr<const Request>& request, std::vector<Offer>& offers) {
+void offer_transforms(const std::shared_ptr<const Request>& request, Listing listing, std::vector<Offer>& offers) {
   const std::string reason =
       request->direct_only ? "only direct algorithms are allowed" : transform_refusal(request->problem);
   std::array<bool, 2> found = {};
   if (reason.empty()) {
-    for (const TransformPlan& plan : transform_plans(request->problem, request->whole.epilogue, request->target)) {
+    std::optional<double> to_beat;
+    for (const Offer& other : offers) {
+      if (listing == Listing::kAll || !other.build) continue;
+      to_beat = std::min(other.candidate.seconds, to_beat.value_or(other.candidate.seconds));
+    }
+    for (const TransformPlan& plan :
+         transform_plans(request->problem, request->whole.epilogue, request->target, to_beat)) {
       found[plan.has_fourier() ? 1 : 0] = true;
       offers.push_back(offer<TransformKernel>(plan.name(request->problem.rank), request, plan));
     }
   }
+  if (listing == Listing::kCheapest) return;
   if (!found[0])
     offers.push_back(refusal("winograd", reason.empty() ? "its tiles would need too much memory" : reason));
   if (!found[1])

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "cpu/transform_cost.h"
 
@@ -10,6 +11,8 @@ namespace {
 
 constexpr Index kMostPhases = 64;
 constexpr Index kMostPoints = 600;
+constexpr std::size_t kShortlist = 16;  // of each family, for which blocks are chosen
+constexpr std::size_t kOffered = 4;
 constexpr Index kUsualDepth = 64;  // of one product, whose rounding error grows with it
 
 // A growth of 35 leaves the worst of a billion elements near half the error that the library promises. Deep sums round
@@ -70,23 +73,68 @@ Index chunk_channels(const TransformPlan& plan, const Lowered& problem, Index la
   return std::min(problem.in_channels, (vectors % usual == 0 ? usual : even_part(vectors, usual + usual / 2)) * lanes);
 }
 
-std::optional<TransformPlan> with_best_blocks(TransformPlan plan, const Lowered& problem, const Target& target) {
+std::optional<TransformPlan> with_best_blocks(TransformPlan plan, const TransformCost& cost, const Lowered& problem,
+                                              const Target& target) {
   const Panels panels(problem.out_channels, *target.kernels);
   const Index tile_pixels = target.kernels->tile_pixels[panels.vectors - 1];
-  plan.chunk_channels = chunk_channels(plan, problem, target.lanes());
   std::optional<TransformPlan> best;
+  std::array<Index, 7> last_shape = {};
   for (const Index register_tiles : {1, 2, 3, 4, 6, 8, 12, 16, 24, 32}) {
     shape_blocks(plan, problem, register_tiles * tile_pixels);
+    const auto& [z, y, x] = plan.axes;
+    const std::array shape = {z.block_lattices,
+                              z.block_tiles,
+                              y.block_lattices,
+                              y.block_tiles,
+                              x.block_lattices,
+                              x.block_tiles,
+                              plan.partition.block_samples};
+    if (std::exchange(last_shape, shape) == shape) continue;
     plan.partition.share_out(problem.batch, panels.count(), target.threads);
     for (const bool in_blocks : {false, true}) {
       plan.transforms_in_blocks = in_blocks;
-      if (!fits_memory(problem, target, plan)) continue;
-      plan.partition.cycles = cycles(problem, target, plan);
+      const std::optional<double> cycles = cost.cycles(plan);
+      if (!cycles) continue;
+      plan.partition.cycles = *cycles;
       plan.seconds = plan.partition.seconds(problem.batch, target.threads);
       if (!best || plan.seconds < best->seconds) best = plan;
     }
+    if (plan.partition.blocks == 1 && plan.partition.block_samples == problem.batch) break;
   }
   return best;
+}
+
+// A transform for each axis.
+struct Combination {
+  std::array<const TileAxis*, 3> axes;
+  double rank = 0;
+  Index number = 0;
+
+  [[nodiscard]] TransformPlan plan() const { return {.axes = {*axes[0], *axes[1], *axes[2]}, .partition = {}}; }
+};
+
+// Those with the least arithmetic, least first: without a Fourier transform, and with one.
+std::array<std::vector<Combination>, 2> shortlists(const std::array<std::vector<TileAxis>, 3>& choices,
+                                                   const Lowered& problem, const Target& target, double most_growth) {
+  std::array<std::vector<Combination>, 2> families;
+  Index number = 0;
+  for (const TileAxis& z : choices[0]) {
+    for (const TileAxis& y : choices[1]) {
+      for (const TileAxis& x : choices[2]) {
+        if (z.error_growth * y.error_growth * x.error_growth > most_growth) continue;
+        Combination combination{.axes = {&z, &y, &x}, .number = number++};
+        const TransformPlan plan = combination.plan();
+        if (plan.points() == 1 || plan.points() > kMostPoints) continue;
+        combination.rank = TransformCost(problem, target, plan).arithmetic_cycles();
+        families[plan.has_fourier() ? 1 : 0].push_back(combination);
+      }
+    }
+  }
+  for (std::vector<Combination>& family : families) {
+    std::ranges::sort(family, {}, [](const Combination& one) { return std::pair(one.rank, one.number); });
+    family.resize(std::min(family.size(), kShortlist));
+  }
+  return families;
 }
 
 }  // namespace
@@ -125,8 +173,8 @@ std::string transform_refusal(const Lowered& problem) {
   bool overlaps = false;
   for (const Axis& axis : problem.axes) {
     if (std::ssize(axis.phases) < axis.output_step) return "some phases have no tap";
-    const auto ends_apart = [&](const Phase& phase) {
-      return phase.first_offset + (phase.taps - 1) * axis.tap_step != axis.max_offset();
+    const auto ends_apart = [&, end = axis.max_offset()](const Phase& phase) {
+      return phase.first_offset + (phase.taps - 1) * axis.tap_step != end;
     };
     if (std::ranges::any_of(axis.phases, ends_apart) || (axis.tap_step > 1 && axis.input_step * axis.output_step > 1)) {
       return "an axis is both strided and dilated";
@@ -139,35 +187,29 @@ std::string transform_refusal(const Lowered& problem) {
   return {};
 }
 
-std::vector<TransformPlan> transform_plans(const Lowered& problem, const Epilogue& epilogue, const Target& target) {
+std::vector<TransformPlan> transform_plans(const Lowered& problem, const Epilogue& epilogue, const Target& target,
+                                           std::optional<double> to_beat) {
   const std::array choices = {axis_choices(problem.axes[0]), axis_choices(problem.axes[1]),
                               axis_choices(problem.axes[2])};
-  const double limit = error_limit(problem, epilogue);
-  std::array<std::vector<TransformPlan>, 2> families;
-  for (const TileAxis& z : choices[0]) {
-    for (const TileAxis& y : choices[1]) {
-      for (const TileAxis& x : choices[2]) {
-        TransformPlan plan{.axes = {z, y, x}, .partition = {}};
-        if (plan.points() == 1 || plan.points() > kMostPoints) continue;
-        if (plan.error_growth() > limit) continue;
-        plan.seconds = least_cycles(problem, target, plan);
-        families[plan.has_fourier() ? 1 : 0].push_back(plan);
-      }
-    }
-  }
-  const auto keep_best = [](std::vector<TransformPlan>& plans, std::size_t count) {
-    std::ranges::stable_sort(plans, {}, &TransformPlan::seconds);
-    plans.resize(std::min(plans.size(), count));
-  };
   std::vector<TransformPlan> all;
-  for (std::vector<TransformPlan>& family : families) {
-    keep_best(family, 16);
-    std::vector<TransformPlan> blocked;
-    for (const TransformPlan& plan : family) {
-      if (const auto best = with_best_blocks(plan, problem, target)) blocked.push_back(*best);
+  for (const std::vector<Combination>& family : shortlists(choices, problem, target, error_limit(problem, epilogue))) {
+    const std::size_t first = all.size();
+    for (const Combination& combination : family) {
+      TransformPlan plan = combination.plan();
+      plan.chunk_channels = chunk_channels(plan, problem, target.lanes());
+      const TransformCost cost(problem, target, plan);
+      if (to_beat && least_seconds(cost.least_cycles(plan), target.threads) >= *to_beat) continue;
+      const std::optional<TransformPlan> best = with_best_blocks(plan, cost, problem, target);
+      if (!best || (to_beat && best->seconds >= *to_beat)) continue;
+      if (to_beat) {
+        to_beat = best->seconds;
+        all.clear();
+      }
+      all.push_back(*best);
     }
-    keep_best(blocked, 4);
-    all.insert(all.end(), blocked.begin(), blocked.end());
+    if (to_beat) continue;
+    std::ranges::stable_sort(std::span(all).subspan(first), {}, &TransformPlan::seconds);
+    all.resize(std::min(all.size(), first + kOffered));
   }
   return all;
 }

@@ -48,6 +48,8 @@ std::vector<Index> segment_starts(const Axis& axis, const Bilinear& transform);
 std::string transform_refusal(const Lowered& problem);
 
 // The few best plans of each family, with or without a Fourier transform. `epilogue` limits the rounding error.
-std::vector<TransformPlan> transform_plans(const Lowered& problem, const Epilogue& epilogue, const Target& target);
+// With `to_beat`, only the best of all, if it takes fewer seconds than that.
+std::vector<TransformPlan> transform_plans(const Lowered& problem, const Epilogue& epilogue, const Target& target,
+                                           std::optional<double> to_beat);
 
 }  // namespace convfuse::cpu

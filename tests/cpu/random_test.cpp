@@ -38,6 +38,16 @@ TEST(RandomProblems, Epilogues) {
   }
 }
 
+// A plan skips the costing of what cannot win.
+TEST(RandomProblems, APlanTakesTheCheapestCandidate) {
+  for (unsigned seed = 0; seed < 3 * problem_count(); ++seed) {
+    Draw draw(seed + 7'000'000);
+    const Problem problem = draw.convolution(seed % 2 == 0 ? 10'000'000 : 10'000'000'000);
+    const Options options = draw.options();
+    EXPECT_EQ(Plan(problem, options).algorithm(), candidates(problem, options).front().name) << "seed " << seed;
+  }
+}
+
 TEST(RandomProblems, NonFiniteInputsReachOnlyTheirOwnOutputs) {
   for (unsigned seed = 0; seed < problem_count() / 2; ++seed) {
     Draw draw(seed + 3'000'000);

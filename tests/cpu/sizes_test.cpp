@@ -40,6 +40,13 @@ TEST(Sizes, ParametersMayBeFarLargerThanTheTensors) {
   }
 }
 
+// Work that grew with the square of the phases would take many minutes here.
+TEST(Sizes, AStrideMayMakeHalfAMillionPhases) {
+  constexpr std::int64_t kStride = 1 << 19;
+  const Plan plan({.input_shape = {1, 1, 2}, .weight_shape = {1, 2, kStride}, .transposed = true, .stride = {kStride}});
+  EXPECT_EQ(plan.output_shape(), (Dims{1, 2, 2 * kStride}));
+}
+
 TEST(Sizes, SumsMayBeVeryLong) {
   EXPECT_EQ(Trial({.input_shape = {1, 5000, 33}, .weight_shape = {5, 5000, 1}}, 0).check_all(), "");
   EXPECT_EQ(Trial({.input_shape = {1, 2, 3010}, .weight_shape = {3, 2, 3000}}, 0).check_all(), "");
