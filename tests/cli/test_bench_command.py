@@ -88,9 +88,10 @@ def test_a_workload_by_name_with_a_smaller_batch(bench):
     assert outcomes()[0].inputs[0].shape == [1, 3, 24, 32, 32]
 
 
-def test_a_wrong_result_is_recorded_as_failed_and_not_timed(bench, case_file, monkeypatch):
+@pytest.mark.parametrize("amount", [1e-3, 1e37])
+def test_a_wrong_result_is_recorded_as_failed_and_not_timed(bench, case_file, monkeypatch, amount):
     def spoil_one_element(module, inputs, output):
-        output[-1, -1, -1, -1] += 1e-3
+        output[-1, -1, -1, -1] += amount
 
     def optimize(model, real=convfuse.optimize, **options):
         fast = real(model, **options)
@@ -98,7 +99,8 @@ def test_a_wrong_result_is_recorded_as_failed_and_not_timed(bench, case_file, mo
         return fast
 
     monkeypatch.setattr(convfuse, "optimize", optimize)
-    outcome = bench(case_file(), "--record", "r.yaml")
+    outcome = bench(case_file(), "--record", "r.yaml", "--results", "raw.json")
+    assert read_runs("raw.json") == read_runs("r.yaml")
     assert outcome.status == 1 and "FAILED, its error is" in outcome.out and "Speed-up" not in outcome.out
     ours, eager = read_runs("r.yaml")
     assert (ours.status, ours.timing, eager.status) == ("incorrect_numerical", None, "passed")

@@ -97,7 +97,7 @@ def main(arguments=None):
     options = parser.parse_args(arguments)
     bench = Bench(options.contestant, options.rehearse, options.samples or (2 if options.rehearse else None))
     with machine.switched(torch.backends.cudnn, benchmark=True):
-        count = sum(bench.run(case) for case in cases_of(options.suite, options.rehearse))
+        count = sum(bench.run(case) for case in items.untouched_first(cases_of(options.suite, options.rehearse)))
         if options.contestant == "pytorch":
             bench.measure_ceilings()
     print(f"{count} timed")

@@ -31,8 +31,18 @@ class Report:
     failure: str = ""
 
 
+def _done():
+    return json.loads(os.environ.get(DONE, "[]"))
+
+
 def pending(name):
-    return name not in json.loads(os.environ.get(DONE, "[]"))
+    return name not in _done()
+
+
+def untouched_first(cases):
+    """The case that ended the last process is the likeliest to end this one, so it waits for the others."""
+    latest = {name.rpartition(": ")[0]: index for index, name in enumerate(_done())}
+    return sorted(cases, key=lambda case: latest.get(case.name, -1))
 
 
 def _send(**message):

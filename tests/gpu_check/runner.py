@@ -42,11 +42,12 @@ class Verdict:
     """On one process."""
 
     name: str
-    status: str  # passed, skipped, unfinished, FAILED, HUNG or TIMEOUT
+    status: str  # passed, skipped, unfinished, FAILED, HUNG, TIMEOUT or UNSAVED
     seconds: float
     detail: str
     failures: dict[str, str] = dataclasses.field(default_factory=dict)  # by item
     died_in: str = ""  # an item
+    out_of_time: bool = False
     families: list[str] = dataclasses.field(default_factory=list)  # that it was allowed
 
     @property
@@ -80,7 +81,7 @@ class _Listener:
 
     def __init__(self, step, log):
         self.step, self._log, self._logged, self._rest = step, log, 0, b""
-        self.last_line, self.heard_at, self.excused = "", None, False
+        self.last_line, self.heard_at, self.excused, self.unsaved = "", None, False, ""
         self.running, self.failures = None, {}  # the message of the item that has not ended
 
     def hear(self, data):
@@ -113,7 +114,11 @@ class _Listener:
             self.failures[message["item"]] = failure
             self._log.write(self.step.name, f"{message['item']}: FAILED: {failure}", always=True)
         if message["data"]:
-            self.step.save(message["data"], failure)
+            try:
+                self.step.save(message["data"], failure)
+            except ValueError as error:  # the other results may still be saved, and the log gets this one
+                self.unsaved = f"{message['item']} was not saved: {error}"
+                self._log.write(self.step.name, f"{self.unsaved}: {message['data'].get('outcomes')}", always=True)
 
     @property
     def silence(self):
@@ -137,7 +142,7 @@ def run_step(step, limit, log, environment=None, stopping=None):
         log.write(step.name, "$ " + shlex.join([*map("=".join, variables.items()), *step.command]), always=True)
         with _child(step, variables) as child:
             status, detail = _follow(child, listener, start + limit, stopping or threading.Event())
-    died_in = ""
+    died_in, out_of_time = "", status == "TIMEOUT"
     if (message := listener.running) and status in ("FAILED", "HUNG"):
         died_in = message["item"]
         listener.end(message, message.get("failure") or detail)
@@ -145,8 +150,11 @@ def run_step(step, limit, log, environment=None, stopping=None):
         status, detail, died_in, listener.failures = "skipped", step.cannot_run, "", {}
     elif listener.failures:
         status, detail = "HUNG" if status == "HUNG" else "FAILED", ": ".join(next(reversed(listener.failures.items())))
+    elif listener.unsaved and status == "passed":
+        status, detail = "UNSAVED", listener.unsaved
     log.write(step.name, f"== {status}: {detail}", always=True)
-    return Verdict(step.name, status, round(time.monotonic() - start, 1), detail, listener.failures, died_in)
+    seconds = round(time.monotonic() - start, 1)
+    return Verdict(step.name, status, seconds, detail, listener.failures, died_in, out_of_time)
 
 
 @contextlib.contextmanager

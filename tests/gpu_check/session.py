@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from gpu_check import items
 from gpu_check.runner import run_step
 
-_MOST_HANGS = 2  # of one step; each costs its whole patience
+_MOST_HANGS = 2  # of one step before it is put off; each costs its whole patience
 
 
 class Session:
@@ -42,9 +42,9 @@ class Session:
                 raise
 
     def catch_up(self):
-        """Takes up the steps that ran out of their time, and then those that were dropped with wgmma.
+        """Takes up the steps that ran out of time or kept hanging, and then those that were dropped with wgmma.
 
-        The latter can no longer cost another result, and what they say helps to mend the kernel.
+        The latter can no longer cost the results so far, and what they say helps to mend the kernel.
         """
         steps, self._put_off, self._catching_up = self._put_off, [], True
         for needs_wgmma in (False, True):
@@ -75,15 +75,17 @@ class Session:
                 step.done = [name for name in step.done if name not in verdict.failures]
                 deadline = min(self._deadline, time.monotonic() + step.share * self._seconds)
             elif not (step.resumable and verdict.died_in and hangs < _MOST_HANGS):
+                if (verdict.died_in or verdict.out_of_time) and self._can_wait(step):
+                    self._put_off.append(step)
                 return
+
+    def _can_wait(self, step):
+        return step.resumable and not self._catching_up and time.monotonic() < self._deadline - 1
 
     def _judge(self, step, verdict, with_wgmma):
         """Records the verdict. Returns whether it counts against wgmma."""
-        if verdict.status == "TIMEOUT":
-            again = step.resumable and not self._catching_up and time.monotonic() < self._deadline - 1
-            self._put_off += [step] * again
-            if again or step.optional:
-                verdict.status = "unfinished"
+        if verdict.status == "TIMEOUT" and (step.optional or self._can_wait(step)):
+            verdict.status = "unfinished"
         self.verdicts.append(verdict)
         self._log.write(step.name, f"families allowed: {', '.join(verdict.families)}", always=True)
         say(f"{step.name}: {verdict.status} after {verdict.seconds:.0f} s" + f": {verdict.detail}" * verdict.bad)

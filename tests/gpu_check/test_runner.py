@@ -5,9 +5,11 @@ import select
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import pytest
 
+from gpu_check import items
 from gpu_check.runner import Log, Step, run_step
 
 
@@ -57,6 +59,18 @@ def test_a_wrong_result_fails_the_step_and_the_process_goes_on(python):
     saved = []
     verdict = python(code, save=lambda *result: saved.append(result))
     assert (verdict.status, verdict.detail, verdict.died_in, saved) == ("FAILED", "a: wrong", "", [(2, "")])
+
+
+def test_a_result_that_cannot_be_saved_goes_to_the_log_and_stops_nothing(python, tmp_path):
+    code = "from gpu_check.items import item\nfor n in ('x', '2'):\n with item(n, {'outcomes': n}): pass"
+    saved = []
+    verdict = python(code, save=lambda data, _: saved.append(int(data["outcomes"])))
+    assert (verdict.status, saved) == ("UNSAVED", [2]) and "x was not saved" in (tmp_path / "log").read_text()
+
+
+def test_a_new_process_leaves_the_case_that_ended_the_last_one_for_last(monkeypatch):
+    monkeypatch.setenv(items.DONE, '["b: mma/1", "a: mma/1"]')
+    assert [case.name for case in items.untouched_first(SimpleNamespace(name=name) for name in "abc")] == list("cba")
 
 
 def test_children_and_theirs_end_with_a_parent_that_is_killed(root, tmp_path):

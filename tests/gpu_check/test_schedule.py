@@ -37,7 +37,7 @@ def check(root, tmp_path, monkeypatch, capsys):
             if "bench" in step.command:
                 parser().parse_args(step.command[3:])
             if waiting := (statuses or {}).get(step.name):
-                return runner.Verdict(step.name, waiting.pop(0), 0, "")
+                return runner.Verdict(step.name, (status := waiting.pop(0)), 0, "", out_of_time=status == "TIMEOUT")
             if not step.name.startswith("layers: time" if layers else "workloads: time"):
                 return runner.Verdict(step.name, "passed", 0, "")
             command = [sys.executable, "-S", "-m", "gpu_check.stand_in", step.command[4]]
@@ -71,7 +71,7 @@ def test_a_clean_run_leaves_what_a_record_needs(check, tmp_path):
     [
         ("fault", "first: wgmma/b", "CUDA error"),
         ("hang", "first: wgmma/a", "silent for"),
-        ("hang", "second: mma/a", "silent for"),
+        ("fault", "second: mma/a", "CUDA error"),
         ("crash", "first: PyTorch eager", "killed by signal"),
     ],
 )
@@ -116,6 +116,13 @@ def test_the_tests_count_against_wgmma_only_if_they_pass_without_it(check, secon
 def test_a_timing_that_uses_up_its_share_goes_on_later(check):
     run = check(statuses={"workloads: time mma": ["TIMEOUT"], "CPU: times": ["TIMEOUT"]})
     assert (run.status, run.timed) == (0, EVERYTHING) and "2 unfinished, 0 failed" in run.out
+
+
+def test_a_step_that_keeps_hanging_waits_until_the_rest_is_saved(check, monkeypatch):
+    monkeypatch.setattr(session, "_MOST_HANGS", 1)
+    run = check("--inject", "hang=first: mma/a", "--patience", "2")
+    order = [name for name, _ in run.started]
+    assert run.timed == EVERYTHING - {"first: mma/a"} and "workloads: time mma" in order[order.index("selftest") :]
 
 
 def test_wgmma_can_be_kept_out(check, monkeypatch):

@@ -24,6 +24,7 @@ from convfuse._bench.timing import Turn, take_turns
 from convfuse._bench.workloads import Workload
 from convfuse._explain import PYTORCH, Row
 from convfuse._files import InputError, first_line
+from convfuse._records.fields import MAX_NUMBER
 from convfuse._records.results import OURS, PASSED, Array, Attempt, Outcome
 
 PEER_SLACK = 5  # Peers make no promise of our bound, and to drop one that just misses it would flatter us.
@@ -78,7 +79,7 @@ class _Judge:
             attempt.note = "only its shape was checked, since the model draws random numbers"
         else:
             error, bound = self.reference.error(outputs), self.reference.bound * (1 if ours else PEER_SLACK)
-            attempt.error = error if math.isfinite(error) else None
+            attempt.error = error if error < MAX_NUMBER else None
             if error > bound:
                 attempt.status, attempt.note = "incorrect_numerical", f"its error is {error:.1e}, over {bound:.1e}"
 

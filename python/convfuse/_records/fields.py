@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 from convfuse._files import InputError, brief, printable, shortened
 
 MAX_ITEMS = 10_000  # in a list, apart from samples
+MAX_NUMBER = 1e30
 
 _DURATION = re.compile(r"(\d{1,18}(?:\.\d{1,18})?)\s?(ns|us|µs|ms|s)")
 _NANOSECONDS = {"ns": 1, "us": 10**3, "µs": 10**3, "ms": 10**6, "s": 10**9}
@@ -77,7 +78,7 @@ class Field:
         return Field(self.value[index], self.source, f"{self.path}[{index}]")
 
     def number(self) -> float:
-        self.require(type(self.value) in (int, float) and 0 <= self.value < 1e30, "a finite number, 0 or more")
+        self.require(type(self.value) in (int, float) and 0 <= self.value < MAX_NUMBER, "a finite number, 0 or more")
         return float(self.value)
 
     def integer(self, least: int = 0) -> int:

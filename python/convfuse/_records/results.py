@@ -42,7 +42,7 @@ class Attempt:
     revision: Revision
     call: str
     status: str = PASSED  # one of KernelIndex's
-    error: float | None = None  # None if it is not finite, or was not compared
+    error: float | None = None  # None if it is beyond measure, or was not compared
     note: str = ""
     samples_ns: list[int] = dataclasses.field(default_factory=list)
     algorithm: str | None = None  # if one was forced
