@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import threading
 import types
@@ -13,16 +14,20 @@ import torch
 from torch import nn
 
 from convfuse import _settings
+from convfuse._run import outermost
 from convfuse._run.entry import is_exporting
-from convfuse._run.redirect import Redirect, names_convolution
+from convfuse._run.redirect import Redirect, has_users_mode, names_convolution, under_users_modes
 from convfuse._settings import Settings
 from convfuse._trace import modules
 from convfuse._trace.cache import Programs
+from convfuse._trace.guards import Compiled
 from convfuse._trace.program import Program, trace
-from convfuse._trace.sandbox import Sandbox
+from convfuse._trace.recording import Mispredicted
+from convfuse._trace.tracer import Tracer
 
 _FORMAT = 1
 _is_compiling = torch.compiler.is_compiling
+_has_modes = torch._C._is_torch_function_mode_enabled
 _subclasses: weakref.WeakKeyDictionary[type, type[Forward]] = weakref.WeakKeyDictionary()
 
 
@@ -46,10 +51,16 @@ class Forward(modules.Replacement):
                 with Redirect(self.settings):
                     return stock(*given, **kwargs)
             return stock(*given, **kwargs)
-        program = self._programs.find(args, kwargs, self._trace)
-        if program.run is not None:
-            return program.run(args, kwargs)
-        return self._untraced(program.reason, args, kwargs)
+        if outermost.call.model is None:
+            return outermost.run(self.module, self, args, kwargs)
+        if _has_modes() and has_users_mode():
+            return self._untraced("a TorchFunctionMode is active", self._run_watched, args, kwargs)
+        while (program := self._programs.find(args, kwargs, self._trace)).run is not None:
+            try:
+                return program.run(args, kwargs)
+            except Mispredicted:
+                self._programs.missed()
+        return self._untraced(program.reason, self._run_stock, args, kwargs)
 
     @property
     def __wrapped__(self) -> Any:
@@ -80,16 +91,22 @@ class Forward(modules.Replacement):
         _attach(Forward(replica, self.inner, self.settings, self.convolves))._programs = Programs(traces=False)
         return replica
 
-    def _trace(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Program:
-        return trace(
-            self.module, lambda box, a, k: modules.call_forward(box, self, *a, **k), args, kwargs, self.settings
-        )
+    def _trace(self, args: tuple[Any, ...], kwargs: dict[str, Any], predicts: bool) -> Program:
+        def body(tracer: Tracer, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+            return modules.call_forward(tracer, self, *args, **kwargs)
 
-    def _untraced(self, reason: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        return trace(self.module, body, self.settings, args, kwargs, predicts)
+
+    def _untraced(self, reason: str, run: Compiled, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if _settings.recorders and (recorder := _settings.recorders.get(threading.get_ident())):
             with recorder.untraced(self.module, reason):
-                return self._run_stock(args, kwargs)
-        return self._run_stock(args, kwargs)
+                return run(args, kwargs)
+        return run(args, kwargs)
+
+    def _run_watched(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """The user's mode sees every function as it is written, and we get the convolutions that it lets through."""
+        with under_users_modes(Redirect(self.settings)) if self.convolves else contextlib.nullcontext():
+            return self.__wrapped__(*args, **kwargs)
 
     def _run_stock(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         kind = type(self.module)
@@ -109,27 +126,29 @@ class Forward(modules.Replacement):
             program = programs.find((value,), {}, functools.partial(self._trace_part, index))
             if program.run is None:
                 value, index = children[index](value), index + 1  # type: ignore[misc]
-            else:
+                continue
+            try:
                 value, index = program.run((value,), {})
+            except Mispredicted:
+                programs.missed()
         return value
 
-    def _trace_part(self, start: int, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Program:
+    def _trace_part(self, start: int, args: tuple[Any, ...], kwargs: dict[str, Any], predicts: bool) -> Program:
         """The program returns the value and the index of the next child."""
         reached = start
 
-        def body(stop: int | None, sandbox: Sandbox, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        def body(stop: int | None, tracer: Tracer, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
             nonlocal reached
             value, reached = args[0], start
-            for child in list(sandbox.held(self.module))[start:stop]:
+            for child in list(tracer.held(self.module))[start:stop]:
                 value = child(value)
-                sandbox.check_effects()
                 reached += 1
             return value, reached
 
-        whole = trace(self.module, functools.partial(body, None), args, kwargs, self.settings)
+        whole = trace(self.module, functools.partial(body, None), self.settings, args, kwargs, predicts)
         if whole.run is not None or reached == start:
             return whole
-        return trace(self.module, functools.partial(body, reached), args, kwargs, self.settings)
+        return trace(self.module, functools.partial(body, reached), self.settings, args, kwargs, predicts)
 
 
 def _subclass(kind: type) -> type[Forward]:

@@ -14,6 +14,8 @@ from convfuse._run.convolution import KINDS
 # Set in a node's `meta` by whoever adds a node that has no name in `spellings`.
 HARMLESS = "convfuse_harmless"  # it changes no tensor that the graph reads, and no state of PyTorch's
 FRESH = "convfuse_fresh"  # that, and its result shares memory with nothing
+# They may write to their running statistics or their table, and neither their names nor their schemas say so.
+_QUIET_WRITERS = ("batch_norm", "instance_norm", "embedding", "fused_moving_avg")
 
 
 def question(node: Node) -> str:
@@ -30,7 +32,8 @@ def is_harmless(node: Node) -> bool:
         return True
     if node.target is getattr or node.target is torch._C._log_api_usage_once:  # the latter from building a module
         return True
-    if not spellings.name_of(node):
+    name = spellings.name_of(node)
+    if not name or (any(word in name for word in _QUIET_WRITERS) and not _is_step(node)):
         return False
     return not spellings.is_in_place(node) or ("out" not in node.kwargs and _is_private(spellings.first_argument(node)))
 

@@ -8,7 +8,7 @@ import numpy
 import torch
 from torch.fx import Node
 
-from convfuse._match import effects, spellings
+from convfuse._match import answers, effects, spellings
 from convfuse._match.spellings import Reading
 from convfuse._run import steps
 
@@ -35,7 +35,7 @@ def following(value: Node) -> Link | str:
     claimed = {link.node, *link.parts}
     for user in value.users:
         asked = effects.question(user)
-        if user not in claimed and asked not in ("device", "dim") and (user.users or not asked):
+        if user not in claimed and not answers.can_move(user) and (user.users or not asked):
             return f"the value's {asked} is read before it" if asked else "the value before it is also used elsewhere"
     return link
 

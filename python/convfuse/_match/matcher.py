@@ -10,7 +10,7 @@ import torch
 from torch.fx import Graph, Node
 
 from convfuse._errors import ArgumentError
-from convfuse._match import effects, links, spellings
+from convfuse._match import answers, effects, links, spellings
 from convfuse._match.links import Link
 from convfuse._run import convolution as convolutions
 from convfuse._run import operators, steps
@@ -27,6 +27,7 @@ class Match:
     settings: Settings | None  # if the node is already ours
     convolution: Convolution | None = None  # None if a parameter is computed by the graph, or is malformed
     pad: Node | None = None
+    margins: tuple[Any, ...] = ()  # of `pad`, if some are nodes. The caller must have asked for such a match.
     links: list[Link] = dataclasses.field(default_factory=list)
     reason: str = ""  # why the links end where they do, unless nothing that can be fused follows
 
@@ -59,13 +60,13 @@ class Match:
         return fused
 
 
-def matches(graph: Graph) -> Iterator[Match]:
+def matches(graph: Graph, computed_margins: bool = False) -> Iterator[Match]:
     """Each is found after the one before it has been replaced, or passed over."""
     for node in [node for node in graph.nodes if node.op == "call_function"]:
         match = _convolution(node)
         if match is not None:
             if match.convolution is not None:
-                _take_padding(match, match.convolution)
+                _take_padding(match, match.convolution, computed_margins)
                 _take_links(match)
             yield match
 
@@ -88,21 +89,25 @@ def _convolution(node: Node) -> Match | None:
     return match
 
 
-def pad_arguments(input: Any, pad: Any, mode: Any = "constant", value: Any = None) -> tuple[Any, Any, Any, Any]:
-    return input, pad, mode, value
-
-
-def _take_padding(match: Match, convolution: Convolution) -> None:
+def _take_padding(match: Match, convolution: Convolution, computed_margins: bool) -> None:
     node = match.tensors[0]
-    if convolution.transposed or spellings.name_of(node) != "pad" or list(node.users) != [match.node]:
+    if convolution.transposed or spellings.name_of(node) != "pad" or node in match.tensors[1:]:
         return
-    input, pad, mode, value = pad_arguments(*node.args, **node.kwargs)
-    if mode != "constant" or value not in (None, 0) or not isinstance(pad, (tuple, list)) or node in match.tensors[1:]:
+    if [user for user in node.users if not answers.can_move(user)] != [match.node]:
         return
-    spatial = len(pad) % 2 == 0 and not any(pad[2 * convolution.rank :]) and len(pad) <= 2 * convolution.rank + 2
-    if spatial and all(type(margin) is int and margin >= 0 for margin in pad) and _is_clear(node, match.node, ()):
+    input, pad, mode, value = spellings.pad_arguments(*node.args, **node.kwargs)
+    if mode != "constant" or value not in (None, 0) or not isinstance(pad, (tuple, list)) or len(pad) % 2:
+        return
+    margins, others = tuple(pad[: 2 * convolution.rank]), pad[2 * convolution.rank :]
+    computed = computed_margins and any(isinstance(margin, Node) for margin in margins)
+    fixed = all(type(margin) is int and margin >= 0 for margin in margins)
+    if (computed or fixed) and len(others) <= 2 and not any(others) and _is_clear(node, match.node, ()):
+        answers.move_from_padding(node, input, margins)
         match.pad, match.tensors = node, (input, *match.tensors[1:])
-        match.convolution = convolution._replace(pad=tuple(pad[: 2 * convolution.rank]))
+        if computed:
+            match.margins = margins
+        else:
+            match.convolution = convolution._replace(pad=margins)
 
 
 def _is_clear(start: Node, end: Node, ours: tuple[Node, ...]) -> bool:
@@ -114,8 +119,9 @@ def _is_clear(start: Node, end: Node, ours: tuple[Node, ...]) -> bool:
 
 
 def _take_links(match: Match) -> None:
+    assert match.convolution is not None
     value = match.node
-    shaping = [match.tensors[0]]  # the values whose ranks decide the rank of `value`
+    operands: list[Node] = []  # those that have been broadcast into `value`
     while not (match.links and match.links[-1].reading.op in steps.REDUCTIONS):
         link = links.following(value)
         if isinstance(link, str):
@@ -124,24 +130,9 @@ def _take_links(match: Match) -> None:
         if not _is_clear(value, link.node, link.parts):
             match.reason = "an operation in between may change a tensor in place"
             return
-        _answer_elsewhere(value, shaping)
+        answers.move_from_result(value, match.convolution, match.tensors, match.margins, operands)
         match.links.append(link)
         value = link.node
         if link.reading.op in steps.BROADCASTING:
-            shaping += [arg for arg in link.reading.args if isinstance(arg, Node)]
+            operands += [arg for arg in link.reading.args if isinstance(arg, Node)]
     match.reason = "it follows a reduction"
-
-
-def broadcast_rank(*values: Any) -> int:
-    return max(getattr(value, "ndim", 0) for value in values)
-
-
-def _answer_elsewhere(value: Node, shaping: list[Node]) -> None:
-    """Turns questions about a value that will no longer exist into questions about the convolution's input."""
-    for user in list(value.users):
-        asked = effects.question(user)
-        if asked == "dim" and len(shaping) > 1:
-            user.op, user.target, user.args = "call_function", broadcast_rank, tuple(shaping)
-            user.meta[effects.HARMLESS] = True
-        elif asked in ("dim", "device"):
-            user.replace_input_with(value, shaping[0])

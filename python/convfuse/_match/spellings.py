@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import numbers
 import operator
 import types
@@ -15,8 +14,8 @@ from torch.fx import Node
 
 from convfuse._run import steps
 
-_TORCH_MODULES = ("torch.nn.functional", "torch.functional", "torch._C._nn", "torch._C._special")
-_TORCH_MODULES += ("torch._C._fft", "torch._C._linalg")  # type: ignore[assignment]
+_BUILT_IN = (torch._C._VariableFunctions, torch._C._nn, torch._C._special, torch._C._fft, torch._C._linalg)
+_IN_PYTHON = (F, torch.functional)
 _IN_PLACE_OPERATORS = {
     f"i{name}": f"{name}_"
     for name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift")
@@ -36,12 +35,15 @@ class Reading(NamedTuple):
 
 
 def is_torch_function(function: Any) -> bool:
-    """Whether this is one of PyTorch's tensor functions, whose only effects are on their arguments."""
-    if not isinstance(function, (types.FunctionType, types.BuiltinFunctionType)):
+    """Whether this is one of PyTorch's tensor functions. A wrapper can copy their names, but not their code."""
+    if type(function) is types.BuiltinFunctionType:
+        return any(getattr(place, function.__name__, None) is function for place in _BUILT_IN)
+    if type(function) is not types.FunctionType:
         return False
-    if function.__module__ in _TORCH_MODULES:
-        return True
-    return getattr(torch._C._VariableFunctions, function.__name__, None) is function
+    if function.__globals__ is vars(torch._jit_internal):  # it chooses between two others, as `max_pool2d` does
+        return vars(F).get(function.__name__) is function
+    code = function.__code__
+    return any(function.__globals__ is vars(place) and code.co_filename == place.__file__ for place in _IN_PYTHON)
 
 
 def name_of(node: Node) -> str:
@@ -60,7 +62,7 @@ def name_of(node: Node) -> str:
 
 
 def _asks_in_place(node: Node, function: types.FunctionType) -> bool:
-    code = inspect.unwrap(function).__code__
+    code = function.__code__
     given = dict(zip(code.co_varnames[: code.co_argcount], node.args, strict=False)) | dict(node.kwargs)
     return bool(given.get("inplace"))
 
@@ -71,6 +73,10 @@ def is_in_place(node: Node) -> bool:
 
 def first_argument(node: Node) -> Any:
     return node.args[0] if node.args else node.kwargs.get("input")
+
+
+def pad_arguments(input: Any, pad: Any, mode: Any = "constant", value: Any = None) -> tuple[Any, Any, Any, Any]:
+    return input, pad, mode, value
 
 
 def read(node: Node, value: Node) -> Reading | None:

@@ -13,11 +13,12 @@ from torch import Tensor
 from convfuse._errors import ArgumentError, ArgumentTypeError
 from convfuse._run import operators, steps
 from convfuse._run import site as sites
-from convfuse._run.convolution import STOCK, integer, parse
+from convfuse._run.convolution import STOCK, Sizes, integer, parse
 from convfuse._run.steps import Slot, Step
 from convfuse._settings import Settings
 
 _is_compiling = torch.compiler.is_compiling
+_MOST_MARGINS = 64
 _REQUIRED = "required"
 # The arguments of each step of an `epilogue`: name, what it may be, and default.
 _OPERAND = [("other", "a number or a tensor", _REQUIRED)]
@@ -53,6 +54,26 @@ def convolve(tensors: tuple[Any, ...], parameters: tuple[Any, ...], epilogue: An
 @functools.lru_cache(maxsize=256, typed=True)
 def _site(chain: tuple[Step, ...], settings: tuple[bool, ...], *parameters: Any) -> sites.Site:
     return sites.shared_site(parse(*parameters), chain, Settings(*settings))
+
+
+class Padded:
+    """A site behind a padding with zeros whose margins are computed. Call it with those, and the site's values."""
+
+    def __init__(self, site: sites.Site) -> None:
+        self.site = site
+        self.__name__ = site.__name__
+        self._sites: dict[Sizes, sites.Site] = {}
+
+    def __call__(self, margins: Sequence[Any], *values: Any) -> Any:
+        key = tuple(margins)
+        if set(map(type, key)) == {int}:
+            if key not in self._sites and min(key) >= 0 and len(self._sites) < _MOST_MARGINS:
+                site = sites.Site(self.site.convolution._replace(pad=key), self.site.steps, self.site.settings)
+                site.origin = self.site.origin
+                self._sites[key] = site
+            if key in self._sites:
+                return self._sites[key](*values)
+        return self.site(torch.nn.functional.pad(values[0], margins), *values[1:])
 
 
 def is_exporting() -> bool:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import types
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
+from torch.utils._device import DeviceContext
 
 from convfuse._run import entry, site
 from convfuse._run.convolution import KINDS, bind
@@ -32,6 +34,32 @@ class Redirect(TorchFunctionMode):
             tensors, parameters = bind(function, args, kwargs)
             return entry.convolve(tensors, parameters, None, self.settings)
         return function(*args, **(kwargs or {}))
+
+
+def _is_users(mode: Any) -> bool:
+    """PyTorch's own mode for the default device only adds an argument to the functions that create tensors."""
+    return type(mode) is not DeviceContext and type(mode).__module__.partition(".")[0] != "convfuse"
+
+
+def has_users_mode() -> bool:
+    return any(map(_is_users, torch.overrides._get_current_function_mode_stack()))
+
+
+@contextlib.contextmanager
+def under_users_modes(mode: TorchFunctionMode) -> Iterator[None]:
+    """Enters `mode` as though that had been done before the first of the user's."""
+    above: list[Any] = []
+    while has_users_mode():
+        above.insert(0, torch.overrides._pop_mode())
+    for each in (mode, *above):
+        torch.overrides._push_mode(each)
+    try:
+        yield
+    finally:
+        stack = [torch.overrides._pop_mode() for _ in torch.overrides._get_current_function_mode_stack()]
+        for each in reversed(stack):
+            if each is not mode:
+                torch.overrides._push_mode(each)
 
 
 def names_convolution(module: torch.nn.Module) -> bool:

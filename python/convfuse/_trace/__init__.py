@@ -1,7 +1,11 @@
 """Records a module's forward pass as a graph, with the conditions under which that graph stays right.
 
-`torch.fx` would run the user's code on the user's objects: its side effects would happen once and never again, and
-whatever it read would be frozen unseen. Here the code runs in a sandbox. Its globals, closures, arguments and `self`
-are stand-ins, so each read becomes a guard that is checked before every call, and anything that could have an effect
-outside stops the trace before it happens. A forward pass that cannot be traced simply runs as it is.
+The user's code never runs here: its bytecode is interpreted, on values that are either exact or opaque. Each
+instruction, built-in function and kind of attribute is modelled exactly or ends the trace, and so does any exception.
+Whatever is read from outside becomes a guard, which is checked before every call. A forward pass that cannot be traced
+simply runs as it is.
+
+From the bottom up: `values` and `guards`; `operations`, `recording` and `tensors` for the graph; `objects` and
+`operators` for Python's data model; `bytecode` and `frame` for its code; `functions` and `modules` for calls, which
+`tracer` chooses among; `program` and `cache` for the result.
 """

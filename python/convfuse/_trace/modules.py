@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import collections
 import functools
+import types
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from torch import nn
 from torch.nn.modules import module as module_globals
@@ -14,21 +14,23 @@ from torch.nn.utils.spectral_norm import SpectralNorm
 from torch.nn.utils.weight_norm import WeightNorm
 
 from convfuse._match.effects import HARMLESS
+from convfuse._match.spellings import is_torch_function
 from convfuse._run import steps
-from convfuse._trace.constants import is_constant
-from convfuse._trace.objects import StandIn, real
-
-if TYPE_CHECKING:
-    from convfuse._trace.sandbox import Sandbox
+from convfuse._trace import tensors
+from convfuse._trace.frame import interpret
+from convfuse._trace.operators import Operators
+from convfuse._trace.values import Kind, StandIn, Symbol, defined, is_constant, is_stock, real, refuse
 
 _HOOKS = ("_forward_hooks", "_backward_hooks", "_backward_pre_hooks", "_forward_pre_hooks")
 _STATELESS = tuple(
-    f"torch.nn.modules.{name}" for name in ("activation", "dropout", "flatten", "padding", "pooling", "upsampling")
+    f"torch.nn.modules.{name}"
+    for name in ("activation", "dropout", "flatten", "padding", "pixelshuffle", "pooling", "upsampling")
 )
 # Their forward passes ask about tensors' sizes and types, and none holds a convolution or a step.
-_CALLED_WHOLE = (nn.RNNBase, nn.RNNCellBase, nn.SyncBatchNorm, nn.TransformerEncoder, nn.TransformerEncoderLayer)
+_CALLED_WHOLE = (nn.RNNBase, nn.RNNCellBase, nn.SyncBatchNorm, nn.MultiheadAttention)
+_CALLED_WHOLE += (nn.TransformerEncoder, nn.TransformerEncoderLayer)  # type: ignore[assignment]
 _BATCH_NORM_RANKS = {nn.BatchNorm1d: (2, 3), nn.BatchNorm2d: (4,), nn.BatchNorm3d: (5,)}
-_INSTANCE_NORM_RANKS = {nn.InstanceNorm1d: 1, nn.InstanceNorm2d: 2, nn.InstanceNorm3d: 3}
+_INSTANCE_NORM_RANKS: dict[type, int] = {nn.InstanceNorm1d: 1, nn.InstanceNorm2d: 2, nn.InstanceNorm3d: 3}
 
 
 class Replacement:
@@ -38,18 +40,19 @@ class Replacement:
     inner: Callable[..., Any] | None  # what was there before, if anything
 
 
-def call_forward(sandbox: Sandbox, replacement: Replacement, /, *args: Any, **kwargs: Any) -> Any:
-    module = replacement.module
+def call_forward(tracer: Operators, replacement: Replacement, /, *args: Any, **kwargs: Any) -> Any:
     if replacement.inner is not None:
-        return sandbox.call(replacement.inner, args, kwargs)
-    return sandbox.special(module, "forward", *args, **kwargs)
+        return tracer.call(replacement.inner, args, kwargs)
+    return tracer.special(replacement.module, "forward", *args, **kwargs)
 
 
 def _weight_name(hook: Any) -> str | None:
     """The attribute that one of PyTorch's own hooks computes from the module's parameters."""
     if type(hook) in (WeightNorm, SpectralNorm):
         return str(hook.name)
-    return str(hook._tensor_name) if type(hook).__call__ is BasePruningMethod.__call__ else None
+    prunes = issubclass(type(hook), BasePruningMethod)
+    stock = all(is_stock(defined(type(hook), name)) for name in ("__call__", "apply_mask"))
+    return str(hook._tensor_name) if prunes and stock else None
 
 
 def _compute_weight(hook: Any, module: nn.Module, name: str) -> Any:
@@ -57,53 +60,79 @@ def _compute_weight(hook: Any, module: nn.Module, name: str) -> Any:
     return getattr(module, name)
 
 
-def _require_no_hooks(sandbox: Sandbox, module: nn.Module, tables: tuple[str, ...] = _HOOKS) -> None:
+def _require_no_hooks(tracer: Operators, module: nn.Module, tables: tuple[str, ...] = _HOOKS) -> None:
     """A hook is the user's code: it must see real values, and may change anything."""
-    guards = sandbox.guards
+    guards, attributes = tracer.guards, tracer.own(module)
     places = [(vars(module_globals), f"_global{table}") for table in _HOOKS]
-    for owner, table in places + [(sandbox.own(module), table) for table in tables]:
+    for owner, table in places + [(attributes, table) for table in tables]:
         guards.require(f"{'' if owner[table] else 'not '}{guards.name(owner)}[{table!r}]")
         if owner[table]:
-            sandbox.refuse(f"calls a {type(module).__name__} that has a hook")
+            refuse(f"calls a {type(module).__name__} that has a hook")
 
 
-def _call_module(sandbox: Sandbox, _: Any, stand_in: Any, /, *args: Any, **kwargs: Any) -> Any:
-    module, recording, guards = real(stand_in), sandbox.recording, sandbox.guards
-    if stand_in._compiled_call_impl is not None or type(module)._call_impl is not nn.Module._call_impl:
-        sandbox.refuse(f"calls a {type(module).__name__} that is compiled, or is called in a way of its own")
-    if isinstance(module, _CALLED_WHOLE) and all(type(m).__module__.startswith("torch.") for m in module.modules()):
-        for part in module.modules():
-            _require_no_hooks(sandbox, part)
-            sandbox.item(vars(part), "_modules")
-        return recording.call(functools.partial(module), args, kwargs)
+def _is_all_stock(module: nn.Module) -> bool:
+    """Whether no code of the user's can run inside it."""
+    functions = [value for value in vars(module).values() if callable(value) and not isinstance(value, Replacement)]
+    methods = [value for kind in type(module).__mro__[:-2] for value in vars(kind).values()]
+    return (
+        all(is_stock(value) for value in methods if type(value) is types.FunctionType)
+        and all(is_torch_function(value) for value in functions if not isinstance(getattr(value, "__self__", None), Replacement))
+        and type(module).__module__.startswith("torch.")
+        and all(map(_is_all_stock, module.children()))
+    )
+
+
+def _call_whole(tracer: Operators, module: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Symbol:
+    for part in module.modules():
+        _require_no_hooks(tracer, part)
+        tracer.item(vars(part), "_modules")
+        if type(part) is not nn.ModuleList:
+            tracer.object_attribute(part, "forward")
+        if "activation" in vars(part):
+            tracer.item(vars(part), "activation")
+    result = tracer.recording.call(functools.partial(module), args, kwargs, Kind.UNKNOWN)
+    result.data, result.private = True, False
+    still = isinstance(module, nn.RNNBase) and not tracer.item(vars(module), "dropout")
+    tracer.recording.effects |= not still and any(tracer.item(vars(part), "training") for part in module.modules())
+    return result
+
+
+def _run_weight_hooks(tracer: Operators, module: nn.Module, hooks: list[Any]) -> None:
+    guards, attributes = tracer.guards, vars(module)
+    guards.require(f"list({guards.name(module)}._forward_pre_hooks.values()) == {guards.name(hooks)}")
+    for hook in hooks:
+        name = str(_weight_name(hook))
+        before = tracer.entries.get((id(attributes), name))
+        if before is not None and before.source:
+            refuse(f"reads a {name} before the hook that computes it")
+        compute = functools.partial(_compute_weight, hook, module, name)
+        weight = tracer.recording.call(compute, (), {}, Kind.TENSOR, HARMLESS)
+        weight.data, weight.private = True, False
+        tracer.entries[id(attributes), name] = weight
+        tracer.recording.effects |= type(hook) is SpectralNorm and bool(tracer.item(attributes, "training"))
+
+
+def _call_module(tracer: Operators, _: Any, stand_in: StandIn, /, *args: Any, **kwargs: Any) -> Any:
+    module, recording = stand_in.real, tracer.recording
+    compiled = tracer.attribute(stand_in, "_compiled_call_impl") is not None
+    if compiled or "_call_impl" in vars(module) or not is_stock(defined(type(module), "_call_impl")):
+        refuse(f"calls a {type(module).__name__} that is compiled, or is called in a way of its own")
+    if isinstance(module, _CALLED_WHOLE) and _is_all_stock(module):
+        return _call_whole(tracer, module, args, kwargs)
     hooks = list(module._forward_pre_hooks.values())
     if hooks and all(map(_weight_name, hooks)):
-        _require_no_hooks(sandbox, module, _HOOKS[:-1])
-        guards.require(f"list({guards.name(module)}._forward_pre_hooks.values()) == {guards.name(hooks)}")
-        for hook in hooks:
-            compute = functools.partial(_compute_weight, hook, module, name := str(_weight_name(hook)))
-            sandbox.computed[id(module), name] = recording.call(compute, (), None, **{HARMLESS: True})
+        _require_no_hooks(tracer, module, _HOOKS[:-1])
+        _run_weight_hooks(tracer, module, hooks)
     else:
-        _require_no_hooks(sandbox, module)
+        _require_no_hooks(tracer, module)
     outer, recording.module = recording.module, module
-    result = stand_in.forward(*args, **kwargs)
+    result = tracer.attribute(stand_in, "forward")(*args, **kwargs)
     recording.module = outer
     return result
 
 
-def _member(sandbox: Sandbox, _: Any, module: Any, name: str) -> Any:
-    return sandbox.member(real(module), name)
-
-
-def _whole(sandbox: Sandbox, forward: Any, module: Any, input: Any) -> Any:
-    call = functools.partial(forward, real(module))
-    return sandbox.recording.call(functools.update_wrapper(call, forward, ("__qualname__",)), (input,))
-
-
-def _batch_norm(sandbox: Sandbox, forward: Any, module: Any, input: Any) -> Any:
-    if module.training or module.running_mean is None:
-        return _whole(sandbox, forward, module, input)
-    return sandbox.run(forward, (module, input), {})
+def _member(tracer: Operators, _: Any, module: StandIn, name: str) -> Any:
+    return tracer.member(module.real, name)
 
 
 def _check_rank(rank: int, allowed: tuple[int, ...]) -> None:
@@ -111,46 +140,59 @@ def _check_rank(rank: int, allowed: tuple[int, ...]) -> None:
         raise ValueError(f"expected {' or '.join(f'{n}D' for n in allowed)} input (got {rank}D input)")
 
 
-def _batch_norm_rank(sandbox: Sandbox, check: Any, module: Any, input: Any) -> None:
-    """The rank of a computed value is not known yet, so the graph checks it."""
-    allowed = next(ranks for kind, ranks in _BATCH_NORM_RANKS.items() if kind._check_input_dim is check)
-    sandbox.recording.call(_check_rank, (input.dim(), allowed), None, **{HARMLESS: True})
+def _batch_norm_rank(allowed: tuple[int, ...], tracer: Operators, _: Any, module: Any, input: Any) -> None:
+    """If the rank is not known the graph checks it, so that nothing needs to be predicted."""
+    tracer.recording.compute(_check_rank, (tracer.attribute(input, "ndim"), allowed), Kind.UNKNOWN)
 
 
-def _instance_norm(sandbox: Sandbox, forward: Any, module: Any, input: Any) -> Any:
-    rank = _INSTANCE_NORM_RANKS.get(real(module.__class__))
-    if rank is None or module.track_running_stats or module.running_mean is not None:
-        return _whole(sandbox, forward, module, input)
-    return sandbox.recording.call(steps.instance_norm, (input, module.weight, module.bias, module.eps, rank))
+def _instance_norm(tracer: Operators, forward: Any, module: StandIn, input: Any) -> Any:
+    kind, recording = tracer.class_of(module.real), tracer.recording
+    if kind not in _INSTANCE_NORM_RANKS or not _is_all_stock(module.real):
+        return interpret(tracer, forward, (module, input), {})
+    read = functools.partial(tracer.attribute, module)
+    if read("track_running_stats") or read("running_mean") is not None:
+        result = recording.call(functools.partial(forward, module.real), (input,), {}, Kind.TENSOR)
+        recording.effects |= bool(read("training")) or not read("track_running_stats")
+    else:
+        arguments = (input, read("weight"), read("bias"), read("eps"), _INSTANCE_NORM_RANKS[kind])
+        result = recording.call(steps.instance_norm, arguments, {}, Kind.TENSOR)
+    result.data, result.private, result.ranked = True, True, tensors.ranked([input])
+    return result
 
 
-_RULES: dict[int, Callable[..., Any]] = {
-    id(nn.Module.__call__): _call_module,
-    id(nn.Module.__getattr__): _member,
-    id(nn.BatchNorm2d.forward): _batch_norm,
-    id(nn.InstanceNorm2d.forward): _instance_norm,
-    **{id(kind._check_input_dim): _batch_norm_rank for kind in _BATCH_NORM_RANKS},
+_RULES: dict[Any, Callable[..., Any]] = {
+    nn.Module.__call__: _call_module,
+    nn.Module.__getattr__: _member,
+    nn.InstanceNorm2d.forward: _instance_norm,
+    **{kind._check_input_dim: functools.partial(_batch_norm_rank, ranks) for kind, ranks in _BATCH_NORM_RANKS.items()},
 }
 
 
 def rule(function: Any) -> Callable[..., Any] | None:
-    """What the tracer does in place of calling `function`: it takes the sandbox, `function`, and the arguments."""
-    return call_forward if isinstance(function, Replacement) else _RULES.get(id(function))
+    """What the tracer does in place of calling `function`: it takes the tracer, `function`, and the arguments."""
+    if issubclass(type(function), Replacement):
+        return call_forward
+    return _RULES.get(function) if is_stock(function) else None
 
 
-def construct(sandbox: Sandbox, kind: type, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+def construct(tracer: Operators, kind: type, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Builds what a forward pass may build harmlessly: `nn.ReLU()`, or the container that a slice gives."""
-    if kind in (nn.Sequential, nn.ModuleList) and not kwargs:
-        return sandbox.held(kind(*map(_real_modules, args)))
-    stateless = kind.__module__ in _STATELESS and kind not in (nn.PReLU, nn.MultiheadAttention)
-    if not (stateless and is_constant(args) and is_constant(tuple(kwargs.values()))):
-        sandbox.refuse(f"{'raises' if issubclass(kind, BaseException) else 'creates'} a {kind.__name__}")
-    return sandbox.held(kind(*args, **kwargs))
+    if vars(nn).get(kind.__name__) is kind and is_stock(defined(kind, "__init__")):
+        if kind in (nn.Sequential, nn.ModuleList) and not kwargs:
+            return tracer.held(kind(*map(_real_modules, args)))
+        stateless = kind.__module__ in _STATELESS and kind not in (nn.PReLU, nn.MultiheadAttention)
+        if stateless or kind is nn.Identity:
+            args, kwargs = tracer.pin(args), {name: tracer.pin(value) for name, value in kwargs.items()}
+            if is_constant((args, *kwargs.values())):
+                return tracer.held(kind(*args, **kwargs))
+    refuse(f"creates a {kind.__name__}")
 
 
 def _real_modules(value: Any) -> Any:
-    if type(value) is StandIn:
-        return real(value)
     if isinstance(value, dict):
-        return collections.OrderedDict((name, real(module)) for name, module in value.items())
-    return [real(module) for module in value]
+        return type(value)((name, _real_modules(module)) for name, module in value.items())
+    if isinstance(value, (list, tuple)):
+        return list(map(_real_modules, value))
+    if not isinstance(real(value), nn.Module):
+        refuse("makes a container of something other than modules")
+    return real(value)

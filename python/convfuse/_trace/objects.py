@@ -1,8 +1,8 @@
-"""Stand-ins for the user's objects, and Python's attribute lookup redone so that every read leaves a guard."""
+"""How values enter a trace, and Python's attribute lookup redone so that every read leaves a guard."""
 
 from __future__ import annotations
 
-import collections
+import enum
 import functools
 import types
 from collections.abc import Callable
@@ -11,286 +11,274 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from convfuse._trace.constants import is_constant, is_pure
-from convfuse._trace.recording import Proxy, Recording
+from convfuse._run import subclasses
+from convfuse._trace.guards import Topic, is_given
+from convfuse._trace.recording import Recording, kind_of
+from convfuse._trace.values import (
+    ABSENT,
+    DICTIONARIES,
+    MUTABLE,
+    Kind,
+    Missing,
+    Namespace,
+    Routine,
+    Shape,
+    StandIn,
+    Symbol,
+    defined,
+    is_constant,
+    is_named_tuple,
+    refuse,
+)
 
 _LARGEST_CONTAINER = 2048
-_MISSING = object()
-_FIELDS = (types.MemberDescriptorType, types.GetSetDescriptorType)
+_FUNCTIONS = (types.FunctionType, types.BuiltinFunctionType)
+# Built-in classes that look attributes up as `object` does. Others, such as `threading.local`, have ways of their own.
+_ORDINARY = (object, int, float, str, tuple, list, dict, types.SimpleNamespace, functools.partial, *_FUNCTIONS)
+_ORDINARY_LOOKUPS = {id(defined(kind, "__getattribute__")) for kind in (*_ORDINARY, *DICTIONARIES)}
+_PACKAGE_LOOKUP = defined(types.ModuleType, "__getattribute__")
 
 
-class StandIn:
-    """Takes the place of an object that has an identity: a module, a class, a function, a configuration."""
-
-    __slots__ = ("objects", "real")
-
-    def __init__(self, objects: Objects, real: Any) -> None:
-        object.__setattr__(self, "objects", objects)
-        object.__setattr__(self, "real", real)
-
-    def __getattribute__(self, name: str) -> Any:
-        return _objects(self).attribute(real(self), name)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        _objects(self).refuse(f"sets the attribute {name}")
-
-    def __delattr__(self, name: str) -> None:
-        _objects(self).refuse(f"deletes the attribute {name}")
-
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return _objects(self).call(real(self), args, kwargs)
-
-    def __bool__(self) -> bool:
-        for name in ("__bool__", "__len__"):
-            if hasattr(type(real(self)), name):
-                return bool(_objects(self).special(real(self), name))
-        return True
-
-    def __eq__(self, other: object) -> bool:
-        if any("__eq__" in vars(base) for base in type(real(self)).__mro__[:-1]):
-            _objects(self).refuse(f"compares a {type(real(self)).__name__}")
-        return self is other
-
-    def __hash__(self) -> int:
-        return id(self)
-
-    def __repr__(self) -> str:
-        _objects(self).refuse(f"turns a {type(real(self)).__name__} into text")
+def _is_container(kind: type) -> bool:
+    return kind in MUTABLE or kind in (tuple, torch.Size) or is_named_tuple(kind)
 
 
-def _forwarded(name: str) -> Callable[..., Any]:
-    return lambda self, *args: _objects(self).special(real(self), name, *args)
-
-
-for _name in ("__iter__", "__len__", "__getitem__", "__contains__"):
-    setattr(StandIn, _name, _forwarded(_name))
-
-
-def _objects(stand_in: StandIn) -> Objects:
-    objects: Objects = object.__getattribute__(stand_in, "objects")
-    return objects
-
-
-def real(value: Any) -> Any:
-    """The object behind a stand-in; any other value as it is."""
-    return object.__getattribute__(value, "real") if type(value) is StandIn else value
-
-
-def is_named_tuple(kind: type) -> bool:
-    return kind.__bases__ == (tuple,) and hasattr(kind, "_fields")
-
-
-def _contents(container: Any) -> list[Any]:
-    return [part for item in container.items() for part in item] if isinstance(container, dict) else list(container)
-
-
-class _Attributes:
-    """An object's `__dict__`, to be read by name. Any other use of it ends the trace with an error."""
-
-    def __init__(self, objects: Objects, attributes: dict[str, Any]) -> None:
-        self._objects, self._attributes = objects, attributes
-
-    def __contains__(self, name: str) -> bool:
-        guards, present = self._objects.guards, name in self._attributes
-        guards.require(f"{name!r} {'in' if present else 'not in'} {guards.name(self._attributes)}")
-        return present
-
-    def __getitem__(self, name: str) -> Any:
-        return self._objects.item(self._attributes, name)
-
-    def get(self, name: str, default: Any = None) -> Any:
-        return self[name] if name in self else default  # noqa: SIM401
+def _is_data_descriptor(found: Any) -> bool:
+    return any(defined(type(found), name) is not ABSENT for name in ("__set__", "__delete__"))
 
 
 class Objects:
-    """Everything that enters the sandbox comes through `wrap`."""
+    """Everything that enters a trace comes through `wrap`."""
 
     call: Callable[[Any, tuple[Any, ...], dict[str, Any]], Any]
 
     def __init__(self, recording: Recording) -> None:
         self.recording = recording
         self.guards = recording.guards
-        self.refuse = recording.refuse
-        self.computed: dict[tuple[int, str], Proxy] = {}  # attributes that a hook in the graph sets, by module and name
-        self._wrapped: dict[int, tuple[Any, Any]] = {}  # by id: the object, and what stands for it
-        self._copies: dict[int, tuple[Any, list[Any]]] = {}  # by id: our copy of a container, and its first contents
-        self._tensor_arguments: list[str] = []
+        self.entries: dict[tuple[int, str], Any] = {}  # what has been read from a `__dict__`, by its id and the name
+        self.sources: dict[int, str] = {}  # by id: the tensors and containers that stand for some from outside
+        self._wrapped: dict[int, tuple[Any, Any]] = {}  # by id: an object, and what stands for it
+
+    def release(self) -> None:
+        """Lets go of the call's tensors now, rather than at the next garbage collection."""
+        for _, wrapped in self._wrapped.values():
+            if type(wrapped) is Symbol:
+                wrapped.example = ABSENT
+        self._wrapped.clear()
+        self.recording.release()
 
     def wrap(self, value: Any, source: str) -> Any:
-        """What the sandbox sees of `value`, which the expression `source` gives before each call."""
-        kind, guards = type(value), self.guards
-        argument = source.startswith(("args", "kwargs"))
-        if argument and kind in (int, float):  # a time step, say, differs in every call
+        """What the trace sees of `value`, which the expression `source` gives before each call."""
+        kind, guards, given = type(value), self.guards, is_given(source)
+        if given and kind_of(value) is Kind.NUMBER and kind is not bool:  # a time step, say, differs in every call
             guards.require_identical(f"type({source})", kind)
-            return Proxy(self.recording, None, source, value)
-        if is_constant(value) and not (argument and kind is tuple):
-            guards.require_equal(source, value)
+            self.recording.signature.append(source)
+            return self.recording.known(source, value, True)
+        if is_constant(value) and not (given and _is_container(kind)):
+            counts = kind is tuple or kind_of(value) is not Kind.FACT
+            guards.require_equal(source, value, Topic.NUMBER if counts and kind is not bool else Topic.STATE)
             return value
-        if isinstance(value, Tensor):
-            return self._tensor(value, source, argument)
-        if kind in (tuple, list, dict, collections.OrderedDict, set) or is_named_tuple(kind):
-            return self._container(value, source)
-        if argument and not isinstance(value, (torch.nn.Module, types.FunctionType, types.BuiltinFunctionType)):
+        if issubclass(kind, Tensor) or _is_container(kind):
+            if id(value) not in self._wrapped:
+                guards.require_identical(f"type({source})", kind)
+                wrapped = (self._tensor if issubclass(kind, Tensor) else self._container)(value, source)
+                self._wrapped[id(value)] = (value, wrapped)
+                self.sources[id(wrapped)] = source
+            wrapped = self._wrapped[id(value)][1]
+            if self.sources[id(wrapped)] != source:
+                guards.require(f"{source} is {self.sources[id(wrapped)]}")
+            return wrapped
+        if given and not issubclass(kind, (torch.nn.Module, enum.Enum, type, *_FUNCTIONS)):
             guards.require_identical(f"type({source})", kind)
-            self.refuse(f"is given a {kind.__name__}")
+            refuse(f"is given a {kind.__name__}")
         guards.require_identical(source, value)
         return self.held(value)
 
     def held(self, value: Any) -> Any:
-        """The same for an object that no guard needs to find again."""
-        if is_pure(value):
-            return value
+        """The same for an object that no guard needs to find again, and that is no constant, tensor or container."""
         if id(value) not in self._wrapped:
-            self._wrapped[id(value)] = (value, StandIn(self, value))
+            self._wrapped[id(value)] = (value, StandIn(value))
         return self._wrapped[id(value)][1]
 
-    def _tensor(self, value: Tensor, source: str, argument: bool) -> Any:
-        if id(value) in self._wrapped:
-            proxy = self._wrapped[id(value)][1]
-            if proxy._source != source:
-                self.guards.require(f"{source} is {proxy._source}")
-            return proxy
-        self.guards.require_identical(f"type({source})", type(value))
-        if argument:
-            for other in self._tensor_arguments[:4]:
-                self.guards.require(f"{source} is not {other}")
-            self._tensor_arguments.append(source)
-        self._wrapped[id(value)] = (value, Proxy(self.recording, self.recording.fetch(source), source, value))
-        return self._wrapped[id(value)][1]
+    def _tensor(self, value: Tensor, source: str) -> Symbol:
+        if not subclasses.is_plain(value) and not subclasses.can_unwrap([value]):
+            refuse(f"reads a {type(value).__name__}, which may give any operation a meaning of its own")
+        recording, given = self.recording, is_given(source)
+        recording.tensor_types.add(type(value))
+        if given:
+            recording.signature.append(f"{self.guards.name(_outline)}({source})")
+        count = not given and value.dtype is torch.int64 and value.dim() == 0
+        return Symbol(Kind.TENSOR, recording.fetch(source), source, value, given, data=not count)
 
     def _container(self, value: Any, source: str) -> Any:
-        """A copy, which the code may change without harm; `check_containers` then ends the trace."""
+        """A copy, with a guard on each item. Nothing may change it."""
         kind, guards = type(value), self.guards
-        guards.require_identical(f"type({source})", kind)
-        if len(value) > _LARGEST_CONTAINER or (kind is set and not all(map(is_constant, value))):
-            self.refuse(f"reads a {kind.__name__} that is too large or too mixed to watch")
-        if kind is set:
-            guards.require(f"{source} == {guards.name(frozenset(value))}")
-            copy: Any = set(value)
-        elif isinstance(value, dict):
-            guards.require(f"tuple({source}) == {guards.name(tuple(value))}")
-            if not all(map(is_constant, value)):
-                self.refuse("reads a dictionary whose keys are not constants")
-            copy = kind((key, self.wrap(item, f"{source}[{guards.name(key)}]")) for key, item in value.items())
-        else:
-            guards.require(f"len({source}) == {len(value)}")
-            items = [self.wrap(item, f"{source}[{index}]") for index, item in enumerate(value)]
-            copy = kind(*items) if is_named_tuple(kind) else kind(items)
-        self._copies[id(copy)] = (copy, _contents(copy))
-        return copy
-
-    def release(self) -> None:
-        """Lets go of the call's tensors now. A trace is full of cycles, which are only collected much later."""
-        for _, wrapped in self._wrapped.values():
-            if type(wrapped) is Proxy:
-                object.__setattr__(wrapped, "_example", None)
-        self._wrapped.clear()
-
-    def is_copy(self, container: Any) -> bool:
-        return id(container) in self._copies
-
-    def check_containers(self) -> None:
-        for copy, before in self._copies.values():
-            if list(map(id, _contents(copy))) != list(map(id, before)):
-                self.refuse(f"changes a {type(copy).__name__} that outlives the call")
+        if len(value) > _LARGEST_CONTAINER:
+            refuse(f"reads a {kind.__name__} that is too large to watch")
+        if kind is set or kind in DICTIONARIES:
+            keys = tuple(value)
+            if not all(is_constant(key) or (kind is not set and isinstance(key, (type, enum.Enum))) for key in keys):
+                refuse(f"reads a {kind.__name__} whose keys are not constants")
+            text = f"tuple({source}) == {guards.name(keys)}"
+            if not all(type(key) is str for key in keys):
+                text += f" and tuple(map(type, {source})) == {guards.name(tuple(map(type, keys)))}"
+            guards.require(text)
+            if kind is set:
+                return value  # a copy may be in another order
+            items = [self.wrap(item, f"{source}[{guards.name(key)}]") for key, item in value.items()]
+            return kind(zip([key if is_constant(key) else self.held(key) for key in keys], items, strict=True))
+        guards.require(f"len({source}) == {len(value)}")
+        items = [self.wrap(item, f"{source}[{index}]") for index, item in enumerate(value)]
+        return items if kind is list else tuple.__new__(Shape if kind is torch.Size else kind, items)
 
     def item(self, mapping: dict[str, Any], key: str) -> Any:
-        return self.wrap(mapping[key], f"{self.guards.name(mapping)}[{key!r}]")
+        if (id(mapping), key) not in self.entries:
+            self.entries[id(mapping), key] = self.wrap(mapping[key], f"{self.guards.name(mapping)}[{key!r}]")
+        return self.entries[id(mapping), key]
+
+    def has(self, mapping: Any, key: str) -> bool:
+        self.guards.require(f"{key!r} {'in' if key in mapping else 'not in'} {self.guards.name(mapping)}")
+        return key in mapping
+
+    def class_of(self, value: Any) -> type:
+        if type(value) not in _FUNCTIONS:
+            self.guards.require_identical(f"type({self.guards.name(value)})", type(value))
+        return type(value)
 
     def own(self, value: Any) -> dict[str, Any]:
         """The object's `__dict__`, with guards on it and on the object's class."""
-        name = self.guards.name(value)
-        self.guards.require_identical(f"type({name})", type(value))
-        attributes: dict[str, Any] = vars(value) if type(value).__dictoffset__ else {}
-        if type(value).__dictoffset__:
-            self.guards.require_identical(f"{name}.__dict__", attributes)
+        if not self.class_of(value).__dictoffset__:
+            return {}
+        if type(defined(type(value), "__dict__")) not in (types.GetSetDescriptorType, types.MemberDescriptorType):
+            refuse(f"reads a {type(value).__name__}, which hides its attributes")
+        attributes: dict[str, Any] = object.__getattribute__(value, "__dict__")
+        if type(attributes) is not dict:
+            refuse(f"reads a {type(value).__name__}, whose attributes are not in a plain dictionary")
+        self.guards.require_identical(f"{self.guards.name(value)}.__dict__", attributes)
         return attributes
 
-    def attribute(self, value: Any, name: str) -> Any:
+    def object_attribute(self, value: Any, name: str) -> Any:
         kind = type(value)
-        if name == "__class__":
-            self.guards.require_identical(f"type({self.guards.name(value)})", kind)
-            return self.held(kind)
-        if isinstance(value, types.ModuleType) and name in vars(value):
+        if kind is types.ModuleType and name in vars(value):
             return self.item(vars(value), name)
-        if isinstance(value, types.ModuleType):
-            self.refuse(f"looks for {name} in the package {value.__name__}")
-        if isinstance(value, type):
-            return value.__name__ if name == "__name__" else self.inherited(value.__mro__, name, None, value)
+        lookup = defined(kind, "__getattribute__")
+        if lookup is defined(type, "__getattribute__"):
+            return self._class_attribute(value, name)
         try:
-            if isinstance(kind.__getattribute__, types.FunctionType):
+            if type(lookup) is types.FunctionType:
                 return self.special(value, "__getattribute__", name)
+            if id(lookup) not in _ORDINARY_LOOKUPS and lookup is not _PACKAGE_LOOKUP:
+                refuse(f"reads an attribute of a {kind.__name__}")
             return self._lookup(value, name)
-        except AttributeError:
-            if not hasattr(kind, "__getattr__"):
+        except Missing:
+            if lookup is _PACKAGE_LOOKUP and self.has(vars(value), "__getattr__"):
+                return self.item(vars(value), "__getattr__")(name)
+            if defined(kind, "__getattr__") is ABSENT:
+                self.guards.require(f"not hasattr({self.guards.name(kind)}, '__getattr__')")
                 raise
         return self.special(value, "__getattr__", name)
 
+    def _class_attribute(self, kind: type, name: str) -> Any:
+        if isinstance(kind, enum.EnumMeta) and name in kind._member_map_:
+            return self.held(kind._member_map_[name])
+        if _is_data_descriptor(defined(type(kind), name)):
+            return self.inherited(type(kind).__mro__, name, self.held(kind), type(kind))
+        return self.inherited(kind.__mro__, name, None, kind)
+
     def _lookup(self, value: Any, name: str) -> Any:
         """What `object.__getattribute__` finds."""
-        kind = type(value)
-        if name == "__dict__":
-            return _Attributes(self, self.own(value))
-        if (id(value), name) in self.computed:
-            return self.computed[id(value), name]
-        attributes = self.own(value)
-        found = next((vars(base)[name] for base in kind.__mro__ if name in vars(base)), _MISSING)
-        if not hasattr(type(found), "__set__"):
+        kind, attributes, guards = type(value), self.own(value), self.guards
+        found = defined(kind, name)
+        if name == "__dict__" and found is not ABSENT:
+            return Namespace(attributes)
+        if not _is_data_descriptor(found):
             if name in attributes:
+                if not kind.__module__.startswith(("torch.", "types", "builtins")):  # a property may be put in front
+                    guards.require(f"({name!r} in {guards.name(vars(kind))}) is {name in vars(kind)}")
                 return self.item(attributes, name)
-            if found is not _MISSING or not self._is_member(value, name):
-                self.guards.require(f"{name!r} not in {self.guards.name(attributes)}")
-        if found is _MISSING:
-            raise AttributeError(name)
-        return self.inherited(kind.__mro__, name, value, kind)
+            if kind.__dictoffset__ and (found is not ABSENT or not self._is_member(value, attributes, name)):
+                self.has(attributes, name)
+        if found is ABSENT:
+            if not self._is_member(value, attributes, name):
+                guards.require(f"not hasattr({guards.name(kind)}, {name!r})")
+            raise Missing(name)
+        return self.inherited(kind.__mro__, name, self.held(value), kind)
 
     @staticmethod
-    def _is_member(value: Any, name: str) -> bool:
+    def _is_member(value: Any, attributes: dict[str, Any], name: str) -> bool:
         """A module's `__setattr__` never lets an ordinary attribute hide one of these."""
-        return isinstance(value, torch.nn.Module) and (name in value._parameters or name in value._modules)
+        tables = ("_parameters", "_buffers", "_modules") if issubclass(type(value), torch.nn.Module) else ()
+        return any(name in attributes.get(table, ()) for table in tables)
 
     def member(self, module: torch.nn.Module, name: str) -> Any:
         """What `nn.Module.__getattr__` finds."""
         attributes = self.own(module)
         tables = ("_parameters", "_buffers", "_modules")
         for table in tables:
+            if type(attributes[table]) not in DICTIONARIES:
+                refuse(f"reads a {type(module).__name__}, whose members are not in a plain dictionary")
             if name in attributes[table]:
                 return self.wrap(attributes[table][name], f"{self.guards.name(attributes)}[{table!r}][{name!r}]")
         for table in tables:
             self.guards.require(f"{name!r} not in {self.guards.name(attributes)}[{table!r}]")
-        self.guards.require(f"not hasattr({self.guards.name(type(module))}, {name!r})")
-        raise AttributeError(name)
+        raise Missing(name)
 
     def inherited(self, bases: tuple[type, ...], name: str, instance: Any, kind: type) -> Any:
-        """The attribute that the first of `bases` to have it gives to `instance`, or to the class if that is None."""
+        """What the first of `bases` to have the attribute gives to a value, or to the class if that is None."""
+        guards = self.guards
         owner = next((base for base in bases if name in vars(base)), None)
         if owner is None:
-            self.refuse(f"looks for {name} in the class {kind.__name__}")
+            refuse(f"looks for {name} in the class {kind.__name__}")
         found = vars(owner)[name]
-        plain = isinstance(found, (types.FunctionType, property)) or not hasattr(type(found), "__get__")
-        source = f"{self.guards.name(kind)}.{name}"
-        if not (plain and bases[0] is kind and name.isidentifier()):
-            source = f"{self.guards.name(owner)}.__dict__[{name!r}]"
-        if not hasattr(type(found), "__get__"):
+        getter = defined(type(found), "__get__")
+        source = f"{guards.name(kind)}.{name}"
+        plain = type(found) in (types.FunctionType, property) or getter is ABSENT
+        if not (plain and bases[0] is kind and name.isidentifier() and defined(type(kind), name) is ABSENT):
+            source = f"{guards.name(owner)}.__dict__[{name!r}]"
+            for base in bases[: bases.index(owner)]:
+                self.has(vars(base), name)
+        if getter is ABSENT:
             return self.wrap(found, source)
-        self.guards.require_identical(source, found)
-        if isinstance(found, staticmethod):
-            return self.held(found.__func__)
-        if isinstance(found, classmethod):
-            return self.held(types.MethodType(found.__func__, kind))
-        if instance is None:
-            return self.held(found)
-        if isinstance(found, types.FunctionType):
-            return self.held(types.MethodType(found, instance))
-        if isinstance(found, property):
-            return self.call(found.fget, (self.held(instance),), {})
-        if found is object.__getattribute__:
-            return functools.partial(self._lookup, instance)
-        if isinstance(found, _FIELDS) and name != "__dict__":
-            return self.wrap(getattr(instance, name), f"{self.guards.name(instance)}.{name}")
-        self.refuse(f"uses {kind.__name__}.{name}")
+        guards.require_identical(source, found)
+        return self._described(found, f"{kind.__name__}.{name}", instance, kind)
 
-    def special(self, value: Any, name: str, *args: Any, **kwargs: Any) -> Any:
+    def _described(self, found: Any, title: str, instance: Any, kind: type) -> Any:
+        """What a descriptor's `__get__` gives."""
+        form, name = type(found), self.guards.name
+        if form is staticmethod:
+            return self.wrap(found.__func__, f"{name(found)}.__func__")
+        if form is classmethod and type(found.__func__) is types.FunctionType:
+            return self.bound(found.__func__, self.held(kind))
+        if form is types.ClassMethodDescriptorType and found.__objclass__ is kind:
+            return self.bound(found, self.held(kind))
+        if type(defined(form, "__get__")) is types.FunctionType:
+            return self.special(found, "__get__", instance, self.held(kind))
+        if instance is None and form in (types.FunctionType, property, types.MethodDescriptorType):
+            return self.held(found)
+        if id(found) in _ORDINARY_LOOKUPS:
+            lookup = Routine(lambda value, attribute: self._lookup(value.real, attribute))
+            return lookup if instance is None else Routine(functools.partial(lookup.run, instance))
+        if instance is not None and form is types.FunctionType:
+            return self.bound(found, instance)
+        if instance is not None and form is property:
+            return self.call(found.fget, (instance,), {})
+        if type(instance) is StandIn and found is vars(object)["__class__"]:
+            return self.held(self.class_of(instance.real))
+        if type(instance) is StandIn and form in (types.MemberDescriptorType, types.GetSetDescriptorType):
+            value = found.__get__(instance.real, kind)
+            if form is types.MemberDescriptorType or is_constant(value):
+                return self.wrap(value, f"{name(found)}.__get__({name(instance.real)})")
+        refuse(f"uses {title}")
+
+    def bound(self, function: Any, first: Any) -> Routine:
+        kind = types.MethodType if type(function) is types.FunctionType else None
+        return Routine(lambda *args, **kwargs: self.call(function, (first, *args), kwargs), kind)
+
+    def special(self, value: Any, name: str, /, *args: Any, **kwargs: Any) -> Any:
         """Calls a special method, which Python looks for in the class alone."""
-        self.guards.require_identical(f"type({self.guards.name(value)})", type(value))
-        return self.inherited(type(value).__mro__, name, value, type(value))(*args, **kwargs)
+        kind = self.class_of(value)
+        return self.inherited(kind.__mro__, name, self.held(value), kind)(*args, **kwargs)
+
+
+def _outline(tensor: Tensor) -> tuple[Any, ...]:
+    return () if tensor.is_nested else (tensor.shape, tensor.dtype, tensor.device, tensor.is_contiguous())

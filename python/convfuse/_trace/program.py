@@ -1,25 +1,37 @@
-"""Traces a call, fuses its graph, and writes both the graph and its guards out as Python functions."""
+"""Traces a call, and writes both its fused graph and its guards out as Python functions."""
 
 from __future__ import annotations
 
-import collections
 import functools
+import keyword
+import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import torch
 from torch.fx import Node
 
-from convfuse._match import effects, links, matcher, spellings
-from convfuse._run import entry
-from convfuse._run.site import Origin, Site
+from convfuse import _settings
+from convfuse._match.effects import HARMLESS
 from convfuse._settings import Settings
+from convfuse._trace import fusion
 from convfuse._trace.guards import Compiled, Guards
-from convfuse._trace.objects import is_named_tuple
-from convfuse._trace.recording import MODULE, SOURCE, Recording, Shape, Untraceable
-from convfuse._trace.sandbox import Sandbox
+from convfuse._trace.recording import RESULT, SOURCE, Mispredicted, Recording
+from convfuse._trace.tracer import Tracer
+from convfuse._trace.values import (
+    DICTIONARIES,
+    Kind,
+    Shape,
+    StandIn,
+    Thrown,
+    Untraceable,
+    active,
+    is_constant,
+    is_named_tuple,
+    refuse,
+)
 
-Body = Callable[[Sandbox, tuple[Any, ...], dict[str, Any]], Any]
+Body = Callable[[Tracer, tuple[Any, ...], dict[str, Any]], Any]
 
 
 class Program(NamedTuple):
@@ -28,102 +40,89 @@ class Program(NamedTuple):
     check: Compiled
     run: Compiled | None
     reason: str = ""
+    guards: Guards | None = None  # those of `check`, unless the code raises an exception of its own
+    predicts: bool = False  # `run` may raise Mispredicted, and `check` then fails for such arguments
 
 
-def trace(module: torch.nn.Module, body: Body, args: Any, kwargs: dict[str, Any], settings: Settings) -> Program:
-    """`body` makes the call inside the sandbox."""
-    recording = Recording(module)
-    recording.function = f"{type(module).__name__}.forward"
-    sandbox, guards = Sandbox(recording), recording.guards
+def trace(
+    module: torch.nn.Module, body: Body, settings: Settings, args: Any, kwargs: dict[str, Any], predicts: bool
+) -> Program:
+    """`body` makes the call, on the tracer's values for the arguments."""
+    recording = Recording(module, predicts)
+    tracer, guards, outer = Tracer(recording), recording.guards, vars(active).copy()
+    active.tracer, active.function, active.refusal = tracer, f"{type(module).__name__}.forward", ""
     try:
         guards.require(f"len(args) == {len(args)}")
         guards.require(f"tuple(kwargs) == {tuple(kwargs)!r}" if kwargs else "not kwargs")
-        given = tuple(sandbox.wrap(value, f"args[{index}]") for index, value in enumerate(args))
-        named = {name: sandbox.wrap(value, f"kwargs[{name!r}]") for name, value in kwargs.items()}
-        result = _result(sandbox, body(sandbox, given, named))
-        sandbox.check_effects()
+        given = tuple(tracer.wrap(value, f"args[{index}]") for index, value in enumerate(args))
+        named = {name: tracer.wrap(value, f"kwargs[{name!r}]") for name, value in kwargs.items()}
+        recording.graph.output(recording.argument(_result(tracer, body(tracer, given, named), {})))
+        if active.refusal:
+            raise Untraceable(active.refusal)
     except Untraceable as refusal:
-        return Program(guards.check(), None, str(refusal))
-    except Exception as error:  # if it is the model's own, the model now raises it for real
-        return Program(guards.check(), None, f"{recording.function} stops with {type(error).__name__}")
+        return Program(guards.check(), None, str(refusal), guards)
+    except Thrown:  # the model now raises it for real
+        return Program(guards.check(), None, f"{active.function} raises an exception")
+    except Exception as error:
+        return Program(guards.check(), None, f"{active.function} stops the trace with {type(error).__name__}", guards)
     finally:
-        sandbox.release()
-    recording.graph.output(result)
-    _fuse(recording, settings)
-    return Program(guards.check(), guards.function("forward", _lines(recording.graph, guards)))
+        tracer.release()
+        vars(active).clear()
+        vars(active).update(outer)
+    fusion.fuse(recording.graph, settings)
+    program = Program(guards.check(), guards.function("forward", _lines(recording.graph, guards)), "", guards)
+    if not recording.predicted:
+        return program
+    return _predicting(program, guards.function("signature", [f"return ({', '.join(recording.signature)})"]))
 
 
-def _build(kind: type, keys: Any, *items: Any) -> Any:
+def _predicting(program: Program, signature: Compiled) -> Program:
+    missed = set()
+
+    def check(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+        return bool(program.check(args, kwargs)) and not (missed and signature(args, kwargs) in missed)
+
+    def run(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        assert program.run is not None
+        rows = getattr(_settings.recorders.get(threading.get_ident()), "rows", [])
+        count = len(rows)
+        try:
+            return program.run(args, kwargs)
+        except Mispredicted:
+            missed.add(signature(args, kwargs))
+            del rows[count:]
+            raise
+
+    return program._replace(check=check, run=run, predicts=True)
+
+
+def _build(kind: type[Any], keys: Any, *items: Any) -> Any:
     if keys is not None:
         return kind(zip(keys, items, strict=True))
-    return kind(*items) if is_named_tuple(kind) else kind(items)
+    return tuple.__new__(kind, items) if is_named_tuple(kind) else kind(items)
 
 
-def _result(sandbox: Sandbox, value: Any) -> Any:
-    kind, recording = type(value), sandbox.recording
-    if kind in (list, dict, collections.OrderedDict) and sandbox.is_copy(value):
-        recording.refuse(f"returns a {kind.__name__} that it did not make")
-    if kind in (dict, collections.OrderedDict):
-        build, items = functools.partial(_build, kind, recording.argument(tuple(value))), value.values()
-    elif kind in (tuple, list, Shape) or is_named_tuple(kind):
-        build, items = functools.partial(_build, torch.Size if kind is Shape else kind, None), value
-    else:
-        return recording.argument(value)
-    node = recording.graph.create_node("call_function", build, tuple(_result(sandbox, x) for x in items), name="result")
-    node.meta[effects.HARMLESS] = True
-    return node
+def _result(tracer: Tracer, value: Any, built: dict[int, Any]) -> Any:
+    """A symbol or a constant for what the call returns. A container that is in it twice is built once."""
+    kind, recording = type(value), tracer.recording
+    if kind is StandIn:
+        return recording.known(tracer.guards.name(value.real), None, False)
+    if kind not in (tuple, list, torch.Size, Shape, *DICTIONARIES) and not is_named_tuple(kind):
+        return value
+    if id(value) in tracer.sources and not isinstance(value, tuple):
+        refuse(f"returns a {kind.__name__} that it did not make")
+    if id(value) not in built:
+        keys = tracer.pin(tuple(value)) if kind in DICTIONARIES else None
+        if not is_constant(keys):
+            refuse("returns a dictionary whose keys are not constants")
+        build = functools.partial(_build, torch.Size if kind is Shape else kind, keys)
+        items = tuple(_result(tracer, item, built) for item in (value if keys is None else value.values()))
+        built[id(value)] = recording.call(build, items, {}, Kind.UNKNOWN, HARMLESS, RESULT)
+    return built[id(value)]
 
 
-def _convolve(settings: Settings, tensors: tuple[Any, ...], parameters: tuple[Any, ...]) -> Any:
-    return entry.convolve(tensors, parameters, None, settings)
-
-
-def _fuse(recording: Recording, settings: Settings) -> None:
-    placed = []
-    for match in matcher.matches(recording.graph):
-        if match.convolution is None:
-            match.replace(functools.partial(_convolve, settings), (match.tensors, match.parameters))
-            continue
-        steps, values = match.steps()
-        site = Site(match.convolution, steps, settings)
-        site.origin = Origin(match.node.meta[MODULE], _padding_mode(values[0]), reason=match.reason)
-        placed.append((site, match.replace(site, tuple(values))))
-    for site, node in placed:  # now that every convolution has taken what it can
-        left = tuple(dict.fromkeys(filter(None, map(_label, links.readers(node)))))
-        reason = site.origin.reason or _why_not(left)
-        site.origin = site.origin._replace(
-            left=left, reason=reason if left else "", last=any(map(_returns, node.users))
-        )
-
-
-def _padding_mode(node: Any) -> str:
-    if not isinstance(node, Node) or spellings.name_of(node) != "pad":
-        return ""
-    return str(matcher.pad_arguments(*node.args, **node.kwargs)[2])
-
-
-def _returns(node: Node) -> bool:
-    return node.op == "output" or getattr(node.target, "func", None) is _build
-
-
-def _label(node: Node) -> str:
-    """What `explain` calls an operation that reads a site's result; empty if it costs PyTorch no pass over it."""
-    target: Any = node.target
-    if _returns(node) or effects.FRESH in node.meta:
-        return ""
-    if isinstance(target, functools.partial):
-        return type(target.args[0] if target.args else target.func).__name__
-    name = (spellings.name_of(node) or getattr(target, "__name__", "")).strip("_")
-    viewing = name in ("view", "squeeze", "unsqueeze", "flatten", "reshape", "permute", "transpose")
-    return next(filter(None, map(_label, links.readers(node))), "") if viewing else name
-
-
-def _why_not(left: tuple[str, ...]) -> str:
-    if any("BatchNorm" in name or name == "batch_norm" for name in left):
-        return "it takes its statistics from the batch"
-    if any("InstanceNorm" in name for name in left):
-        return "it keeps running statistics"
-    return "convfuse has no fused form of it"
+def _keyword(name: str, value: str) -> str:
+    return f"{name}={value}" if name.isidentifier() and not keyword.iskeyword(name) else f"**{{{name!r}: {value}}}"
 
 
 def _lines(graph: torch.fx.Graph, guards: Guards) -> list[str]:
@@ -132,7 +131,7 @@ def _lines(graph: torch.fx.Graph, guards: Guards) -> list[str]:
     def text(value: Any) -> str:
         if isinstance(value, Node):
             return str(value.meta.get(SOURCE) if value.op == "get_attr" else value.name)
-        if isinstance(value, (tuple, list)) and type(value) is not torch.Size:
+        if isinstance(value, (tuple, list)):
             items = "".join(f"{text(item)}, " for item in value)
             return f"[{items}]" if isinstance(value, list) else f"({items})"
         if isinstance(value, slice):
@@ -144,7 +143,7 @@ def _lines(graph: torch.fx.Graph, guards: Guards) -> list[str]:
         if node.op == "output":
             lines.append(f"return {text(node.args[0])}")
         elif node.op != "get_attr":
-            args = [*map(text, node.args), *(f"**{{{name!r}: {text(value)}}}" for name, value in node.kwargs.items())]
+            args = [*map(text, node.args), *(_keyword(name, text(value)) for name, value in node.kwargs.items())]
             function = f"{args.pop(0)}.{node.target}" if node.op == "call_method" else guards.name(node.target)
             lines.append(f"{f'{node.name} = ' if node.users else ''}{function}({', '.join(args)})")
             done = [x.name for x in node.all_input_nodes if x.op != "get_attr" and max(x.users) is node]

@@ -1,60 +1,60 @@
-"""The graph of one trace, and the proxies that add to it."""
+"""The graph of one trace, and the answers to what Python asks about its values.
+
+An answer about something that is there before the call becomes a guard. For a value that the graph computes, the graph
+so far is run to find the answer, and a node checks it in every call. If that check fails the call starts again, so
+such a question is refused once the graph has had an effect.
+"""
 
 from __future__ import annotations
 
-import dis
-import itertools
-import math
-import operator
-import sys
-from collections.abc import Callable, Iterator
-from typing import Any, NoReturn
+import collections
+import threading
+from collections.abc import Callable
+from typing import Any
 
 import torch
-from torch import Tensor
-from torch.fx import Graph, Node
+from torch.fx import Graph, Node, map_arg
 
+from convfuse import _settings
 from convfuse._match.effects import HARMLESS
-from convfuse._trace.constants import is_constant
-from convfuse._trace.guards import Guards
+from convfuse._run import entry
+from convfuse._run.convolution import KINDS, bind
+from convfuse._trace.guards import Guards, Topic, same
+from convfuse._trace.values import ABSENT, NUMBERS, Kind, Shape, Symbol, is_constant, leaves, real, refuse, symbols
 
 SOURCE = "convfuse_source"  # in a get_attr node's meta: the expression that fetches its value
-MODULE = "convfuse_module"  # in every node's meta: the module whose forward pass added it
+MODULE = "convfuse_module"  # in every other node's meta: the module whose forward pass added it
+OPTIONAL = "convfuse_optional"  # in the meta of a node that cannot fail, and may be dropped if nothing reads it
+RESULT = "convfuse_result"  # in the meta of one that puts together what the call returns
 
-_FACTS = frozenset({"ndim", "dtype", "device", "layout", "is_cuda", "is_cpu", "is_meta", "is_sparse", "is_nested"})
-_FACT_METHODS = frozenset({"dim", "ndimension", "is_floating_point", "is_complex", "is_contiguous", "element_size"})
-_ATTRIBUTES = _FACTS | {"shape", "T", "mT", "H", "mH", "data", "real", "imag"}
-# They change what a guard has seen, run other code, or give something that is no tensor and no number.
-_REFUSED_METHODS = frozenset(
-    {"squeeze_", "unsqueeze_", "t_", "transpose_", "swapaxes_", "swapdims_", "resize_", "resize_as_", "as_strided_"}
-    | {"set_", "backward", "register_hook", "apply_", "map_", "numpy", "storage", "untyped_storage"}
-)
-_LONGEST_SOURCE = 1000
-_marks = itertools.count()
+_MOST_NODES = 20_000
 
 
-class Untraceable(BaseException):
-    """Not an Exception, so that neither `hasattr` nor library code takes it for an answer."""
+class Mispredicted(Exception):
+    """A computed value is not what the trace took it for. The program has had no effect yet."""
 
 
-class Shape(tuple[Any, ...]):
-    """Stands for a `torch.Size`."""
+def _is_unwatched() -> bool:
+    """Whether nobody would notice work that is done twice, as a counter of operations or a checkpoint would."""
+    watched = torch._C._len_torch_dispatch_stack() or torch._C._is_tracing()
+    return not (watched or torch._C._autograd._top_saved_tensors_default_hooks(False))
 
-    def numel(self) -> Any:
-        return math.prod(self)
+
+def kind_of(constant: Any) -> Kind:
+    return Kind.NUMBER if type(constant) in NUMBERS else Kind.SIZE if type(constant) is torch.Size else Kind.FACT
 
 
 class Recording:
-    def __init__(self, root: torch.nn.Module) -> None:
+    def __init__(self, root: torch.nn.Module, predicts: bool) -> None:
         self.graph = Graph()
         self.guards = Guards()
         self.module = root
-        self.function = "forward"  # the name of the innermost one that is running
-        # What was put into f-strings, by the mark that stands for it there. Only an assertion's message may hold one.
-        self.formatted: dict[str, tuple[Proxy, str]] = {}
-
-    def refuse(self, what: str) -> NoReturn:
-        raise Untraceable(f"{self.function} {what}")
+        self.predicts = predicts
+        self.predicted = False
+        self.effects = False  # the graph has done something that running it again would do twice
+        self.signature: list[str] = []  # expressions for the sizes and numbers that the call is given
+        self.tensor_types: set[type] = {torch.Tensor, torch.nn.Parameter}
+        self._pending: collections.deque[tuple[Symbol, list[Symbol]]] = collections.deque()  # each with its inputs
 
     def fetch(self, source: str) -> Node:
         node = self.graph.create_node("get_attr", "value")
@@ -64,169 +64,139 @@ class Recording:
     def argument(self, value: Any) -> Any:
         """`value` as the graph holds it."""
         kind = type(value)
-        if kind is Proxy:
-            return value._node or self.fetch(value._source)
-        if kind in (tuple, Shape, list):
+        if kind is Symbol:
+            value.node = value.node or self.fetch(value.source)
+            return value.node
+        if isinstance(value, (tuple, list)):
             return (list if kind is list else tuple)(map(self.argument, value))
         if kind is slice:
             return slice(*map(self.argument, (value.start, value.stop, value.step)))
         if not is_constant(value):
-            self.refuse("gives PyTorch something that is neither a tensor nor a constant")
+            refuse(f"gives PyTorch a {type(real(value)).__name__}")
         return value
 
-    def call(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any] | None = None, **meta: Any) -> Proxy:
-        """`target` is a function, or the name of a method of the first argument."""
-        named = {name: self.argument(value) for name, value in (kwargs or {}).items()}
+    def call(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any], kind: Kind, *marks: str) -> Symbol:
+        """Adds a node. `target` is a function, or the name of a method of the first argument."""
+        if len(self.graph.nodes) > _MOST_NODES:
+            refuse("has too many operations")
+        named = {name: self.argument(value) for name, value in kwargs.items()}
         op = "call_method" if isinstance(target, str) else "call_function"
         node = self.graph.create_node(op, target, self.argument(args), named, name="value")
-        node.meta.update({MODULE: self.module, **meta})
-        return Proxy(self, node)
+        node.meta.update(dict.fromkeys(marks, True), **{MODULE: self.module})
+        inputs = symbols((args, *kwargs.values()))
+        result = Symbol(kind, node, given=True, data=any(each.data for each in inputs))
+        result.private = all(each.private for each in inputs)
+        if self.predicts and not self.effects:
+            self._pending.append((result, inputs))
+        return result
 
-    def assertion(self, condition: Any, message: str) -> None:
-        """`torch._assert`, whose message is put together only if it fails."""
-        parts = [self.formatted.pop(part, (part, "")) for part in message.split("\0")]
-        self.call(_assert, (condition, parts), None, **{HARMLESS: True})
+    def question(self, target: Any, args: tuple[Any, ...], kind: Kind, *marks: str) -> Symbol:
+        """Adds a node whose result does not depend on any tensor's elements."""
+        result = self.call(target, args, {}, kind, HARMLESS, *marks)
+        result.data, result.private = False, True
+        return result
 
-    def operate(self, function: Callable[..., Any], *args: Any) -> Proxy:
-        """Arithmetic on known numbers gives a known number, on which the code may branch."""
-        if not all(arg._is_known_number() if type(arg) is Proxy else type(arg) in (int, float) for arg in args):
-            return self.call(function, args)
-        sources = [arg._source if type(arg) is Proxy else self.guards.name(arg) for arg in args]
-        source = f"{self.guards.name(function)}({', '.join(sources)})"
-        if len(source) > _LONGEST_SOURCE:
-            return self.call(function, args)
-        return Proxy(self, None, source, function(*(arg._example if type(arg) is Proxy else arg for arg in args)))
+    def known(self, expression: str, example: Any, given: bool) -> Symbol:
+        """A constant that can be computed before the call."""
+        return Symbol(kind_of(example), None, self.guards.variable(expression), example, given, private=True)
 
-
-def _assert(condition: Any, parts: list[tuple[Any, str]]) -> None:
-    if not condition:
-        raise AssertionError("".join(format(*part) for part in parts))
-
-
-def _unpack(sequence: Any, count: int) -> tuple[Any, ...]:
-    items = tuple(sequence)
-    if len(items) != count:
-        raise ValueError(f"{'too many' if len(items) > count else 'not enough'} values to unpack (expected {count})")
-    return items
-
-
-class Proxy:
-    """A value of the graph. It is known if it is there before the call: an argument, a parameter, or a size of one.
-
-    Python may ask about a known value, and the answer becomes a guard. It may not ask about any other.
-    """
-
-    __slots__ = ("_example", "_node", "_recording", "_source")
-    __array_ufunc__ = None  # NumPy's scalars leave their operators to ours
-    _recording: Recording
-    _node: Node | None
-    _source: str
-    _example: Any
-
-    def __init__(self, recording: Recording, node: Node | None, source: str = "", example: Any = None) -> None:
-        for name, value in (("_recording", recording), ("_node", node), ("_source", source), ("_example", example)):
-            object.__setattr__(self, name, value)
-
-    def _is_known_number(self) -> bool:
-        return self._node is None
-
-    def _fact(self, source: str, value: Any) -> Any:
-        self._recording.guards.require(f"{source} == {self._recording.guards.name(value)}")
+    def fact(self, expression: str, value: Any) -> Any:
+        """The same for one that hardly ever changes."""
+        self.guards.require(f"{expression} == {self.guards.name(value)}")
         return value
 
-    def _force(self, convert: Callable[[Any], Any]) -> Any:
-        if not self._is_known_number():
-            self._recording.refuse("needs the value or the size of a tensor that it computed")
-        return self._fact(f"{self._recording.guards.name(convert)}({self._source})", convert(self._example))
+    def compute(self, function: Callable[..., Any], args: tuple[Any, ...], kind: Kind, *marks: str) -> Any:
+        """Applies a function that has no effect: now, before each call, or in the graph, as early as it can be."""
+        inputs = symbols(args)
+        args = tuple(self.sized(arg) if isinstance(arg, tuple) and inputs else arg for arg in args)
+        if not all(type(leaf) is Symbol or is_constant(leaf) for leaf in leaves(args)):
+            refuse(f"gives {function.__name__} something that is neither a tensor nor a constant")
+        if not inputs:
+            return function(*args)
+        if not all(each.source and each.kind is not Kind.TENSOR for each in inputs):
+            return self.call(function, args, {}, kind, HARMLESS, *marks)
+        result = function(*replaced(args, lambda symbol: symbol.example))
+        if not is_constant(result):
+            return function(*replaced(args, self.pin))
+        expression = f"{self.guards.name(function)}({', '.join(map(self._text, args))})"
+        return self.known(expression, result, any(each.given for each in inputs))
 
-    def _shape(self) -> Shape:
-        self._fact(f"{self._source}.ndim", self._example.ndim)
-        if not all(type(size) is int for size in self._example.shape):
-            self._recording.refuse("reads sizes that are being traced")
-        sizes = enumerate(self._example.shape)
-        return Shape(Proxy(self._recording, None, f"{self._source}.shape[{axis}]", size) for axis, size in sizes)
+    def sized(self, value: Any) -> Any:
+        """One symbol for a `torch.Size`, which the graph would take for a plain tuple."""
+        if type(value) is torch.Size:
+            return self.known(self.guards.name(value), value, False)
+        return self.compute(torch.Size, (tuple(value),), Kind.SIZE, OPTIONAL) if type(value) is Shape else value
 
-    def __getattr__(self, name: str) -> Any:
-        recording = self._recording
-        if isinstance(self._example, Tensor):
-            if name in _FACTS:
-                return self._fact(f"{self._source}.{name}", getattr(self._example, name))
-            if name == "shape":
-                return self._shape()
-        if self._is_known_number():
-            recording.refuse(f"uses a number's {name}")
-        if name in _ATTRIBUTES or (name in ("values", "indices") and not self._source):
-            return recording.call(getattr, (self, name))
-        if name in _REFUSED_METHODS or not callable(getattr(Tensor, name, None)):
-            recording.refuse(f"uses a tensor's {name}")
-        return lambda *args, **kwargs: self._method(name, args, kwargs)
+    def _text(self, value: Any) -> str:
+        if type(value) is Symbol:
+            return value.source
+        if type(value) is slice and not is_constant(value):
+            return f"slice(*{self._text((value.start, value.stop, value.step))})"
+        if not isinstance(value, (tuple, list)) or is_constant(value):
+            return self.guards.name(value)
+        items = "".join(f"{self._text(item)}, " for item in value)
+        return f"[{items}]" if type(value) is list else f"({items})"
 
-    def _method(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if self._source and name in _FACT_METHODS and not args and not kwargs:
-            return self._fact(f"{self._source}.{name}()", getattr(self._example, name)())
-        if self._source and name == "size":
-            (axis,) = (*args, *kwargs.values()) or (None,)
-            return self._shape() if axis is None else self._shape()[axis]
-        if self._source and name == "numel":
-            return self._shape().numel()
-        return self._recording.call(name, (self, *args), kwargs)
+    def pin(self, symbol: Symbol) -> Any:
+        """The constant that the symbol is in this call, and from now on must be."""
+        if symbol.source and symbol.kind is not Kind.TENSOR:
+            self.guards.require_equal(symbol.source, symbol.example, Topic.SIZE)
+            return symbol.example
+        if symbol.data or symbol.kind in (Kind.TENSOR, Kind.TENSORS):
+            refuse("depends on the values in a tensor")
+        if self.effects:
+            refuse("asks about a tensor that it computed, after changing its state or drawing random numbers")
+        if not self.predicts:
+            refuse("asks about a tensor that it computed, and the answer keeps changing")
+        if not self.fact(f"{self.guards.name(_is_unwatched)}()", _is_unwatched()):
+            refuse("asks about a tensor that it computed, under a mode, a tracer or a checkpoint")
+        self._evaluate()
+        if not is_constant(symbol.example) and not isinstance(symbol.example, type):
+            refuse("asks about a value that is no constant")
+        assert symbol.node is not None
+        self.graph.create_node("call_function", _expecting(symbol.example), (symbol.node,)).meta[HARMLESS] = True
+        self.predicted = True
+        return symbol.example
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        self._recording.refuse(f"sets a tensor's {name}")
+    def _evaluate(self) -> None:
+        """Runs the nodes that have no example yet, out of `explain`'s hearing."""
+        recorder = _settings.recorders.pop(threading.get_ident(), None)
+        try:
+            with torch.no_grad(), torch._C.DisableTorchFunction() if recorder else torch.no_grad():
+                while self._pending:
+                    symbol, inputs = self._pending.popleft()
+                    assert symbol.node is not None and symbol.example is ABSENT
+                    symbol.example = _run(symbol.node, {each.node: each.example for each in inputs})
+        finally:
+            if recorder:
+                _settings.recorders[threading.get_ident()] = recorder
 
-    def __iter__(self) -> Iterator[Any]:
-        frame = sys._getframe(1)
-        opcode, count = frame.f_code.co_code[frame.f_lasti : frame.f_lasti + 2]
-        if dis.opname[opcode] != "UNPACK_SEQUENCE" or frame.f_builtins:  # only the sandbox has no builtins
-            self._recording.refuse("loops over a value that it computed")
-        items = self._recording.call(_unpack, (self, count), None, **{HARMLESS: True})
-        return iter([items[index] for index in range(count)])
-
-    def __getitem__(self, index: Any) -> Proxy:
-        return self._recording.call(operator.getitem, (self, index))
-
-    def __setitem__(self, index: Any, value: Any) -> None:
-        self._recording.call(operator.setitem, (self, index, value))
-
-    def __len__(self) -> int:
-        return int(self._shape()[0] if isinstance(self._example, Tensor) else self._force(len))
-
-    def __hash__(self) -> int:
-        return hash(self._force(operator.pos))
-
-    def __bool__(self) -> bool:
-        return bool(self._force(bool))
-
-    def __int__(self) -> int:
-        return int(self._force(int))
-
-    def __index__(self) -> int:
-        return int(self._force(operator.index))
-
-    def __float__(self) -> float:
-        return float(self._force(float))
-
-    def __format__(self, specification: str) -> str:
-        mark = f"value {next(_marks)}"
-        self._recording.formatted[mark] = (self, specification)
-        return f"\0{mark}\0"
-
-    def __repr__(self) -> str:
-        self._recording.refuse("turns a tensor or a size into text")
+    def release(self) -> None:
+        self._pending.clear()
 
 
-def _define(name: str, function: Callable[..., Any], reflected: bool = False) -> None:
-    def method(self: Proxy, *others: Any) -> Proxy:
-        return self._recording.operate(function, *((*others, self) if reflected else (self, *others)))
+def _expecting(answer: Any) -> Callable[[Any], None]:
+    def expect(value: Any) -> None:
+        if value is not answer and not same(value, answer):
+            raise Mispredicted
 
-    setattr(Proxy, f"__{name}__", method)
+    return expect
 
 
-for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or", "xor"):
-    _define(_name, getattr(operator, f"__{_name}__"))
-    _define(f"r{_name}", getattr(operator, f"__{_name}__"), reflected=True)
-    _define(f"i{_name}", getattr(operator, f"i{_name}"))
-for _name in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "pos", "abs", "invert"):
-    _define(_name, getattr(operator, _name))
-for _function in (math.ceil, math.floor, round):
-    _define(_function.__name__, _function)
+def _run(node: Node, examples: dict[Any, Any]) -> Any:
+    args, kwargs = map_arg((node.args, node.kwargs), examples.__getitem__)
+    if isinstance(node.target, str):
+        return getattr(args[0], node.target)(*args[1:], **kwargs)
+    if node.target in KINDS and all(x.is_cpu and x.dtype is torch.float32 for x in examples.values() if torch.is_tensor(x)):
+        return entry.convolve(*bind(node.target, args, kwargs), None, ())  # on a GPU, ours would first be compiled
+    return node.target(*args, **kwargs)
+
+
+def replaced(value: Any, replace: Callable[[Symbol], Any]) -> Any:
+    """A copy of tuples, lists and slices, with constants for their symbols."""
+    kind = type(value)
+    if kind is slice:
+        return slice(*replaced((value.start, value.stop, value.step), replace))
+    if kind in (tuple, list, Shape):
+        return (torch.Size if kind is Shape else kind)([replaced(item, replace) for item in value])
+    return replace(value) if kind is Symbol else value
