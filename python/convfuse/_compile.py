@@ -13,7 +13,7 @@ from torch.fx.experimental.symbolic_shapes import guard_scalar
 
 from convfuse._errors import ArgumentError, FallbackError
 from convfuse._match import matcher, spellings
-from convfuse._run import checks, lowering, operators
+from convfuse._run import checks, dispatch, fallback, lowering
 from convfuse._run.convolution import KINDS
 from convfuse._run.site import Site
 from convfuse._settings import Settings
@@ -89,6 +89,7 @@ def _replace(match: matcher.Match, settings: Settings) -> None:
     if reason and settings.strict:
         raise FallbackError(f"strict is set, and a convolution would run in PyTorch: {reason}")
     if reason or match.convolution is None:
+        fallback.announce(reason)
         return
     while True:  # what cannot be fused stays in the graph, for Inductor
         steps, nodes = match.steps()
@@ -98,4 +99,5 @@ def _replace(match: matcher.Match, settings: Settings) -> None:
             break
         match.links.pop()
     site = Site(match.convolution, steps, settings)
-    match.replace(torch.ops.convfuse.fused.default, operators.arguments(site, epilogue, values, nodes))
+    site.expect(values)
+    match.replace(torch.ops.convfuse.fused.default, dispatch.arguments(site, epilogue, values, nodes))

@@ -3,6 +3,7 @@
 import copy
 
 import convfuse
+import pytest
 import torch
 from convfuse._bench import accuracy, layers
 from torch import nn
@@ -72,6 +73,28 @@ def assert_agree(stock, fast, *inputs, **kwargs):
     assert_close((result, ours), (expected, theirs))
     for got, wanted in zip(accuracy.tensors(result), accuracy.tensors(expected), strict=True):
         assert (got.dtype, got.is_contiguous()) == (wanted.dtype, wanted.is_contiguous())
+
+
+def assert_same(result, expected):
+    """Of any two results: in their types, their strides and what autograd tracks too."""
+    assert type(result) is type(expected)
+    if isinstance(expected, torch.Tensor):
+        assert (result.stride(), result.requires_grad) == (expected.stride(), expected.requires_grad)
+        torch.testing.assert_close(result, expected, rtol=1e-3, atol=1e-3, equal_nan=True)
+    elif isinstance(expected, dict):
+        assert_same(list(result.items()), list(expected.items()))
+    elif isinstance(expected, (tuple, list)):
+        assert len(result) == len(expected)
+        for got, wanted in zip(result, expected, strict=True):
+            assert_same(got, wanted)
+    else:
+        assert result == (pytest.approx(expected, rel=1e-3, nan_ok=True) if type(expected) is float else expected)
+
+
+def is_traced(model):
+    """Whether every call of the model's own forward pass so far has run a program."""
+    programs = model.forward._programs
+    return not programs._blankets and all(program.run for program in programs._programs)
 
 
 def fused(model, *inputs, **kwargs):

@@ -113,7 +113,7 @@ def size_of_an_intermediate(m, x):
         (accumulates_into_a_kept_value, ["", ""]),
         (two_branches, ["tanh", "relu mul"]),
         (one_module_twice, ["relu", "tanh"]),
-        (size_of_an_intermediate, ["relu"]),
+        (size_of_an_intermediate, ["relu tanh"]),
     ],
 )
 @torch.no_grad()

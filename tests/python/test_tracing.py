@@ -78,18 +78,18 @@ TRACED = [
     lambda m, x: body(m, x).abs() + torch.randn_like(x[:, :1]),
     lambda m, x: body(m, x).abs() * (2 if torch.is_grad_enabled() else 3),
     lambda m, x: F.conv2d(x, m.conv.weight * 2, padding="same").relu(),
+    lambda m, x: torch.stack([sample * 2 for sample in body(m, x)]),
+    lambda m, x: y if (y := body(m, x)).shape[-1] % 2 else y.abs(),
+    lambda m, x: body(m, x).abs() * len(f"{x.shape[0] * 5}"),
 ]
 UNTRACED = [
     catches,
     without_gradients,
     imports,
     lambda m, x: body(m, x) if x.sum() > 0 else -body(m, x),
-    lambda m, x: y if (y := body(m, x)).shape[-1] % 2 else -y,
     lambda m, x: Output(body(m, x)),
     lambda m, x: Reversal.apply(body(m, x)),
     lambda m, x: checkpoint(body, m, x, use_reentrant=False),
-    lambda m, x: torch.stack([sample * 2 for sample in body(m, x)]),
-    lambda m, x: body(m, x) * len(f"{x.shape[0] * 5}"),
     lambda m, x: torch.from_numpy(body(m, x).detach().numpy() * 2),
 ]
 

@@ -41,7 +41,10 @@ class Match:
             values.append(arg)
             return Slot(len(values) - 1)
 
-        return tuple(Step(link.reading.op, tuple(map(place, link.reading.args))) for link in self.links), values
+        def step(link: Link) -> Step:
+            return Step(link.reading.op, tuple(map(place, link.reading.args)), spellings.is_in_place(link.node))
+
+        return tuple(map(step, self.links)), values
 
     def replace(self, function: Callable[..., Any], args: tuple[Any, ...]) -> Node:
         """Puts one call in the place of the last link, where every operand is at hand."""

@@ -14,7 +14,7 @@ from torch.fx import Node
 
 from convfuse._run import steps
 
-_BUILT_IN = (torch._C._VariableFunctions, torch._C._nn, torch._C._special, torch._C._fft, torch._C._linalg)
+_BUILT_IN = [getattr(torch._C, name) for name in ("_VariableFunctions", "_nn", "_special", "_fft", "_linalg")]
 _IN_PYTHON = (F, torch.functional)
 _IN_PLACE_OPERATORS = {
     f"i{name}": f"{name}_"

@@ -62,6 +62,8 @@ def describe(convolution: Convolution, values: Sequence[Any], epilogue: Epilogue
 
 def result_strides(convolution: Convolution, epilogue: Epilogue) -> tuple[int, ...]:
     shape = epilogue.shape
+    if epilogue.strides:
+        return epilogue.strides
     if epilogue.channels_last and len(shape) == convolution.rank + 1:
         return layout.dense_strides((1, *shape), True)[1:]
     return layout.dense_strides(shape, epilogue.channels_last)

@@ -1,23 +1,39 @@
-"""PyTorch's rules for a result's memory format. Code after a convolution may rely on them, as `view` does."""
+"""PyTorch's rules for a result's strides. Code after a convolution may rely on them, as `view` does."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import cast
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor
 
+from convfuse._run.convolution import Convolution, Sizes
+from convfuse._run.subclasses import is_symbolic
+
 CHANNELS_LAST = {4: torch.channels_last, 5: torch.channels_last_3d}  # by a tensor's number of axes
+
+_group_norm_keeps: dict[tuple[str, int], bool] = {}  # by the type of device and the number of axes
+
+
+class Layout(NamedTuple):
+    shape: Sizes
+    strides: Sizes
+
+
+SCALAR = Layout((), ())
+
+
+def of(tensor: Tensor) -> Layout:
+    return Layout(tensor.shape, tensor.stride())
 
 
 def _inner_first(rank: int, channels_last: bool) -> list[int]:
     return [1, *range(rank - 1, 1, -1), 0] if channels_last else list(range(rank - 1, -1, -1))
 
 
-def is_like_channels_last(tensor: Tensor) -> bool:
+def has_channels_last_order(shape: Sizes, strides: Sizes) -> bool:
     """Whether the strides are ordered as channels_last's are. Where both formats fit, the usual one wins."""
-    shape, strides = tensor.shape, tensor.stride()
     if len(shape) not in CHANNELS_LAST or strides[1] == 0:
         return False
     extent = strides[1]
@@ -28,9 +44,96 @@ def is_like_channels_last(tensor: Tensor) -> bool:
     return True
 
 
-def dense_strides(shape: Sequence[int], channels_last: bool) -> tuple[int, ...]:
+def is_like_channels_last(tensor: Tensor) -> bool:
+    return has_channels_last_order(tensor.shape, tensor.stride())
+
+
+def _strides_in_order(shape: Sequence[int], inner_first: Sequence[int]) -> Sizes:
     strides, extent = [0] * len(shape), 1
-    for axis in _inner_first(len(shape), channels_last):
-        strides[axis] = extent
-        extent = extent * cast(int, torch.sym_max(shape[axis], 1))
+    for axis in inner_first:
+        size, strides[axis] = shape[axis], extent
+        extent = extent * ((size or 1) if type(size) is int else cast(int, torch.sym_max(size, 1)))
     return tuple(strides)
+
+
+def dense_strides(shape: Sequence[int], channels_last: bool) -> Sizes:
+    return _strides_in_order(shape, _inner_first(len(shape), channels_last))
+
+
+def is_same_memory(shape: Sizes, first: Sizes, second: Sizes) -> bool:
+    """The stride of an axis of size 1 moves no element."""
+    return all(size == 1 or one == other for size, one, other in zip(shape, first, second, strict=True))
+
+
+def _is_in_format(layout: Layout, channels_last: bool) -> bool:
+    return is_same_memory(*layout, dense_strides(layout.shape, channels_last))
+
+
+def is_contiguous(layout: Layout) -> bool:
+    return _is_in_format(layout, False)
+
+
+def _is_dense(layout: Layout) -> bool:
+    order = sorted(range(len(layout.shape)), key=layout.strides.__getitem__)
+    return is_same_memory(*layout, _strides_in_order(layout.shape, order))
+
+
+def elementwise_strides(shape: Sizes, operands: Sequence[Layout]) -> Sizes:
+    """For each pair of axes, the first operand that moves along both says which is the inner one."""
+    if all(operand.shape == shape for operand in operands):
+        for channels_last in (False, True)[: 1 + (len(shape) == 4)]:
+            if all(_is_in_format(operand, channels_last) for operand in operands):
+                return dense_strides(shape, channels_last)
+        if all(operand.strides == operands[0].strides for operand in operands) and _is_dense(operands[0]):
+            return operands[0].strides
+    broadcast = [
+        [0 if -axis > len(own) or own[axis] != shape[axis] else strides[axis] for axis in range(-len(shape), 0)]
+        for own, strides in operands
+    ]
+
+    def is_outer(axis: int, other: int) -> bool | None:
+        for strides in broadcast:
+            if strides[axis] != 0 and strides[other] != 0:
+                if strides[axis] != strides[other]:
+                    return bool(strides[axis] > strides[other])
+                if shape[axis] > shape[other]:
+                    return True
+        return None
+
+    order = _inner_first(len(shape), False)
+    for moving in range(1, len(order)):  # the answers need not be consistent, so it takes this very insertion sort
+        for place in reversed(range(moving)):
+            outer = is_outer(order[place], order[moving])
+            if outer:
+                order[place], order[moving], moving = order[moving], order[place], place
+            elif outer is not None:
+                break
+    return _strides_in_order(shape, order)
+
+
+def convolution_is_channels_last(convolution: Convolution, input: Tensor, weight: Tensor) -> bool:
+    """If the input or the weight is, unless PyTorch would take one of its kernels that ignore the format."""
+    shape, strides = input.shape, input.stride()
+    if len(shape) == convolution.rank + 1:
+        shape, strides = torch.Size((1, *shape)), (shape[0] * strides[0], *strides)
+    if not (has_channels_last_order(shape, strides) or is_like_channels_last(weight)):
+        return False
+    if is_symbolic(input) or is_symbolic(weight) or not input.is_cpu or convolution.rank != 3:
+        return True
+    sample = input if input.dim() == len(shape) else input.unsqueeze(0)
+    geometry = (convolution.stride, convolution.margins(weight.shape[2:])[0], convolution.dilation)
+    backend = torch._C._select_conv_backend(
+        sample, weight, None, *geometry, convolution.transposed, convolution.output_padding, convolution.groups
+    )
+    return torch._C._conv_determine_backend_memory_format(sample, weight, backend) != torch.contiguous_format
+
+
+def group_norm_keeps_format(input: Tensor, axes: int) -> bool:
+    """On the CPU it does. On a GPU that depends on PyTorch's version, which is asked once with a tiny tensor."""
+    key = (input.device.type, axes)
+    if input.is_cpu or (key in _group_norm_keeps and not is_symbolic(input)):
+        return _group_norm_keeps.get(key, True)
+    with torch.no_grad(), torch._C.DisableTorchFunction():
+        probe = input.new_zeros((2,) * axes).contiguous(memory_format=CHANNELS_LAST[axes])
+        keeps = not torch.group_norm(probe, 1).is_contiguous()
+    return keeps if is_symbolic(input) else _group_norm_keeps.setdefault(key, keeps)

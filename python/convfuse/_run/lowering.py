@@ -17,7 +17,7 @@ from torch import Tensor
 from convfuse import _native
 from convfuse._run import layout
 from convfuse._run.convolution import Convolution, Sizes
-from convfuse._run.steps import Slot, Step
+from convfuse._run.steps import ALIASING, BROADCASTING, REDUCTIONS, Slot, Step
 from convfuse._run.subclasses import is_plain
 
 Op = _native.Op
@@ -40,6 +40,8 @@ _FIXED: dict[str, list[tuple[Any, float]]] = {
     "identity": [],
     "float": [],
 }
+# Steps that keep their input's strides, or set them by a rule of their own.
+_KEEPING = ALIASING | REDUCTIONS | {"hardtanh", "relu6", "prelu", "batch_norm", "group_norm", "instance_norm"}
 
 
 class Operation(NamedTuple):
@@ -61,6 +63,7 @@ class Epilogue:
     fused: tuple[Step, ...] = ()
     rest: tuple[Step, ...] = ()  # for PyTorch to apply afterwards
     reason: str = ""  # why there is a rest
+    strides: Sizes = ()  # PyTorch's, if known. They differ from the format's own only on axes of size 1.
 
 
 class _Unfusable(Exception):
@@ -72,12 +75,12 @@ def lower(convolution: Convolution, steps: Sequence[Step], values: Sequence[Any]
     builder = _Builder(convolution, values)
     epilogue = builder.epilogue
     for index, step in enumerate(steps):
-        count, channels_last = len(epilogue.operations), epilogue.channels_last
+        count, before = len(epilogue.operations), (epilogue.channels_last, epilogue.strides)
         try:
             builder.add(step)
         except _Unfusable as refusal:
             del epilogue.operations[count:]
-            epilogue.channels_last, epilogue.reason = channels_last, str(refusal)
+            (epilogue.channels_last, epilogue.strides), epilogue.reason = before, str(refusal)
             epilogue.rest += tuple(steps[index:])
             break
     return epilogue
@@ -94,12 +97,52 @@ class _Builder:
         self.values = values
         self.rank = convolution.rank
         self.batched = input.dim() == self.rank + 2
-        sample = input if self.batched else input.unsqueeze(0)
-        channels_last = layout.is_like_channels_last(sample) or layout.is_like_channels_last(weight)
-        self.epilogue = Epilogue(convolution.output_shape(input.shape, weight.shape), channels_last)
-        self.shape = self.epilogue.shape
+        self.shape = convolution.output_shape(input.shape, weight.shape)
+        self.epilogue = Epilogue(self.shape, False)
+        self.set_format(layout.convolution_is_channels_last(convolution, input, weight))
+        # Otherwise the order of the result's axes is beyond doubt, and so most steps keep it.
+        self.ambiguous = 1 in self.shape[self.batched :] and 0 not in self.shape
         self.channels = self.shape[-self.rank - 1]
         self.pixels = math.prod(self.shape[-self.rank :])
+
+    def format_strides(self, channels_last: bool) -> Sizes:
+        if self.batched:
+            return layout.dense_strides(self.shape, channels_last)
+        return layout.dense_strides((1, *self.shape), channels_last)[1:]
+
+    def set_format(self, channels_last: bool) -> None:
+        self.epilogue.channels_last, self.epilogue.strides = channels_last, self.format_strides(channels_last)
+
+    def suggests_channels_last(self) -> bool:
+        if not self.ambiguous:
+            return self.epilogue.channels_last
+        return layout.has_channels_last_order(self.shape, self.epilogue.strides)
+
+    def lay_out(self, step: Step) -> None:
+        """Gives the result of an elementwise step the strides that PyTorch would."""
+        if (
+            step.in_place
+            or step.op.endswith("_")
+            or step.op in _KEEPING
+            or not (self.ambiguous or step.op in _REVERSED)
+        ):
+            return
+        operands = [layout.Layout(self.shape, self.epilogue.strides)]
+        for value in map(self.value, step.args) if step.op in BROADCASTING else ():
+            if isinstance(value, Tensor):
+                operands.append(layout.of(value))
+            elif step.op != "clamp":
+                operands.append(layout.SCALAR)
+        if step.op in _REVERSED:
+            operands.reverse()
+        if 0 in self.shape or (not self.ambiguous and operands[0] in (layout.SCALAR, operands[1])):
+            return
+        strides = layout.elementwise_strides(self.shape, operands)
+        formats = (False, True) if self.rank > 1 else (False,)
+        fitting = [last for last in formats if layout.is_same_memory(self.shape, strides, self.format_strides(last))]
+        _require(fitting, "its operand is transposed")
+        last = fitting[0] if len(fitting) == 1 else layout.has_channels_last_order(self.shape, strides)
+        self.epilogue.channels_last, self.epilogue.strides = last, strides
 
     def add(self, step: Step) -> None:
         epilogue = self.epilogue
@@ -112,6 +155,7 @@ class _Builder:
             step = self.reduce(step.op, *step.args)
         else:
             getattr(self, step.op)(*step.args)
+        self.lay_out(step)
         _require(len(epilogue.operations) <= _native.MAX_STEPS, f"an epilogue has at most {_native.MAX_STEPS} steps")
         epilogue.fused += (step,)
 
@@ -158,14 +202,6 @@ class _Builder:
         if name == "rsub":
             self.scalar(Op.multiply, -1.0)
         self.broadcast(_BINARY[name] if name in _BINARY else _REVERSED[name], other)
-        if name in _REVERSED and isinstance(value, Tensor) and value.dim() > self.rank:
-            # The first operand decides the result's layout, if it has both channels and pixels to put in order.
-            channel_stride, *strides = self.epilogue.operations[-1].strides[1:]
-            strides = [stride for stride in strides if stride != 0]
-            if channel_stride != 0 and strides:
-                last = bool(channel_stride < strides[-1])
-                _require(not last or self.rank > 1, "its operand is transposed")
-                self.epilogue.channels_last = last
 
     def clamp(self, low: Any, high: Any) -> None:
         bounds = [(op, arg) for op, arg in ((Op.maximum, low), (Op.minimum, high)) if self.value(arg) is not None]
@@ -194,8 +230,12 @@ class _Builder:
         self.require_batch()
         self.per_channel(Op.leaky_relu, slopes)
 
+    def is_contiguous(self) -> bool:
+        return not self.epilogue.channels_last or layout.is_contiguous(layout.Layout(self.shape, self.epilogue.strides))
+
     def contiguous(self) -> None:
-        self.epilogue.channels_last = False
+        if not self.is_contiguous():
+            self.set_format(False)
 
     def require_batch(self) -> None:
         _require(self.batched, "without a batch axis, it does not take the convolution's channels for channels")
@@ -208,6 +248,7 @@ class _Builder:
         self.per_channel(Op.divide_by_deviation, variance, epsilon)
         self.per_channel(Op.multiply, weight)
         self.per_channel(Op.add, bias)
+        self.set_format(not self.is_contiguous() if self.values[0].is_cpu else self.suggests_channels_last())
 
     def normalize(self, groups: int, weight: Any, bias: Any, epsilon: float) -> None:
         operations = self.epilogue.operations
@@ -222,17 +263,21 @@ class _Builder:
     def group_norm(self, groups: int, weight: Any, bias: Any, epsilon: float) -> None:
         self.require_batch()
         self.normalize(groups, weight, bias, epsilon)
+        self.set_format(self.suggests_channels_last() and layout.group_norm_keeps_format(self.values[0], self.rank + 2))
 
     def instance_norm(self, weight: Any, bias: Any, epsilon: float, rank: int | None) -> None:
         if rank != self.rank:
             _require(rank is None, "it has other spatial axes than the convolution")
             self.require_batch()
         self.normalize(self.channels, weight, bias, epsilon)
-        self.epilogue.channels_last = False  # as in PyTorch, whatever the input's layout
+        self.set_format(False)  # as in PyTorch, whatever the input's layout
 
     def global_pool(self, rank: int) -> None:
         _require(rank == self.rank, "it has other spatial axes than the convolution")
+        channels_last = self.batched and self.suggests_channels_last()
         self.reduce("mean", tuple(range(-rank, 0)), True)
+        if channels_last:
+            self.epilogue.strides = layout.dense_strides(self.epilogue.shape, True)
 
     def reduce(self, name: str, dims: Sizes | None, keepdim: bool) -> Step:
         """Returns the step that was fused: a reduction over the batch too leaves one value a sample to PyTorch."""
@@ -247,5 +292,5 @@ class _Builder:
         epilogue.reduction = (name == "mean", count - self.rank - 1 in axes)
         kept = [(axis, size) for axis, size in enumerate(self.shape) if keepdim or axis not in axes]
         epilogue.shape = tuple(1 if axis in axes else size for axis, size in kept)
-        epilogue.channels_last = False
+        epilogue.channels_last, epilogue.strides = False, ()
         return Step(name, (dims, keepdim))

@@ -13,7 +13,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._device import DeviceContext
 
-from convfuse._run import entry, site
+from convfuse._run import entry, fallback
 from convfuse._run.convolution import KINDS, bind
 from convfuse._settings import Settings
 
@@ -30,7 +30,7 @@ class Redirect(TorchFunctionMode):
         self.settings = settings
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if function in KINDS and (torch.compiler.is_compiling() or not site.thread.falling_back):
+        if function in KINDS and (torch.compiler.is_compiling() or not fallback.thread.falling_back):
             tensors, parameters = bind(function, args, kwargs)
             return entry.convolve(tensors, parameters, None, self.settings)
         return function(*args, **(kwargs or {}))

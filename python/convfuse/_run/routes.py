@@ -13,7 +13,7 @@ from torch import Tensor
 from convfuse import _settings
 from convfuse._run import launch, subclasses
 
-_KEPT = 64
+_KEPT = 1024
 _Parameter = torch.nn.Parameter
 _threads = torch.get_num_threads
 # Compares all that we need of several tensors in one call. It is PyTorch's private class, and we can do without it.
@@ -61,7 +61,8 @@ class Routes:
         if route is None:
             route = decide(values)
             if len(self._routes) >= _KEPT:
-                self._routes = dict(list(self._routes.items())[_KEPT // 2 :])
+                # Every other one, so that a cycle of more sizes than fit still finds some of them.
+                self._routes = dict(list(self._routes.items())[1::2])
             self._routes[key] = route
         elif route is self._last:
             self._repeat = _repeat(values, state, route, tracked)
@@ -77,7 +78,7 @@ def _examine(values: Sequence[Any], state: tuple[Any, ...]) -> tuple[tuple[Any, 
         key.append(kind := type(value))
         if kind is Tensor or kind is _Parameter or (value is not None and subclasses.is_passive(value)):
             try:
-                key += (value.shape, value.stride(), value.dtype, value.device, value.is_neg())
+                key += (value.shape, value.stride(), value.dtype, value.device, value.is_neg(), value._is_zerotensor())
                 addresses.append(value.data_ptr())
             except RuntimeError:
                 raise NoMemory from None

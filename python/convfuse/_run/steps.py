@@ -26,6 +26,7 @@ class Slot:
 class Step(NamedTuple):
     op: str
     args: tuple[Any, ...] = ()  # those after the value itself: constants and slots
+    in_place: bool = False  # as the model wrote it, which shows only in the strides of the result
 
     def resolved(self, values: Sequence[Any]) -> list[Any]:
         return [values[arg.index] if isinstance(arg, Slot) else arg for arg in self.args]

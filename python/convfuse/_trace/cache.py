@@ -51,7 +51,10 @@ class Programs:
         if not self.traces or self._traces_paid - self._calls >= _FREE_TRACES * _CALLS_PER_TRACE:
             return _RESTLESS
         checks = [each.guards.check(Topic.SIZE) for each in self._programs if each.run and each.guards]
-        if len(checks) >= _KEPT_SIZES and len(same := [check for check in checks if check(args, kwargs)]) >= _KEPT_SIZES:
+        if (
+            len(checks) >= _KEPT_SIZES
+            and len(same := [check for check in checks if check(args, kwargs)]) >= _KEPT_SIZES
+        ):
             return self._cover(same[0], "its forward pass takes another course for each size")
         return self._add(args, kwargs, trace)
 

@@ -6,7 +6,7 @@ import dataclasses
 import inspect
 import sys
 import types
-from collections.abc import Iterator
+from collections.abc import Generator
 from typing import Any
 
 from convfuse._trace.bytecode import NULL, decode
@@ -104,7 +104,7 @@ class Frame:
                 refuse("runs too much Python")
             getattr(self, name)(argument)
 
-    def generate(self) -> Iterator[Any]:
+    def generate(self) -> Generator[Any, None, Any]:
         while (step := self.run())[0] == "yield":
             yield step[1]
         return step[1]
@@ -169,7 +169,8 @@ class Frame:
         self.variables[name].value = self.stack.pop()
 
     def load_global(self, name: str) -> None:
-        home, tracer = self.function.home, self.tracer
+        home: Any = self.function.home
+        tracer = self.tracer
         if type(home.__globals__) is not dict:
             refuse("has globals that are not in a plain dictionary")
         if name in home.__globals__:

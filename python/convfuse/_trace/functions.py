@@ -10,6 +10,7 @@ import itertools
 import math
 import operator
 import types
+import typing
 from collections.abc import Callable
 from typing import Any
 
@@ -24,7 +25,6 @@ from convfuse._trace.values import (
     NUMBERS,
     Kind,
     Missing,
-    Namespace,
     Opaque,
     Routine,
     StandIn,
@@ -49,11 +49,19 @@ _STRUCTURAL = (
 )
 _ON_CONSTANTS = (torch.device, torch.finfo, torch.iinfo, ord, chr)
 _PAIRS = (divmod, math.modf, math.frexp)
-_NUMERIC = (int, float, complex, round, operator.index, *_PAIRS, *filter(callable, vars(math).values()))
+_NUMERIC: tuple[Any, ...] = (
+    int,
+    float,
+    complex,
+    round,
+    operator.index,
+    *_PAIRS,
+    *filter(callable, vars(math).values()),
+)
 # Questions about PyTorch's state: asked now, and again before each call.
 _STATE = (
     *(torch.is_grad_enabled, torch.is_autocast_enabled, torch.is_inference_mode_enabled, torch.get_default_dtype),
-    *(torch.jit.is_tracing, torch._C._get_tracing_state, torch.cuda.is_available),
+    *(torch.jit._trace.is_tracing, torch._C._get_tracing_state, torch.get_autocast_dtype, torch.cuda.is_available),
     *(torch.compiler.is_compiling, torch.compiler.is_exporting),
 )
 _PLAIN_CLASSES = (type, abc.ABCMeta, enum.EnumMeta, type(torch.Tensor))
@@ -69,7 +77,9 @@ def numeric(tracer: Operators, function: Any, /, *args: Any, **kwargs: Any) -> A
     args = tuple(map(unboxed, args))
     if kwargs:
         return on_constants(tracer, function, *args, **kwargs)
-    if any(each.kind is not Kind.NUMBER for each in symbols(args)) and type(function) is numpy.ufunc:
+    if any(each.kind is not Kind.NUMBER for each in symbols(args)) and (
+        type(function) is numpy.ufunc or function.__module__ == "numpy"
+    ):
         refuse(f"gives NumPy's {function.__name__} a tensor")
     kind = Kind.FACT if function in _PAIRS or type(function) is numpy.ufunc else Kind.NUMBER
     return admitted_or_symbol(tracer.recording.compute(function, args, kind))
@@ -97,6 +107,7 @@ def _text(tracer: Operators, function: Any, value: Any = "", /, *args: Any) -> A
 
 def _classes(kinds: Any) -> list[Any]:
     found = [real(leaf) for leaf in leaves(kinds)]
+    found = [typing.get_origin(kind) if type(kind) is type(typing.Sequence) else kind for kind in found]
     found = [part for kind in found for part in (kind.__args__ if type(kind) is types.UnionType else (kind,))]
     if not all(isinstance(kind, type) for kind in found):
         refuse("asks about a type that is no class")
@@ -122,7 +133,7 @@ def _is_instance(tracer: Operators, value: Any, base: type) -> bool:
     if type(value) is Symbol and not value.source:
         possible = tracer.recording.tensor_types if value.kind is Kind.TENSOR else _POSSIBLE.get(value.kind, ())
         if len(answers := {_derives(tracer, kind, base) for kind in possible}) == 1:
-            if value.kind is Kind.NUMBER and tracer.call(torch.jit.is_tracing, (), {}):
+            if value.kind is Kind.NUMBER and _state(tracer, torch._C._is_tracing):
                 refuse("reads sizes that are being traced")
             return answers.pop()
     kind = tracer.type_of(value)
@@ -151,7 +162,9 @@ def _has(tracer: Operators, _: Any, value: Any, name: Any, /) -> bool:
         answer = name in vars(value.example) or defined(type(value.example), name) is not ABSENT
         if answer == hasattr(value.example, name):
             return bool(tracer.recording.fact(f"hasattr({value.source}, {name!r})", answer))
-    if is_symbol(value, Kind.TENSOR) and (name in ("shape", "dtype", "device") or callable(defined(torch.Tensor, name))):
+    if is_symbol(value, Kind.TENSOR) and (
+        name in ("shape", "dtype", "device") or callable(defined(torch.Tensor, name))
+    ):
         return True
     if type(value) is Symbol and value.source and value.kind is not Kind.TENSOR:
         return hasattr(tracer.type_of(value), name) and hasattr(value.example, name)
@@ -232,7 +245,7 @@ _MODELS: dict[Any, Model] = {
     len: _method("length"),
     hash: lambda tracer, _, value, /: hash(admitted(tracer.pin(value))),
     type: lambda tracer, _, value, /: tracer.held(tracer.type_of(value)),
-    vars: lambda tracer, _, value, /: Namespace(tracer.own(value.real)),
+    vars: lambda tracer, _, value, /: tracer.attribute(value, "__dict__"),
     isinstance: lambda tracer, _, value, kinds, /: any(_is_instance(tracer, value, x) for x in _classes(kinds)),
     issubclass: lambda tracer, _, kind, kinds, /: any(_derives(tracer, kind.real, x) for x in _classes(kinds)),
     getattr: _get,
@@ -250,4 +263,8 @@ _BY_IDENTITY = {id(function): model for function, model in _MODELS.items()}
 
 
 def model(function: Any) -> Model | None:
-    return numeric if type(function) is numpy.ufunc and function is vars(numpy).get(function.__name__) else _BY_IDENTITY.get(id(function))
+    return (
+        numeric
+        if type(function) is numpy.ufunc and function is vars(numpy).get(function.__name__)
+        else _BY_IDENTITY.get(id(function))
+    )

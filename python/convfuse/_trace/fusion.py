@@ -59,7 +59,7 @@ def _returns(node: Node) -> bool:
 def _label(node: Node) -> str:
     """What `explain` calls an operation that reads a site's result; empty if it costs PyTorch no pass over it."""
     target: Any = node.target
-    if _returns(node) or effects.FRESH in node.meta:
+    if _returns(node) or effects.FRESH in node.meta or OPTIONAL in node.meta:
         return ""
     if isinstance(target, functools.partial):
         return type(target.args[0] if target.args else target.func).__name__

@@ -72,12 +72,11 @@ def _require_no_hooks(tracer: Operators, module: nn.Module, tables: tuple[str, .
 
 def _is_all_stock(module: nn.Module) -> bool:
     """Whether no code of the user's can run inside it."""
-    functions = [value for value in vars(module).values() if callable(value) and not isinstance(value, Replacement)]
     methods = [value for kind in type(module).__mro__[:-2] for value in vars(kind).values()]
     return (
-        all(is_stock(value) for value in methods if type(value) is types.FunctionType)
-        and all(is_torch_function(value) for value in functions if not isinstance(getattr(value, "__self__", None), Replacement))
-        and type(module).__module__.startswith("torch.")
+        type(module).__module__.startswith("torch.")
+        and all(is_stock(value) for value in methods if type(value) is types.FunctionType)
+        and all(is_torch_function(value) for value in vars(module).values() if callable(value))
         and all(map(_is_all_stock, module.children()))
     )
 

@@ -57,6 +57,7 @@ class Objects:
         self.guards = recording.guards
         self.entries: dict[tuple[int, str], Any] = {}  # what has been read from a `__dict__`, by its id and the name
         self.sources: dict[int, str] = {}  # by id: the tensors and containers that stand for some from outside
+        self._members: Callable[[Any], Any] = functools.cache(vars)  # of a class, which gives a new view of them each time
         self._wrapped: dict[int, tuple[Any, Any]] = {}  # by id: an object, and what stands for it
 
     def release(self) -> None:
@@ -194,7 +195,7 @@ class Objects:
         if not _is_data_descriptor(found):
             if name in attributes:
                 if not kind.__module__.startswith(("torch.", "types", "builtins")):  # a property may be put in front
-                    guards.require(f"({name!r} in {guards.name(vars(kind))}) is {name in vars(kind)}")
+                    guards.require(f"({name!r} in {guards.name(self._members(kind))}) is {name in vars(kind)}")
                 return self.item(attributes, name)
             if kind.__dictoffset__ and (found is not ABSENT or not self._is_member(value, attributes, name)):
                 self.has(attributes, name)
@@ -236,7 +237,7 @@ class Objects:
         if not (plain and bases[0] is kind and name.isidentifier() and defined(type(kind), name) is ABSENT):
             source = f"{guards.name(owner)}.__dict__[{name!r}]"
             for base in bases[: bases.index(owner)]:
-                self.has(vars(base), name)
+                self.has(self._members(base), name)
         if getter is ABSENT:
             return self.wrap(found, source)
         guards.require_identical(source, found)

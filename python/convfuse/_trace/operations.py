@@ -59,7 +59,7 @@ def _from_schemas(name: str) -> Operation | None:
     kinds, pure = set(), True
     for overload in (getattr(packet, each) for each in packet.overloads()):
         arguments, results = overload._schema.arguments, [str(each.type) for each in overload._schema.returns]
-        if "Tensor" not in str(overload._schema) or any(argument.is_out for argument in arguments):
+        if not torch._C._dispatch_has_kernel(overload.name()) or any(argument.is_out for argument in arguments):
             continue  # TorchScript's own, or one that the tracer refuses
         written = [index for index, each in enumerate(arguments) if each.alias_info and each.alias_info.is_write]
         if torch.Tag.inplace_view in overload.tags or written not in ([], [0] * name.endswith("_")):

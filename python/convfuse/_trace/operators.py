@@ -9,7 +9,7 @@ import itertools
 import math
 import operator
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -19,7 +19,6 @@ from convfuse._trace.objects import Objects
 from convfuse._trace.recording import OPTIONAL, Recording, replaced
 from convfuse._trace.values import (
     ABSENT,
-    DICTIONARIES,
     MUTABLE,
     NUMBERS,
     SINGLETONS,
@@ -41,7 +40,21 @@ from convfuse._trace.values import (
     symbols,
 )
 
-ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or", "xor", "lshift", "rshift")
+ARITHMETIC = (
+    "add",
+    "sub",
+    "mul",
+    "truediv",
+    "floordiv",
+    "mod",
+    "pow",
+    "matmul",
+    "and",
+    "or",
+    "xor",
+    "lshift",
+    "rshift",
+)
 _OUT_OF_PLACE = {getattr(operator, f"i{name}"): getattr(operator, f"__{name}__") for name in ARITHMETIC}
 _EQUALITIES = (operator.eq, operator.ne)
 _TENSOR_LIKE = (Kind.TENSOR, Kind.UNKNOWN)
@@ -113,7 +126,8 @@ class Operators(Objects):
         if kind is StandIn:
             return self.class_of(value.real)
         if kind is Routine or kind is Raised:
-            return value.kind or refuse("asks for the type of a built-in method")
+            known: type = value.kind or refuse("asks for the type of a built-in method")
+            return known
         return torch.Size if kind is Shape else dict if kind is Namespace else kind
 
     def identical(self, first: Any, second: Any) -> bool:
@@ -203,9 +217,9 @@ class Operators(Objects):
             raise TypeError("it has no length")  # which `list` takes for an answer
         return len(value)
 
-    def iterate(self, value: Any) -> Iterator[Any]:
+    def iterate(self, value: Any) -> Any:
         if type(value) is StandIn:
-            result: Iterator[Any] = self.special(value.real, "__iter__")
+            result = self.special(value.real, "__iter__")
             if isinstance(result, Opaque) or iter(result) is not result:
                 refuse(f"loops over a {type(value.real).__name__}")
             return result
@@ -218,7 +232,7 @@ class Operators(Objects):
             refuse("loops over a function or a __dict__")
         return iter(value)
 
-    def reverse(self, value: Any) -> Iterator[Any]:
+    def reverse(self, value: Any) -> Any:
         if is_symbol(value, Kind.TENSORS, Kind.SIZE):
             return reversed(tuple(value))
         if type(value) is not StandIn:
@@ -258,7 +272,7 @@ class Operators(Objects):
             return self.recording.compute(operator.getitem, (container, unboxed(key)), kind)
         if type(container) is Shape and type(key) is slice:
             return shape_of(container[key])
-        return container[key] if type(container) in DICTIONARIES or type(key) is not list else refuse("indexes by a list")
+        return container[key]
 
     def require_own(self, container: Any) -> None:
         if type(container) not in MUTABLE or id(container) in self.sources:
@@ -324,13 +338,17 @@ class Operators(Objects):
         if any(type(value).__module__ == "numpy" for value in (left, right)):
             refuse("makes an array")
         if function in (operator.add, operator.mul) and {Shape, torch.Size} & {type(left), type(right)}:
-            samples = [torch.Size() if type(x) is Shape else x[:0] if isinstance(x, tuple) else x for x in (left, right)]
+            samples = [
+                torch.Size() if type(x) is Shape else x[:0] if isinstance(x, tuple) else x for x in (left, right)
+            ]
             result = function(*[tuple(x) if isinstance(x, tuple) else x for x in (left, right)])
             return shape_of(result) if type(function(*samples)) is torch.Size else result
         return function(left, right)
 
     def _on_objects(self, function: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
-        if function is operator.or_ and all(x is None or type(real(x)) in (type, types.UnionType) for x in (left, right)):
+        if function is operator.or_ and all(
+            x is None or type(real(x)) in (type, types.UnionType) for x in (left, right)
+        ):
             return self.held(real(left) | real(right))
         if function not in _EQUALITIES:
             refuse(f"gives {function.__name__} an object")
@@ -355,7 +373,9 @@ class Operators(Objects):
         if kind is Symbol:
             return self.attribute(self.pin(value), name)
         if kind is Namespace and name == "get":
-            return Routine(lambda key, default=None: self.get_item(value, key) if self.contains(value, key) else default)
+            return Routine(
+                lambda key, default=None: self.get_item(value, key) if self.contains(value, key) else default
+            )
         if kind is Routine and value.kind is super:
             return value.run(name)
         if isinstance(value, Opaque):
@@ -370,7 +390,7 @@ class Operators(Objects):
         if kind is slice and name in ("start", "stop", "step"):
             return getattr(value, name)
         if kind in MUTABLE or isinstance(value, (tuple, frozenset)):
-            if defined(self.type_of(value), name) is ABSENT and not hasattr(value, name):
+            if defined(self.type_of(value), name) is ABSENT and not kind.__dictoffset__:
                 raise Missing(name)
             if name in _WRITING:
                 self.require_own(value)

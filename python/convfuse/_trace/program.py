@@ -59,6 +59,7 @@ def trace(
         recording.graph.output(recording.argument(_result(tracer, body(tracer, given, named), {})))
         if active.refusal:
             raise Untraceable(active.refusal)
+        fusion.fuse(recording.graph, settings)
     except Untraceable as refusal:
         return Program(guards.check(), None, str(refusal), guards)
     except Thrown:  # the model now raises it for real
@@ -69,7 +70,6 @@ def trace(
         tracer.release()
         vars(active).clear()
         vars(active).update(outer)
-    fusion.fuse(recording.graph, settings)
     program = Program(guards.check(), guards.function("forward", _lines(recording.graph, guards)), "", guards)
     if not recording.predicted:
         return program
@@ -77,7 +77,7 @@ def trace(
 
 
 def _predicting(program: Program, signature: Compiled) -> Program:
-    missed = set()
+    missed: set[Any] = set()
 
     def check(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
         return bool(program.check(args, kwargs)) and not (missed and signature(args, kwargs) in missed)

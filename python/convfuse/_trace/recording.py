@@ -108,7 +108,7 @@ class Recording:
     def compute(self, function: Callable[..., Any], args: tuple[Any, ...], kind: Kind, *marks: str) -> Any:
         """Applies a function that has no effect: now, before each call, or in the graph, as early as it can be."""
         inputs = symbols(args)
-        args = tuple(self.sized(arg) if isinstance(arg, tuple) and inputs else arg for arg in args)
+        args = self._exact(args) if inputs else args
         if not all(type(leaf) is Symbol or is_constant(leaf) for leaf in leaves(args)):
             refuse(f"gives {function.__name__} something that is neither a tensor nor a constant")
         if not inputs:
@@ -126,6 +126,14 @@ class Recording:
         if type(value) is torch.Size:
             return self.known(self.guards.name(value), value, False)
         return self.compute(torch.Size, (tuple(value),), Kind.SIZE, OPTIONAL) if type(value) is Shape else value
+
+    def _exact(self, value: Any) -> Any:
+        """Without the kinds of tuple that generated code cannot spell."""
+        if type(value) in (tuple, list):
+            return type(value)(map(self._exact, value))
+        if isinstance(value, tuple) and type(value) not in (Shape, torch.Size):
+            refuse(f"computes with a {type(value).__name__}")
+        return self.sized(value)
 
     def _text(self, value: Any) -> str:
         if type(value) is Symbol:
@@ -187,7 +195,9 @@ def _run(node: Node, examples: dict[Any, Any]) -> Any:
     args, kwargs = map_arg((node.args, node.kwargs), examples.__getitem__)
     if isinstance(node.target, str):
         return getattr(args[0], node.target)(*args[1:], **kwargs)
-    if node.target in KINDS and all(x.is_cpu and x.dtype is torch.float32 for x in examples.values() if torch.is_tensor(x)):
+    if node.target in KINDS and all(
+        x.is_cpu and x.dtype is torch.float32 for x in examples.values() if torch.is_tensor(x)
+    ):
         return entry.convolve(*bind(node.target, args, kwargs), None, ())  # on a GPU, ours would first be compiled
     return node.target(*args, **kwargs)
 

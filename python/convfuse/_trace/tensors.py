@@ -21,6 +21,7 @@ from convfuse._trace.values import ABSENT, Kind, Routine, Shape, Symbol, defined
 
 _FACTS = frozenset({"dtype", "device", "layout", "is_cuda", "is_cpu", "is_meta", "is_mps", "is_sparse", "is_nested"})
 _VIEWS = frozenset({"T", "mT", "H", "mH", "data", "real", "imag"})
+_ALIASES = {"__neg__": "neg", "__pos__": "positive", "__abs__": "abs", "__itruediv__": "__idiv__"}
 # Methods that ask about anything but the elements. PyTorch has some of them as functions too.
 QUESTIONS = frozenset(
     {"size", "dim", "ndimension", "numel", "nelement", "is_floating_point", "is_complex", "element_size"}
@@ -72,7 +73,8 @@ def attribute(recording: Recording, symbol: Symbol, name: str) -> Any:
 def require_stock(recording: Recording, name: str) -> None:
     """That neither a subclass nor a patch gives this attribute of tensors a meaning of its own."""
     found = defined(Tensor, name)
-    built_in = getattr(found, "__objclass__", None) is torch._C.TensorBase and found.__name__ == name
+    built_in = getattr(found, "__objclass__", None) is torch._C.TensorBase
+    built_in = built_in and found.__name__ in (name, _ALIASES.get(name))
     if not (found is ABSENT or built_in or is_stock(found)):
         refuse(f"uses a tensor's {name}, which has been replaced")
     if any(defined(kind, name) is not found for kind in recording.tensor_types):
@@ -148,7 +150,9 @@ def record(recording: Recording, target: Any, args: tuple[Any, ...], kwargs: dic
         operation = operations.describe(base if base in operations.FRESH else name, function)
     if operation is None or (isinstance(target, str) and is_stock(function) and not operation.pure):
         refuse(f"calls {name}")
-    tensors = [each for each in symbols((args, *kwargs.values())) if each.kind not in (Kind.NUMBER, Kind.FACT, Kind.SIZE)]
+    tensors = [
+        each for each in symbols((args, *kwargs.values())) if each.kind not in (Kind.NUMBER, Kind.FACT, Kind.SIZE)
+    ]
     first = args[0] if args else kwargs.get("input")
     in_place = name.endswith("_")
     result.kind = Kind.TENSOR if base in ("min", "max") and len(tensors) == 2 else operation.kind
@@ -201,6 +205,4 @@ def _unpack(sequence: Any, count: int) -> tuple[Any, ...]:
 def unpack(recording: Recording, sequence: Symbol, count: int) -> list[Any]:
     """For a computed sequence. The graph checks the count, so nothing needs to be predicted."""
     items = recording.call(_unpack, (sequence, count), {}, Kind.UNKNOWN, HARMLESS)
-    return [
-        recording.call(operator.getitem, (items, index), {}, item_of(sequence), OPTIONAL) for index in range(count)
-    ]
+    return [recording.call(operator.getitem, (items, index), {}, item_of(sequence), OPTIONAL) for index in range(count)]

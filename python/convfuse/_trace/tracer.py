@@ -43,7 +43,9 @@ class Tracer(Operators):
         if kind is types.FunctionType:
             return interpret(self, function, args, kwargs)
         if kind is types.MethodType:
-            return self.call(function.__func__, (self.wrap(function.__self__, f"{name(function)}.__self__"), *args), kwargs)
+            return self.call(
+                function.__func__, (self.wrap(function.__self__, f"{name(function)}.__self__"), *args), kwargs
+            )
         if kind is functools.partial:
             given = self.wrap(function.args, f"{name(function)}.args")
             named = self.wrap(function.keywords, f"{name(function)}.keywords")
@@ -59,6 +61,10 @@ class Tracer(Operators):
     def _call_torch(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if type(function) is types.FunctionType and function.__globals__ is vars(torch._jit_internal):
             return interpret(self, function, args, kwargs)  # it chooses between two, as `max_pool2d` does
+        for name in function.__code__.co_names if type(function) is types.FunctionType else ():
+            inner = name.strip("_") == function.__name__ and name in vars(torch)  # `F.relu` calls `torch.relu`
+            if inner and not is_torch_function(self.item(vars(torch), name).real):
+                refuse(f"calls torch.{name}, which has been replaced")
         if function.__name__ in tensors.QUESTIONS and args and is_symbol(args[0], Kind.TENSOR):
             return tensors.method(self.recording, function.__name__, *args, **kwargs)
         named = {name: unboxed(value) for name, value in kwargs.items()}

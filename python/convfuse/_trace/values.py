@@ -79,7 +79,8 @@ def is_stock(function: Any) -> bool:
 
 
 def special_methods(kind: type) -> set[str]:
-    return {name for name, value in vars(kind).items() if name.startswith("__") and hasattr(type(value), "__get__")}
+    names = {name for name, value in vars(kind).items() if name.startswith("__") and hasattr(type(value), "__get__")}
+    return names - {"__dict__", "__weakref__"}
 
 
 def is_named_tuple(kind: type) -> bool:
@@ -133,24 +134,22 @@ for _name in ("eq", "ne", "lt", "le", "gt", "ge", "add", "mul"):  # for sorting 
 for _name in ("add", "mul"):
     _forward(f"r{_name}", getattr(operator, _name), reflected=True)
 
-_opaque = dataclasses.dataclass(eq=False, repr=False, slots=True, match_args=False)
 
-
-@_opaque
+@dataclasses.dataclass(eq=False, repr=False, slots=True)
 class StandIn(Opaque):
     """An object from outside, which a guard holds in its place: a module, a class, a function, a configuration."""
 
     real: Any
 
 
-@_opaque
+@dataclasses.dataclass(eq=False, repr=False, slots=True)
 class Namespace(Opaque):
     """An object's `__dict__`, to be read by name."""
 
     real: dict[str, Any]
 
 
-@_opaque
+@dataclasses.dataclass(eq=False, repr=False, slots=True)
 class Routine(Opaque):
     """A bound method, a partial function or a local one. `run` takes and gives values."""
 
@@ -158,7 +157,7 @@ class Routine(Opaque):
     kind: type | None = None  # what `type` says of it, if that is known
 
 
-@_opaque
+@dataclasses.dataclass(eq=False, repr=False, slots=True)
 class Raised(Opaque):
     """An exception, with which nothing can be done but to raise it."""
 
@@ -174,7 +173,7 @@ class Kind(enum.Enum):
     UNKNOWN = enum.auto()
 
 
-@_opaque
+@dataclasses.dataclass(eq=False, repr=False, slots=True)
 class Symbol(Opaque):
     """A value that differs from call to call.
 
