@@ -264,7 +264,7 @@ return isinstance(y, Anything), isinstance(1, typing.SupportsInt)
 return isinstance(y, torch.FloatTensor), isinstance(y, nn.Parameter), isinstance(m.gain.mul(1), nn.Parameter)
 return id(x.float()) == id(x), len({x, x.float(), y})
 return {y: 1}.get(y.float()), hash(x) == hash(x.contiguous())
-return m.big is m.big, m.big + 1 is m.big + 1, m.conv.forward is m.conv.forward, m.odd.static is m.odd.static
+return m.big is m.big, m.big + 1 is m.big + 1, m.odd.named is m.odd.named, m.odd.static is m.odd.static
 return m.odd.named == m.odd.named, y.relu == y.relu
 return m.nan in [m.nan], m.nan in [float("nan")]
 return m.defaults["new"], len(m.defaults)

@@ -13,7 +13,7 @@ from torch import Tensor
 from convfuse import _settings
 from convfuse._run import launch, subclasses
 
-_KEPT = 1024
+_KEPT = 384
 _Parameter = torch.nn.Parameter
 _threads = torch.get_num_threads
 # Compares all that we need of several tensors in one call. It is PyTorch's private class, and we can do without it.
@@ -60,9 +60,9 @@ class Routes:
         route = self._routes.get(key)
         if route is None:
             route = decide(values)
-            if len(self._routes) >= _KEPT:
-                # Every other one, so that a cycle of more sizes than fit still finds some of them.
-                self._routes = dict(list(self._routes.items())[1::2])
+            while len(self._routes) >= _KEPT:
+                # Not the oldest, or a cycle of more sizes than fit would never find one.
+                self._routes.pop(list(self._routes)[hash(key) % (_KEPT // 2)], None)
             self._routes[key] = route
         elif route is self._last:
             self._repeat = _repeat(values, state, route, tracked)
