@@ -144,7 +144,7 @@ class _Recorder(TorchFunctionMode):
         if origin.last and self._untraced and not left:
             left, reasons = ("whatever follows",), [f"not traced: {self._untraced[-1][1]}"]
         if origin.padding:
-            left, reasons = (f"{origin.padding} pad", *left), ["only a fixed padding with zeros is fused", *reasons]
+            left, reasons = (f"{origin.padding} pad", *left), ["only padding with zeros is fused", *reasons]
         stock = self._row(origin.module, convolution, values, fused)
 
         def row() -> Row:

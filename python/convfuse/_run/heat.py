@@ -59,11 +59,11 @@ class Heat:
         self._index = launch.device_index
         self._switches = switches.state()
 
-    def advance(self, may_wait: bool = True) -> None:
-        """Settles it, unless that cannot be done now or, with `may_wait`, is better done later."""
+    def advance(self, may_put_off: bool = True) -> None:
+        """Settles it, unless that cannot be done now or, with `may_put_off`, is better done later."""
         if self.settled or switches.state() != self._switches:
             return
-        outcome = self._decide(may_wait)
+        outcome = self._decide(may_put_off)
         if not self.settled:
             self.outcome = outcome
             self.settled = outcome is not _CAPTURING and outcome is not _COMPILING
@@ -74,7 +74,7 @@ class Heat:
         if not switches.deterministic() and (verdict is None or verdict.won):
             self._planner.start(self._planner.shortlist(*self._wishes(verdict)))
 
-    def _decide(self, may_wait: bool) -> Outcome:
+    def _decide(self, may_put_off: bool) -> Outcome:
         try:
             layer = self.layer()
         except (RuntimeError, ValueError) as error:
@@ -88,7 +88,7 @@ class Heat:
             if timing.capturing(self._index):
                 return _CAPTURING
             self.expect()
-            if may_wait and jobs.busy() and outermost.put_off(functools.partial(self.advance, may_wait=False)):
+            if may_put_off and jobs.busy() and outermost.put_off(functools.partial(self.advance, may_put_off=False)):
                 return _COMPILING
             jobs.wait()
             with racing():

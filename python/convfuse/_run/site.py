@@ -25,7 +25,6 @@ _dispatch_modes = torch._C._len_torch_dispatch_stack
 _jit_tracing = torch._C._is_tracing
 _recorders = _settings.recorders
 _CpuLaunch = launch.CpuLaunch
-thread = fallback.thread
 
 
 class Origin(NamedTuple):

@@ -57,7 +57,9 @@ class Objects:
         self.guards = recording.guards
         self.entries: dict[tuple[int, str], Any] = {}  # what has been read from a `__dict__`, by its id and the name
         self.sources: dict[int, str] = {}  # by id: the tensors and containers that stand for some from outside
-        self._members: Callable[[Any], Any] = functools.cache(vars)  # of a class, which gives a new view of them each time
+        self._members: Callable[[Any], Any] = functools.cache(
+            vars
+        )  # of a class, which gives a new view of them each time
         self._wrapped: dict[int, tuple[Any, Any]] = {}  # by id: an object, and what stands for it
 
     def release(self) -> None:
