@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+from unittest import mock
 
 import convfuse
 import hypothesis
@@ -64,7 +65,7 @@ def gradients(model, state, inputs, write, changed, asked, order=1, call=None):
     model.load_state_dict(state)
     leaves = [tensor.detach().requires_grad_(tensor.requires_grad) for tensor in inputs]
     given = [leaf * 1 for leaf in leaves]
-    result = (call or model)(*given)
+    result = (model if call is None else call)(*given)
     write({**tensors(model, *given), "result": result}[changed])
     sources = [tensor for name, tensor in tensors(model, *leaves).items() if name in asked and tensor.requires_grad]
     upstream = torch.linspace(-1, 2, result.numel()).view(result.shape).requires_grad_()
@@ -127,6 +128,15 @@ def test_a_write_that_only_other_gradients_would_meet(name, asked):
     assert_same_after_each_write(*pair(build(name)), inputs_of(), ["in place"], [asked])
 
 
+def test_such_a_write_is_still_an_error_for_the_other_gradients():
+    fast, (x, skip) = convfuse.optimize(build("residual")), inputs_of()
+    loss = fast(x, skip).sum()
+    fast.conv.weight.detach().neg_()
+    assert torch.equal(*(torch.autograd.grad(loss, skip, retain_graph=True)[0] for _ in range(2)))
+    with pytest.raises(RuntimeError, match="inplace operation"):
+        torch.autograd.grad(loss, x)
+
+
 @pytest.mark.parametrize("name", ["normalised", "gated", "padded"])
 def test_a_write_after_a_compiled_graph(name):
     def backend(module, inputs):
@@ -177,6 +187,17 @@ def test_large_weights_on_few_pixels(layout):
     assert models[1](*inputs).stride() == models[0](*inputs).stride()
     assert not aten_operators(lambda: models[1](*inputs)) & {"convolution", "batch_norm", "silu", "cat", "clone"}
     assert fused(models[1], *inputs) == ["batch_norm silu"]
+
+
+@hypothesis.settings(max_examples=60)
+@hypothesis.given(problems(largest=(5, 4, 3), channels=(1, 2, 3, 4)))
+def test_two_launches_give_what_one_gives(problem):
+    expected = problem.ours()
+    problem.tensors[1].requires_grad_()
+    with mock.patch.object(keeping, "output_is_cheaper", lambda _, input, weight: weight is problem.tensors[1]):
+        result = problem.ours()
+    assert_close(result, expected)
+    assert result.stride() == expected.stride()
 
 
 def test_a_large_input_that_is_overwritten_unseen_warns_once_and_is_then_copied():

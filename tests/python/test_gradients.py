@@ -214,6 +214,15 @@ def test_ways_to_differentiate(use):
     assert_close(results[1], results[0], 1e-3)
 
 
+@pytest.mark.parametrize("place", range(4))
+def test_a_zero_tensor_as_an_argument(place):
+    values = [image(), image(4, 3, 3, 3), image(4), image(2, 4, 4, 5)]
+    for zero in (False, True, False):
+        given = [torch._efficientzerotensor(x.shape) if zero and i == place else x for i, x in enumerate(values)]
+        result = convfuse.functional.conv2d(*given[:3], epilogue=[("add", given[3]), "gelu"], strict=True)
+        assert_close(result, F.gelu(F.conv2d(*given[:3]) + given[3]))
+
+
 def test_an_undefined_gradient_stays_undefined():
     class Barrier(torch.autograd.Function):
         forward = staticmethod(lambda ctx, y: y.clone())
@@ -244,7 +253,7 @@ def test_only_the_gradients_that_are_asked_for_are_computed(ask, through_the_ope
         assert seen == expected
 
 
-@pytest.mark.parametrize("formats", itertools.product([torch.contiguous_format, torch.channels_last], repeat=3))
+@pytest.mark.parametrize("formats", [*itertools.product([torch.contiguous_format, torch.channels_last], repeat=3)])
 def test_gradients_have_pytorchs_layouts(formats):
     x, upstream = image().contiguous(memory_format=formats[0]), image(2, 4, 4, 5).contiguous(memory_format=formats[1])
     models = pair(nn.Sequential(nn.Conv2d(3, 4, 3), nn.SiLU()).to(memory_format=formats[2]))

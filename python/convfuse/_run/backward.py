@@ -74,20 +74,25 @@ class BackwardPass:
 
     def _unpack(self, ctx: Any) -> dict[int, Tensor]:
         """A tensor that was changed in place is no error if only gradients that were not asked for would read it."""
+        way = self.way
+        unchecked, message = getattr(ctx, "unchecked", (set(), ""))
+        if unchecked and unchecked - self._unread():
+            raise RuntimeError(message)
         try:
-            return dict(zip(self.way.saved, ctx.saved_tensors, strict=True))
+            return dict(zip(way.saved, ctx.saved_tensors, strict=True))
         except RuntimeError as error:
-            if "inplace operation" not in str(error):
+            unread = self._unread() - unchecked
+            if "inplace operation" not in str(error) or not unread:
                 raise
-            packed = dict(zip(self.way.saved, ctx._raw_saved_tensors, strict=True))
-            saved = {}
-            if RESULT in packed:  # only `saved_tensors` can give it its place in the graph
-                result = getattr(packed[RESULT], "data", None)
-                if self.again or result is None or result._version:
-                    raise
-                saved[RESULT] = result
-        read = {JOINED} | self.needs.referenced | (self.needs.unchanged - {part.place for part in self.way.parts})
-        return saved | {index: each.unpack() for index, each in packed.items() if index in read}
+            ctx.unchecked = unchecked | unread, str(error)  # for later passes, which may ask for more
+        for index, saved in zip(way.saved, ctx._raw_saved_tensors, strict=True):
+            if index in unread:  # PyTorch does not check the version of a tensor that has hooks
+                saved.register_hooks(Tensor.detach, lambda tensor: tensor)
+        return dict(zip(way.saved, ctx.saved_tensors, strict=True))
+
+    def _unread(self) -> set[int]:
+        read = self.needs.referenced | (self.needs.unchanged - {part.place for part in self.way.parts})
+        return set(self.way.saved) - read - {JOINED, RESULT}
 
     def current(self, index: int) -> Any:
         """A value as PyTorch's backward pass would read it, and in its place in the graph. None if it was not kept."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor
@@ -24,7 +24,11 @@ _KEPT = 64
 _autocast = torch._C._is_any_autocast_enabled
 _REQUIRES_GRAD, _FALSE = itertools.repeat("requires_grad"), itertools.repeat(False)
 
-Launch = Callable[[Sequence[Any], list[Any]], Tensor]
+
+class Launch(Protocol):
+    strides: tuple[int, ...]  # of its result
+
+    def __call__(self, values: Sequence[Any], addresses: list[Any]) -> Tensor: ...
 
 
 class Recipe:
@@ -59,6 +63,10 @@ class _TwoLaunches:
         return self.second(self.first(*values[:3]), self.ones, None, *values[3:])
 
 
+def with_strides(result: Tensor, strides: tuple[int, ...]) -> Tensor:
+    return result if result.stride() == strides else result.new_empty_strided(result.shape, strides).copy_(result)
+
+
 def _choose(site: Site, values: Sequence[Any], traced: bool) -> Keeping | _TwoLaunches:
     way: Keeping = site.recipe.keeping(values, traced)
     if way.needs.replayed and not _settings.choice[0] and keeping.output_is_cheaper(site.convolution, *values[:2]):
@@ -77,7 +85,7 @@ def track(site: Site, launch: Launch, values: Sequence[Any], addresses: list[Any
         way = ways[key] = _choose(site, values, False)
     if type(way) is not Keeping:
         if not _settings.recorders:
-            return way(values)
+            return with_strides(way(values), launch.strides)
         way = site.recipe.keeping(values, False)  # `explain` reports on `launch`
     return _apply((site, way, launch, addresses), *(way.prepared(values) if way.prepares else values))
 

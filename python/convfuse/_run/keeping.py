@@ -82,8 +82,7 @@ class Keeping:
         self.wanted = tuple(index in tensors and value.requires_grad for index, value in enumerate(values))
         self.padded = needs.is_padded(convolution, weight.shape[2:])
         self.needs = needs.find(chain, self.padded, self.wanted)
-        sample = input if input.dim() == weight.dim() else input.detach().unsqueeze(0)
-        self.channels_last = layout.is_like_channels_last(sample) or layout.is_like_channels_last(weight)
+        self.channels_last = layout.convolution_is_channels_last(convolution, input, weight)
         self.cloned: list[int] = []
         self.parts: list[_Part] = []
         self.samples: list[tuple[int, Sizes, Any]] = []

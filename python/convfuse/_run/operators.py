@@ -15,7 +15,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from convfuse._run import dispatch, gradients, launch, lowering, packing
+from convfuse._run import gradients, launch, lowering, packing
 from convfuse._run import site as sites
 from convfuse._run.convolution import Convolution, parse
 from convfuse._run.steps import Slot, Step
@@ -30,9 +30,6 @@ _library.define(
     "SymInt[] padding, str? named_padding, SymInt[] dilation, SymInt[] output_padding, SymInt groups, "
     "bool[] settings) -> Tensor"
 )
-
-
-arguments = dispatch.arguments
 
 
 def _decode_argument(value: Any) -> Any:
@@ -53,11 +50,15 @@ def _fused(input: Tensor, weight: Tensor, bias: Tensor | None, operands: list[Te
     captured = runner.settings.frozen and input.is_cuda and torch.cuda.is_current_stream_capturing()
     with packing.anew() if captured else _AS_USUAL:
         result = runner.run((input, weight, bias, *operands), False)
-    # The compiler may pass other strides than it traced with, and counts on the layout that it was promised.
+    return _as_promised(runner, result, last)
+
+
+def _as_promised(runner: sites.Site, result: Tensor, last: bool) -> Tensor:
+    """The compiler may pass other strides than it traced with, and counts on the layout that it was promised."""
     if not last:
         return result.contiguous()
     strides = launch.result_strides(runner.convolution, lowering.Epilogue(result.shape, last))
-    return result if result.stride() == strides else result.new_empty_strided(result.shape, strides).copy_(result)
+    return gradients.with_strides(result, strides)
 
 
 def _fake(input: Tensor, weight: Tensor, bias: Tensor | None, operands: list[Tensor], site: str, last: bool) -> Tensor:
@@ -67,14 +68,15 @@ def _fake(input: Tensor, weight: Tensor, bias: Tensor | None, operands: list[Ten
 
 
 def _tracked(input: Tensor, weight: Tensor, bias: Tensor | None, operands: list[Tensor], site: str, last: bool) -> Any:
-    def launch(values: Sequence[Any]) -> Any:
+    def untracked(values: Sequence[Any]) -> Any:
         with torch._C._AutoDispatchBelowAutograd():
             return torch.ops.convfuse.fused.default(*values[:3], list(values[3:]), site, last)
 
     values = (input, weight, bias, *operands)
     if torch.is_grad_enabled() and any(value is not None and value.requires_grad for value in values):
-        return gradients.track_operator(decode(site), launch, values)
-    return launch(values)
+        runner = decode(site)
+        return _as_promised(runner, gradients.track_operator(runner, untracked, values), last)
+    return untracked(values)
 
 
 def bind(*args: Any) -> tuple[tuple[Any, ...], tuple[Any, ...], Settings]:
