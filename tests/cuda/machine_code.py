@@ -17,6 +17,8 @@ class Instruction(NamedTuple):
     address: int
     opcode: str
     operands: list[str]
+    stall: int = 1  # the cycles before the warp may issue its next instruction
+    line: int = 0  # of the PTX, if ptxas was asked to keep it
 
 
 @dataclasses.dataclass(frozen=True)
@@ -35,9 +37,13 @@ class Build:
         return [line.strip() for line in self.log.splitlines() if re.search(pattern, line)]
 
 
-def build(source, arch):
+def target(source, arch):
     """A kernel of another family than wgmma is compiled for plain sm_90, as in the product."""
-    compiled = _native.cuda.compile(source, arch if "wgmma.cuh" in source else arch.removesuffix("a"))
+    return arch if "wgmma.cuh" in source else arch.removesuffix("a")
+
+
+def build(source, arch):
+    compiled = _native.cuda.compile(source, target(source, arch))
     return Build(compiled.image, compiled.log)
 
 
@@ -53,15 +59,24 @@ def disassemble(image):
     with tempfile.NamedTemporaryFile(suffix=".cubin") as file:
         file.write(image)
         file.flush()
-        text = subprocess.run([disassembler(), "-c", file.name], capture_output=True, text=True, check=True).stdout
+        command = [disassembler(), "--print-code", "--print-line-info-ptx", "--print-instruction-encoding", file.name]
+        text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     return parse(re.search(r"^\.text\.convolve:(.*?)(?=^\s*\.section|\Z)", text, re.DOTALL | re.MULTILINE)[1])
 
 
 def parse(text):
-    labels = dict(re.findall(r"^\s*(\.L\w+):(?=(?:\s*\.L\w+:)*\s*/\*(\w+)\*/)", text, re.MULTILINE))
-    text = re.sub(r"`\((\.L\w+)\)", lambda label: labels.get(label[1], "0"), text)
-    lines = re.findall(r"/\*([0-9a-f]{4,})\*/\s+(?:@!?\w+\s+)?([\w.]+)\s*(.*?)\s*;", text)
-    return [Instruction(int(address, 16), opcode, operands.split(", ")) for address, opcode, operands in lines]
+    instructions, labels, line = [], {}, 0
+    for row in map(str.strip, text.splitlines()):
+        if match := re.match(r"/\*([0-9a-f]{4,})\*/\s+(?:@!?\w+\s+)?([\w.]+)\s*(.*?)\s*;", row):
+            instructions.append(Instruction(int(match[1], 16), match[2], match[3].split(", "), line=line))
+        elif match := re.fullmatch(r"/\* (0x\w{16}) \*/", row):  # the second half of the encoding
+            instructions[-1] = instructions[-1]._replace(stall=max(int(match[1], 16) >> 41 & 15, 1))
+        elif match := re.match(r"//## File .*, line (\d+)", row):
+            line = int(match[1])
+        elif row.endswith(":"):
+            labels[f"`({row[:-1]})"] = len(instructions)
+    addresses = {label: f"{instructions[at].address:x}" for label, at in labels.items() if at < len(instructions)}
+    return [each._replace(operands=[addresses.get(word, word) for word in each.operands]) for each in instructions]
 
 
 def main_loop(instructions):

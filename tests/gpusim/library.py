@@ -70,6 +70,7 @@ class Launch:
     shared_bytes: int
     blocks_run: int
     instructions: int
+    visits: list[tuple[int, list[int]]]  # from each of these PTX lines on, how often each warp of a block ran a line
     lines: list[Line]
 
     @property

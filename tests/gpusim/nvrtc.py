@@ -37,17 +37,22 @@ def _result(program: ctypes.c_void_p, what: str) -> bytes:
     return buffer.raw
 
 
-@functools.cache
-def compile_kernels(name: str, arch: str, *, cubin: bool = False) -> bytes:
-    """The PTX, or the machine code, of a file in kernels/."""
+def compile_source(source: str, arch: str, include: Path, *more_options: str, cubin: bool = False) -> bytes:
+    """The PTX, or the machine code."""
     library, program = _library(), ctypes.c_void_p()
-    library.nvrtcCreateProgram(ctypes.byref(program), (KERNELS / name).read_bytes(), name.encode(), 0, None, None)
+    library.nvrtcCreateProgram(ctypes.byref(program), source.encode(), b"kernel.cu", 0, None, None)
     target = arch if cubin else arch.replace("sm_", "compute_")
     # Without -default-device, NVRTC 13.0 takes a generic lambda for a host function.
-    options = [option.encode() for option in ("-std=c++20", "-default-device", f"-I{KERNELS}", f"-arch={target}")]
+    options = [each.encode() for each in ("-std=c++20", "-default-device", f"-I{include}", f"-arch={target}", *more_options)]
     try:
         if library.nvrtcCompileProgram(program, len(options), (ctypes.c_char_p * len(options))(*options)):
             raise RuntimeError(_result(program, "ProgramLog")[:-1].decode())
         return _result(program, "CUBIN" if cubin else "PTX")
     finally:
         library.nvrtcDestroyProgram(ctypes.byref(program))
+
+
+@functools.cache
+def compile_kernels(name: str, arch: str, *, cubin: bool = False) -> bytes:
+    """The same for a file in kernels/."""
+    return compile_source((KERNELS / name).read_text(), arch, KERNELS, cubin=cubin)

@@ -78,6 +78,7 @@ FAULTS = {
         "LoadNotAwaited": "mbarrier: .* nobody waits for",
         "NoFenceBeforeWgmma": "proxy fence: a wgmma",
         "NoFenceBeforeStore": "proxy fence: a bulk store",
+        "NoFenceBeforeLoad": "proxy fence: a bulk load writes .* which thread .* read",
         "StoreNotAwaited": "race: the block ends while a bulk store",
         "TooManyRegisters": "deadlock: .*setmaxnreg",
         "RegistersWrongWay": "setmaxnreg: this goes the wrong way",

@@ -46,8 +46,8 @@ std::vector<std::uint64_t> blocks_to_run(const Session& session, const Kernel& k
 
 // Blocks are handed out in order, so the fault reported is that of the lowest block whatever the number of threads.
 // Two blocks that race may escape if they store in the same instant, so a grid of two runs on one thread.
-std::vector<Counts> run_blocks(const Launch& launch, const std::vector<std::uint64_t>& blocks) {
-  std::vector<Counts> total(launch.kernel.code.size());
+Profile run_blocks(const Launch& launch, const std::vector<std::uint64_t>& blocks) {
+  Profile total(launch.kernel.code.size(), launch.warps());
   std::atomic<std::size_t> next = 0;
   std::size_t first_failed = blocks.size();
   std::exception_ptr failure;
@@ -61,9 +61,7 @@ std::vector<Counts> run_blocks(const Launch& launch, const std::vector<std::uint
         block->run(blocks[index]);
       }
 #pragma omp critical
-      for (std::size_t pc = 0; block && pc < total.size(); ++pc) {
-        for (unsigned counter = 0; counter < kCounters; ++counter) total[pc][counter] += block->counts[pc][counter];
-      }
+      if (block) total.add(block->profile);
     } catch (const std::exception&) {
       next = blocks.size();
 #pragma omp critical
@@ -79,8 +77,22 @@ std::vector<Counts> run_blocks(const Launch& launch, const std::vector<std::uint
 
 std::string as_json(const Extents& extents) { return text("[", extents[0], ",", extents[1], ",", extents[2], "]"); }
 
+// Lists each PTX line whose visits differ from those of the line before, as [line, [visits of each warp]].
+std::string visits_as_json(const Kernel& kernel, const Profile& profile) {
+  std::string list;
+  for (std::size_t pc = 0; pc < kernel.code.size(); ++pc) {
+    const auto changes = [pc](const auto& visits) { return pc == 0 || visits[pc] != visits[pc - 1]; };
+    if (std::ranges::none_of(profile.visits, changes)) continue;
+    std::string warps;
+    for (const auto& visits : profile.visits) warps += text(warps.empty() ? "" : ",", visits[pc]);
+    list += text(list.empty() ? "[" : ",[", kernel.origins[pc].line, ",[", warps, "]]");
+  }
+  return list;
+}
+
 // Lists each instruction that touched memory or the tensor cores. All others only add to the launch's total.
-std::string as_json(const Launch& launch, std::size_t blocks_run, const std::vector<Counts>& counts) {
+std::string as_json(const Launch& launch, std::size_t blocks_run, const Profile& profile) {
+  const std::vector<Counts>& counts = profile.counts;
   std::string lines;
   std::uint64_t instructions = 0;
   for (std::size_t pc = 0; pc < counts.size(); ++pc) {
@@ -97,7 +109,7 @@ std::string as_json(const Launch& launch, std::size_t blocks_run, const std::vec
   return text(R"({"name":")", launch.kernel.name, R"(","grid":)", as_json(launch.grid), R"(,"block":)",
               as_json(launch.threads), R"(,"shared_bytes":)",
               launch.kernel.static_shared_bytes + launch.dynamic_shared_bytes, R"(,"blocks_run":)", blocks_run,
-              R"(,"instructions":)", instructions, R"(,"lines":[)", lines, "]}\n");
+              R"(,"instructions":)", instructions, R"(,"visits":[)", visits_as_json(launch.kernel, profile), R"(],"lines":[)", lines, "]}\n");
 }
 
 }  // namespace

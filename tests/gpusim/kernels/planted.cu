@@ -53,6 +53,7 @@ enum Bug {
   kLoadNotAwaited,
   kNoFenceBeforeWgmma,
   kNoFenceBeforeStore,
+  kNoFenceBeforeLoad,
   kStoreNotAwaited,
   kTooManyRegisters,
   kRegistersWrongWay,
@@ -152,6 +153,7 @@ KERNEL __launch_bounds__(256, 2) pipeline(const float* in, float* out, int bug) 
     for (int step = 0; step < kSteps + (bug == kLoadNotAwaited); ++step) {
       const int stage = step % kStages, half = kStageFloats / 2;
       empty[stage].wait(step / kStages % 2 ^ (bug != kProducerPhase));
+      if (bug != kNoFenceBeforeLoad) fence_proxies();
       full[stage].expect(bug == kTooFewBytes ? half * 4 : bug == kTooManyBytes ? half * 12 : half * 8);
       for (int at = 0; at < kStageFloats; at += half) {
         load_bulk(&ring[stage][at], &in[step % kSteps * kStageFloats + at], half * 4, full[stage]);
@@ -188,6 +190,8 @@ KERNEL __launch_bounds__(256, 2) pipeline(const float* in, float* out, int bug) 
         : "l"(start >> 4 | 8 << 16 | pitch << 32), "f"(a[0]), "f"(a[1]), "f"(a[2]), "f"(a[3]), "r"(bug),
           "n"(int{kReuseOfA}), "n"(int{kAccumulatorReadEarly}), "n"(int{kAccumulatorWrittenEarly}), "r"(start));
     if (bug != kReleaseBeforeWait) wgmma_wait();
+    if (bug == kNone || bug == kNoFenceBeforeLoad) early = 0 * *static_cast<volatile float*>(&ring[stage][i]);
+    __syncwarp();
     if (step >= 0 && i % 32 == 0) empty[stage].arrive();
     wgmma_wait();
     pin(d);

@@ -26,6 +26,8 @@ struct Launch {
   bool has_async_proxy;
   std::uint64_t seed;
   std::uint64_t instruction_limit;  ///< For one block; a kernel that passes it is taken to loop forever
+
+  [[nodiscard]] unsigned warps() const { return round_up(volume(threads), kLanes) / kLanes; }
 };
 
 /// One of the 16 barriers of bar.sync.
@@ -74,7 +76,7 @@ struct Block {
   const Launch& launch;
   std::uint64_t number = 0;
   Clock blank_clock;
-  std::vector<Counts> counts;  ///< By instruction, summed over the blocks run
+  Profile profile;  ///< Summed over the blocks run
   SharedMemory shared;
   std::vector<Warp> warps;
   std::array<NamedBarrier, 16> barriers;

@@ -43,6 +43,11 @@ inline constexpr unsigned kFirstMbarrierAgent = kFirstWarpgroupAgent + 8;
 inline constexpr unsigned kFirstThreadAgent = 160;
 constexpr unsigned thread_agent(unsigned thread, Role role) { return kFirstThreadAgent + thread * kRoles + role; }
 
+/// Whether a wgmma or a bulk copy made the access.
+constexpr bool is_async_proxy(Stamp stamp) {
+  return agent_of(stamp) < kFirstThreadAgent || (agent_of(stamp) - kFirstThreadAgent) % kRoles == kBulkStores;
+}
+
 struct Clock {
   std::vector<Stamp> seen;    ///< The latest stamp of each agent that has happened before
   std::vector<Stamp> fenced;  ///< The same, with a proxy fence since; empty in a kernel without an async proxy

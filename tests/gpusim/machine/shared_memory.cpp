@@ -89,6 +89,8 @@ void SharedMemory::check_readers(const Accessor& who, unsigned word) const {
   for (const Stamp* reads : active_reads_) {
     if (!who.timeline.follows(who.lane, reads[word]))
       refuse_pair(kRace, word, reads[word], " read, ", who.stamp, " writes ");
+    if (who.async_proxy && !is_fenced(who, reads[word]))
+      refuse_pair(kProxyFence, word, reads[word], " read, ", who.stamp, " writes ");
   }
 }
 

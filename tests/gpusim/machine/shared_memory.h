@@ -79,7 +79,7 @@ class SharedMemory {
     const unsigned first = address / 4, words = (bytes + 3) / 4;
     bool unseen_readers = false;
     for (const Stamp* reads : active_reads_) {
-      for (unsigned i = 0; i < words; ++i) unseen_readers |= !who.timeline.clock.has_seen(reads[first + i]);
+      for (unsigned i = 0; i < words; ++i) unseen_readers |= !is_settled(who, reads[first + i]);
     }
     for (unsigned i = 0, word = first; i < words; ++i, ++word) {
       if (unseen_readers) check_readers(who, word);
@@ -97,12 +97,12 @@ class SharedMemory {
   void release_mbarrier(std::uint32_t address);
 
  private:
-  static bool is_fenced(const Accessor& who, Stamp write) {
-    return agent_of(write) < kFirstThreadAgent || who.timeline.clock.fenced[agent_of(write)] >= write;
+  static bool is_fenced(const Accessor& who, Stamp access) {
+    return is_async_proxy(access) || who.timeline.clock.fenced[agent_of(access)] >= access;
   }
-  /// Whether the whole warp may use what was written under this stamp.
-  static bool is_settled(const Accessor& who, Stamp write) {
-    return who.timeline.clock.has_seen(write) && (!who.async_proxy || is_fenced(who, write));
+  /// Whether the whole warp's accesses are ordered after the one with this stamp.
+  static bool is_settled(const Accessor& who, Stamp access) {
+    return who.timeline.clock.has_seen(access) && (!who.async_proxy || is_fenced(who, access));
   }
   [[noreturn]] void refuse_range(std::uint32_t address, unsigned bytes, unsigned alignment) const;
   void check_read(const Accessor& who, unsigned word) const;

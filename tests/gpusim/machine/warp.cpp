@@ -69,7 +69,8 @@ Warp::Warp(Block& owner, unsigned number, Row* file, Mask threads)
       wgmma(owner.launch.kernel),
       registers(owner.launch.kernel.register_limit()),
       code_(owner.launch.kernel.code.data()),
-      counts_(owner.counts.data()),
+      counts_(owner.profile.counts.data()),
+      visits_(owner.profile.visits[number].data()),
       paths_{{0, threads}} {}
 
 GlobalRequest Warp::global_request() const { return {block.launch.memory, block.number, counts()}; }
@@ -122,14 +123,15 @@ std::uint64_t Warp::run_path() {
   std::uint64_t executed = 0;
   do {
     const Instruction& instruction = code_[pc_];
-    Counts& counted = counts_[pc_++];
+    const std::uint32_t here = pc_++;
     const Mask lanes =
         instruction.guard == kSink ? active_ : active_ & (truth(instruction.guard) ^ instruction.guard_flip);
     if (lanes != 0) {
       if (instruction.watched) wgmma.touch(instruction);
       instruction.run(*this, instruction, lanes);
     }
-    counted[kInstructions] += !asleep_;
+    counts_[here][kInstructions] += !asleep_;
+    visits_[here] += !asleep_;
     ++executed;
   } while (!stop_ && !(diverged && code_[pc_].joins));
   return executed;

@@ -114,6 +114,7 @@ struct Warp {
 
   const Instruction* code_;
   Counts* counts_;
+  std::uint64_t* visits_;
   std::vector<Path> paths_;  // all but the running one
   std::uint32_t pc_ = 0;     // the running path's next instruction
   Mask active_ = 0;
