@@ -1,54 +1,86 @@
-"""Prints the tables of docs/gpu.md: each workload's resources from ptxas, and its budget from the simulator's counts.
+"""Prints the tables of docs/gpu-kernels.md: each workload's resources from ptxas, and its budget from the simulator.
 
-make simulator && PYTHONPATH=python:tests python tests/cuda/budget.py
+make simulator && PYTHONPATH=python:tests python tests/cuda/budget.py [ARCH...]
 """
 
 import collections
 import math
+import sys
 
 import gpusim
+import instruction_issue
 import machine_code
 from cuda_plans import WORKLOADS, ranking, sweeps
 from gpusim import cases
 from gpusim.backend import Setup
 
-# An H100 SXM, at a clock that it holds under load.
+# An H100 SXM. The page gives the source of each rate. Those of time are for a millisecond.
 MULTIPROCESSORS = 132
-CYCLES_PER_MILLISECOND = 1.755e6
-FLOPS_PER_CYCLE = {"wgmma": 2048, "mma": 1280}  # TF32, for one multiprocessor
-L2_BYTES_PER_MILLISECOND = 5.5e9
-DRAM_BYTES_PER_MILLISECOND = 3.0e9
+CYCLES = 1.755e6
+FLOPS = {"wgmma": 362e9, "mma": 0.625 * 362e9}
+L2_READ, L2_WRITE = 4.7e9, 4.3e9
+DRAM_COPY, DRAM_WRITE = 2.86e9, 3.18e9
+SCHEDULERS = 4
+NARROWEST_WGMMA = 32  # columns; one with fewer takes as long
+TMA_CYCLES = 100
+LAUNCH_MILLISECONDS = 0.002
+TARGETS = {"level1/81": 0.33, "level1/57": 1.9, "level2/93": 0.55, "level1/80": 1.1, "level2/23": 0.06}
 
 
 def sample(kernel, blocks):
-    """A persistent block covers the whole batch. Any other does one tile, so many are taken, from all over."""
+    """A persistent block covers the whole batch, and the first has most work. Any other does one tile."""
     if kernel == "convolve":
-        return [blocks // 2 + 1] if blocks <= MULTIPROCESSORS else [i * 7919 for i in range(96)]
+        return [0] if blocks <= MULTIPROCESSORS else [i * 7919 for i in range(96)]
     return None if kernel == "pack_weights" else []
 
 
+def occupancy(sweep, arch, registers):
+    by_registers = 65536 // (sweep.threads * (registers + -registers % 8))
+    return min(by_registers, gpusim.DEVICES[arch].shared_bytes // (sweep.shared_bytes + 1024))
+
+
+def issue_counts(sweep, arch, launch):
+    """What the sampled blocks' machine code adds to the simulator's counters."""
+    runs = instruction_issue.runs(sweep.source, arch, launch)
+    warps = range(sweep.threads // 32)
+    counts = {"issued": sum(instruction_issue.issued(runs, warp) for warp in warps)}
+    paths = [instruction_issue.stalled(runs, warp) for warp in warps]
+    if "wgmma.cuh" in sweep.source:
+        columns = [(run, each) for run in runs for each in run.instructions if each.opcode.startswith("HGMMA")]
+        flops = [
+            sum(run.visits[warp] * 1024 * max(int(each.opcode.split("x")[1]), NARROWEST_WGMMA) for run, each in columns)
+            for warp in warps
+        ]
+        counts["tensor_flops"] = sum(flops) / 4
+        for warp in warps:  # a consumer also waits for its own products, and a producer for its copies to start
+            products = flops[warp] * MULTIPROCESSORS / FLOPS["wgmma"] * CYCLES
+            paths[warp] += max(0, products - instruction_issue.stalled(instruction_issue.multiplying(runs), warp))
+            paths[warp] += TMA_CYCLES * instruction_issue.issued(runs, warp, "UTMALDG")
+    registers = machine_code.build(sweep.source, arch).registers
+    return {**counts, "slowest_warp": max(paths) / occupancy(sweep, arch, registers)}
+
+
 def counts(case, arch):
-    """The counters of the sampled blocks, scaled to the whole launch."""
+    """The counts of the sampled blocks, scaled to the whole launch."""
     layer, inputs = cases.build(case)
     _, call = cases.run_layer(layer, inputs, Setup(arch, multiprocessors=None, blocks=sample))
-    total = collections.Counter()
-    for launch in call.launches:
-        if launch.name == "convolve":
-            counters = {**launch.counters, "main_loop_conflicts": launch.main_loop_conflicts}
-            total.update({name: value * launch.blocks / launch.blocks_run for name, value in counters.items()})
+    total = collections.Counter(launches=len(call.launches))
+    convolutions = [launch for launch in call.launches if launch.name == "convolve"]
+    for sweep, launch in zip(sweeps(case, arch), convolutions, strict=True):
+        counters = {**launch.counters, "main_loop_conflicts": launch.main_loop_conflicts}
+        counters |= issue_counts(sweep, arch, launch)
+        total.update({name: value * launch.blocks / launch.blocks_run for name, value in counters.items()})
     return total
 
 
 def resources(case, arch, total):
     sweep = sweeps(case, arch)[0]
     registers = machine_code.build(sweep.source, arch).registers
-    by_registers = 65536 // (sweep.threads * (registers + -registers % 8))
-    blocks = min(by_registers, gpusim.DEVICES[arch].shared_bytes // (sweep.shared_bytes + 1024))
     return (
         f"`{ranking(case, arch)[0]}`",
         registers,
         f"{sweep.shared_bytes / 1024:.0f}",
-        f"{blocks} x {sweep.threads // 32}",
+        f"{occupancy(sweep, arch, registers)} x {sweep.threads // 32}",
         f"{total['main_loop_conflicts'] / total['shared_wavefronts']:.1%}",
         f"{32 * total['store_sectors'] / total['store_bytes']:.3f}" if "mean" not in {s.op for s in case.then} else "-",
     )
@@ -56,23 +88,22 @@ def resources(case, arch, total):
 
 def budget(case, arch, total):
     family = ranking(case, arch)[0].partition("/")[0]
-    tensor = total["tensor_flops"] / FLOPS_PER_CYCLE[family] / MULTIPROCESSORS
-    shared = total["shared_wavefronts"] / MULTIPROCESSORS
-    l2 = 32 * (total["load_sectors"] + total["store_sectors"])
-    dram = 4 * math.prod(case.x) + total["store_bytes"]
+    read, written = 4 * math.prod(case.x), total["store_bytes"]
     times = {
-        "tensor": tensor / CYCLES_PER_MILLISECOND,
-        "shared": shared / CYCLES_PER_MILLISECOND,
-        "L2": l2 / L2_BYTES_PER_MILLISECOND,
-        "DRAM": dram / DRAM_BYTES_PER_MILLISECOND,
+        "tensor": total["tensor_flops"] / FLOPS[family],
+        "shared": total["shared_wavefronts"] / MULTIPROCESSORS / CYCLES,
+        "L2": 32 * (total["load_sectors"] / L2_READ + total["store_sectors"] / L2_WRITE),
+        "DRAM": 2 * min(read, written) / DRAM_COPY + abs(read - written) / DRAM_WRITE,
+        "issue": total["issued"] / SCHEDULERS / MULTIPROCESSORS / CYCLES,
+        "warp": total["slowest_warp"] / MULTIPROCESSORS / CYCLES,
     }
-    amounts = (tensor / 1e3, shared / 1e3, l2 / 1e6, dram / 1e6)
-    cells = (f"{amount:,.0f} ({time:.3g})" for amount, time in zip(amounts, times.values(), strict=True))
-    return (f"`{family}`", *cells, f"{max(times.values()):.2g}, {max(times, key=times.get)}")
+    estimate = max(times.values()) + total["launches"] * LAUNCH_MILLISECONDS
+    cells = (f"{time:.2f}" if time > 0.1 else f"{time:.3f}" for time in (*times.values(), estimate))
+    return (f"`{family}`", *cells, max(times, key=times.get), TARGETS[case.name])
 
 
-def main():
-    for arch in ("sm_90a", "sm_90", "sm_80"):
+def main(architectures):
+    for arch in architectures:
         totals = {name: counts(case, arch) for name, case in WORKLOADS.items()}
         for table in (resources, budget)[: 1 if arch == "sm_80" else 2]:
             print(f"\n{arch}: {table.__name__}")
@@ -81,4 +112,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or ("sm_90a", "sm_90", "sm_80"))

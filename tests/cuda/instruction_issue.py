@@ -57,8 +57,7 @@ def stalled(found, warp):
     return sum(run.visits[warp] * each.stall for run in found for each in run.instructions)
 
 
-def split_at_main_loop(found):
-    """The runs of the innermost loop that holds the products, and the others."""
-    loop = {each.address for each in machine_code.main_loop([each for run in found for each in run.instructions])}
-    inside = [run for run in found if run.instructions[0].address in loop]
-    return inside, [run for run in found if run.instructions[0].address not in loop]
+def multiplying(found):
+    """The runs from the first that has a tensor-core instruction to the last."""
+    indices = [index for index, run in enumerate(found) if any("MMA." in each.opcode for each in run.instructions)]
+    return found[indices[0] : indices[-1] + 1]

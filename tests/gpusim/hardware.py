@@ -1,4 +1,4 @@
-"""Compares each matrix and copy instruction on a GPU with the simulator. This is the first step of `make gpu-check`."""
+"""Compares each matrix and copy instruction on a GPU with the simulator. This is a step of `make gpu-check`."""
 
 from __future__ import annotations
 

@@ -43,7 +43,9 @@ def compile_source(source: str, arch: str, include: Path, *more_options: str, cu
     library.nvrtcCreateProgram(ctypes.byref(program), source.encode(), b"kernel.cu", 0, None, None)
     target = arch if cubin else arch.replace("sm_", "compute_")
     # Without -default-device, NVRTC 13.0 takes a generic lambda for a host function.
-    options = [each.encode() for each in ("-std=c++20", "-default-device", f"-I{include}", f"-arch={target}", *more_options)]
+    options = [
+        each.encode() for each in ("-std=c++20", "-default-device", f"-I{include}", f"-arch={target}", *more_options)
+    ]
     try:
         if library.nvrtcCompileProgram(program, len(options), (ctypes.c_char_p * len(options))(*options)):
             raise RuntimeError(_result(program, "ProgramLog")[:-1].decode())

@@ -143,8 +143,8 @@ def copy_in_bulk(driver: Driver):
     return out, _tile_with(values, 4)
 
 
-def load_box(driver: Driver, box, corner, span=0, steps=(1, 1, 1, 1, 1)):
-    values, margin = torch.randn(2, 5, 3, 12, 44)[..., :42], 8  # the rows are shorter than their pitch
+def load_box(driver: Driver, box, corner, span=0, steps=(1, 1, 1, 1, 1), order=(0, 1, 2, 3, 4)):
+    values, margin = torch.randn(2, 5, 3, 12, 44)[..., :42].permute(order), 8  # the rows are shorter than their pitch
     window = (slice(margin + at, margin + at + size, step) for at, size, step in zip(corner, box, steps, strict=True))
     expected = torch.nn.functional.pad(values, [margin] * 10)[tuple(window)]
     arguments = (Tiled(values, box, span, steps), torch.tensor(corner, dtype=torch.int32))
@@ -178,6 +178,9 @@ PROBES = {
     "tensor load, past the near borders": _hopper(load_box, box=(2, 3, 2, 5, 20), corner=(-1, -2, -1, -3, -4)),
     "tensor load, past the far borders": _hopper(load_box, box=(2, 8, 2, 5, 12), corner=(1, 0, 2, 9, 36)),
     "tensor load, wholly outside": _hopper(load_box, box=(1, 2, 1, 3, 8), corner=(0, 0, 0, -5, 0)),
+    "tensor load, strides out of order": _hopper(
+        load_box, box=(1, 3, 14, 8, 12), corner=(1, -1, -1, 0, -4), order=(0, 2, 3, 1, 4)
+    ),
     "tensor load, with steps": _hopper(load_box, box=(1, 4, 1, 9, 16), corner=(0, 1, 1, -1, 4), steps=(1, 2, 1, 3, 1)),
     **{
         f"tensor load, {n}-byte swizzle": _hopper(load_box, box=(1, 2, 1, 10, n // 4), corner=(0, 1, 1, 1, 4), span=n)

@@ -109,7 +109,8 @@ std::string as_json(const Launch& launch, std::size_t blocks_run, const Profile&
   return text(R"({"name":")", launch.kernel.name, R"(","grid":)", as_json(launch.grid), R"(,"block":)",
               as_json(launch.threads), R"(,"shared_bytes":)",
               launch.kernel.static_shared_bytes + launch.dynamic_shared_bytes, R"(,"blocks_run":)", blocks_run,
-              R"(,"instructions":)", instructions, R"(,"visits":[)", visits_as_json(launch.kernel, profile), R"(],"lines":[)", lines, "]}\n");
+              R"(,"instructions":)", instructions, R"(,"visits":[)", visits_as_json(launch.kernel, profile),
+              R"(],"lines":[)", lines, "]}\n");
 }
 
 }  // namespace

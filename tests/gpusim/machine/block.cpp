@@ -19,7 +19,9 @@ Extents coordinates(std::uint64_t number, const Extents& extents) {
 }  // namespace
 
 Block::Block(const Launch& of)
-    : launch(of), profile(of.kernel.code.size(), of.warps()), shared(of.kernel.static_shared_bytes + of.dynamic_shared_bytes) {
+    : launch(of),
+      profile(of.kernel.code.size(), of.warps()),
+      shared(of.kernel.static_shared_bytes + of.dynamic_shared_bytes) {
   const Kernel& kernel = launch.kernel;
   const unsigned warp_count = launch.warps();
   blank_clock.seen.resize(thread_agent(warp_count * kLanes, kOrdinary));
