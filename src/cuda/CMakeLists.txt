@@ -2,7 +2,7 @@
 # loaded at run time.
 target_sources(convfuse PRIVATE
   backend.cpp
-  launch/kernel.cpp launch/plain.cpp launch/source.cpp launch/stage.cpp
+  launch/access.cpp launch/followers.cpp launch/kernel.cpp launch/plain.cpp launch/source.cpp launch/stage.cpp
   launch/tile_cost.cpp launch/tile_search.cpp launch/tile_source.cpp launch/tiling.cpp
   runtime/compiler.cpp runtime/disk_cache.cpp runtime/driver.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)

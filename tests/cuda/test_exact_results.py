@@ -45,8 +45,8 @@ MECHANISMS = {
     ),
     "kFlat = true": case_of([3, 16, 13, 19], 20, [3, 3], transposed=True, stride=[2, 2]),
     "kRowSpacing = 3": case_of([2, 16, 36, 64], 32, [5, 1], dilation=[3, 1], padding=[6, 0]),
-    "kLoadChannelLanes = 8": case_of([2, 20, 9, 21], 28, [3, 3], groups=2, layout="channels_last", bias=True),
-    "kPhaseWeightOffsets[] = {0, 1, 2, 3, 4, 5, 6, 7, }": case_of(
+    "kChannelsAdjacent = true": case_of([2, 20, 9, 21], 28, [3, 3], groups=2, layout="channels_last", bias=True),
+    "kPhaseWeightOffsets = {{0, 1, 2, 3, 4, 5, 6, 7, }}": case_of(
         [1, 16, 3, 4, 12], 16, [2, 2, 2], transposed=True, stride=[2, 2, 2]
     ),
     "3, 1001, 1, 1, 1}": case_of([1, 40, 2600], 24, [3], dilation=[1001], padding=[7]),  # three blocks of one tap

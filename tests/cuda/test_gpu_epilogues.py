@@ -61,12 +61,12 @@ class Fused(torch.nn.Module):
 # Each names the kernels that its schedule launches after the convolution.
 TAILS = {
     "store": (lambda m, y, skip, scale: m.prelu((m.batch(y - 100) + skip) / scale), ""),
-    "normalise": (lambda m, y, skip, scale: F.silu(m.group(y) + skip), "channel_moments group_moments normalize"),
-    "reduce": (lambda m, y, skip, scale: (m.group(y) * 3).mean((1, 2, 3)), "channel_moments group_moments conclude"),
-    "sum": (lambda m, y, skip, scale: torch.max(y - 100, skip).sum((2, 3)), "channel_moments conclude"),
+    "normalise": (lambda m, y, skip, scale: F.silu(m.group(y) + skip), "summarize_0 normalize"),
+    "reduce": (lambda m, y, skip, scale: (m.group(y) * 3).mean((1, 2, 3)), "summarize_0"),
+    "sum": (lambda m, y, skip, scale: torch.max(y - 100, skip).sum((2, 3)), "summarize_0"),
     "recompute": (
         lambda m, y, skip, scale: F.relu(m.instance(y + skip) * scale).mean((2, 3)),
-        "channel_moments group_moments convolve_again channel_moments conclude",
+        "summarize_0 convolve_again summarize_1",
     ),
 }
 

@@ -1,5 +1,6 @@
 """What ptxas makes of the kernels. None of this needs a GPU."""
 
+import itertools
 import os
 import re
 import shutil
@@ -9,7 +10,7 @@ from pathlib import Path
 import machine_code
 import pytest
 from convfuse import _native
-from cuda_plans import ARITHMETIC_BOUND, LOAD_EXTENSION, WORKLOADS, case_of, sweeps
+from cuda_plans import ARITHMETIC_BOUND, FAMILIES, LOAD_EXTENSION, WORKLOADS, case_of, sweeps
 
 needs_disassembler = pytest.mark.skipif(not machine_code.disassembler(), reason="needs nvdisasm")
 
@@ -83,20 +84,28 @@ def test_nvcc_builds_the_same_source(root, run, tmp_path):
     assert "wgmma.mma_async" in (tmp_path / "kernel.ptx").read_text()
 
 
-def test_the_toolkits_nvrtc_compiles_every_family(run):
-    """NVRTC's releases differ in the C++ that they take, and the toolkit's is seldom the one that PyTorch brings."""
-    other = Path(shutil.which("nvcc") or "/").resolve().parent.parent / "lib64/libnvrtc.so"
+OTHER_NVRTCS = {
+    "the CUDA toolkit's": Path(shutil.which("nvcc") or "/").resolve().parent.parent / "lib64/libnvrtc.so",
+    "the oldest that is accepted": Path(sys.prefix, "oldest-nvrtc/nvidia/cuda_nvrtc/lib/libnvrtc.so.12"),
+}
+
+
+@pytest.mark.parametrize("which", OTHER_NVRTCS)
+def test_other_releases_of_nvrtc_compile_every_family(run, which):
+    """They differ in the C++ that they take, and older ones crash on some that they do not."""
+    other = OTHER_NVRTCS[which]
     if not other.exists():
-        pytest.skip("needs the CUDA toolkit")
-    normalised = case_of([2, 3, 16, 32], 16, [3, 3], then=[{"op": "group_norm", "groups": 4}, {"op": "gelu"}])
+        pytest.skip(f"needs {which} NVRTC, at {other}")
+    norm = {"op": "group_norm", "groups": 4}
+    folded = case_of([2, 3, 16, 32], 16, [3, 3], then=[norm, {"op": "gelu"}, {"op": "mean"}])
+    ordinary = case_of([2, 16, 16, 32], 16, [3, 3], layout="channels_last", then=[{"op": "residual"}, norm])
     chosen = [
-        (normalised, "plain"),
-        (normalised, "mma"),
+        *itertools.product((folded, ordinary), FAMILIES),
         *((WORKLOADS[name], "wgmma") for name in ("level1/81", *ARITHMETIC_BOUND)),
     ]
     sources = [sweeps(case, "sm_90a", family)[0].source for case, family in chosen]
     code = f"{LOAD_EXTENSION}\nfor source in sys.argv[2:]: print(native.cuda.compile(source, 'sm_90a').log)"
-    environment = {**os.environ, "CONVFUSE_NVRTC": str(other)}
+    environment = {**os.environ, "CONVFUSE_NVRTC": str(other), "LD_LIBRARY_PATH": str(other.parent)}
     log = run(sys.executable, "-S", "-c", code, _native.__file__, *sources, env=environment)
     assert log.count("for convolve\n") == len(sources)
     assert machine_code.Build(b"", log).complaints == []

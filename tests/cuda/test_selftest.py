@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -246,8 +247,10 @@ def test_the_trials_use_every_hopper_mechanism():
         with gpu("sm_90a"):
             (kernel,) = planning.Planner(problem, options(algorithm="wgmma")).shortlist()
         sources += "".join(program.source for program in kernel.programs)
-    for flag in ("kUsesTma", "kResident", "kFlat", "kAlignsRows", "kReduces"):
+    for flag in ("kChannelsAdjacent", "kChannelsLast", "kResident", "kFlat", "kAlignsRows", "kReduces"):
         assert f"{flag} = true" in sources and f"{flag} = false" in sources
+    for number in ("kBoxLines", "kFoldedTaps"):
+        assert {min(int(value), 1) for value in re.findall(rf"{number} = (\d+)", sources)} == {0, 1}
 
 
 @pytest.mark.parametrize(

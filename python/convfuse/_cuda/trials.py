@@ -60,7 +60,7 @@ TRIALS = (
     Trial("sparse phases", (8, 24, 40, 128), 24, (3, 2), transposed=True, stride=(4, 3), padding=(0, 1)),
     Trial("channels last", (8, 32, 96, 96), 48, (3, 3), stride=2, channels_last=True),
     Trial("residual", (8, 48, 56, 56), 48, (3, 3), (Step("add", (Slot(5),)), Step("relu")), padding=1),
-    Trial("reduction in 3D", (8, 6, 12, 32, 32), 16, (3, 3, 3), (_NORM, Step("mean", ((1, 2, 3, 4), False)))),
+    Trial("reduction in 3D", (8, 3, 12, 32, 32), 16, (3, 3, 3), (_NORM, Step("mean", ((1, 2, 3, 4), False)))),
 )
 
 

@@ -23,8 +23,8 @@ struct StepOperand {
 // One warp's share of one sample's channel. The sums are of (value - shift) and of its square.
 struct alignas(16) Partial {
   float count;
-  float shift;
   float sum;
+  float shift;
   float squares;
 };
 
@@ -38,13 +38,21 @@ struct alignas(8) GroupMoments {
   float inverse_deviation;
 };
 
+// Divides a number n below 2^31 by `value`: the quotient is ((n * multiplier >> 32) + n) >> shift.
+struct Divisor {
+  unsigned value;
+  unsigned multiplier;
+  unsigned shift;
+};
+
 // How one launch cuts a sample into pieces of work, along depth, height and width.
 struct Grid {
-  Offset counts[3];
+  Offset counts[3];   // for the plain family
   Offset total;       // pieces in the whole batch
   Offset first_part;  // of the Partials that this launch writes for each channel
   int first_position[3];
-  int columns;         // positions in a row of a flattened tile
+  Divisor tiles[3];    // the same for the others
+  Divisor columns;     // positions in a row of a flattened tile
   int column_inverse;  // 2^20 / columns + 1, which divides small numbers exactly
 };
 

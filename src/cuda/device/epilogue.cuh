@@ -1,4 +1,7 @@
-// What every family does with a finished value: the pointwise steps, then the statistics.
+// The pointwise steps that every family applies to finished values.
+//
+// An operand that is the same over a channel is loaded once and held. A warp may load those of 32 channels at once, a
+// channel in each lane, and then `take` them from that table as it comes to them.
 #pragma once
 
 #include "operations.cuh"
@@ -6,132 +9,158 @@
 
 namespace convfuse::device {
 
-enum class Operand { kNone, kScalar, kChannel, kTensor };
+// One channel of one sample.
+struct Channel {
+  Offset sample, index;
+  Offset origin;  // in the output; its places count from there
+};
 
-// One step, set up for one channel of one sample. kIndex is its place in Arguments::operands.
+CONVFUSE_INLINE Channel whole_channel(const Arguments& args, Offset sample, Offset index) {
+  return {sample, index, offset_of(args.output_strides, sample, index)};
+}
+
+// Where a vector of neighbours in a row begins. It exists whole or not at all, and if not its values may be anything.
+struct Place {
+  Pixel pixel;
+  Offset offset;
+  bool exists;
+};
+
+enum class Operand { kNone, kScalar, kChannel };
+
+// kIndex is a step's place in Arguments::operands.
 template <typename Operation, Operand kOperand, int kIndex>
 struct Step {
   float held = 0;
-  const float* plane = nullptr;
 
-  CONVFUSE_INLINE void open(const Arguments& args, Offset sample, Offset channel) {
+  CONVFUSE_INLINE void load(const Arguments& args, const Channel& channel) {
     const StepOperand& operand = args.operands[kIndex];
     if constexpr (kOperand == Operand::kScalar) held = Operation::prepare(operand.scalar, operand.epsilon);
-    if constexpr (kOperand >= Operand::kChannel) plane = operand.data + offset_of(operand.strides, sample, channel);
-    if constexpr (kOperand == Operand::kChannel) held = Operation::prepare(__ldg(plane), operand.epsilon);
+    if constexpr (kOperand == Operand::kChannel) {
+      const float value = __ldg(operand.data + offset_of(operand.strides, channel.sample, channel.index));
+      held = Operation::prepare(value, operand.epsilon);
+    }
+  }
+  CONVFUSE_INLINE void take(const Step& table, int lane) {
+    held = kOperand == Operand::kChannel ? __shfl_sync(kAllLanes, table.held, lane) : table.held;
+  }
+  template <int kPlaces, int kVector>
+  CONVFUSE_INLINE void apply(const Arguments&, const Channel&, const Place*, float (&y)[kPlaces][kVector]) const {
+#pragma unroll
+    for (int n = 0; n < kPlaces * kVector; ++n) {
+      y[n / kVector][n % kVector] = Operation::apply(y[n / kVector][n % kVector], held);
+    }
+  }
+  static CONVFUSE_INLINE void prefetch(const Arguments&, const Channel&, const Place&) {}
+};
+
+// A step whose operand varies over space. One that is laid out like the output shares its offsets and its vectors.
+template <typename Operation, bool kLikeOutput, int kIndex>
+struct TensorStep {
+  CONVFUSE_INLINE void load(const Arguments&, const Channel&) {}
+  CONVFUSE_INLINE void take(const TensorStep&, int) {}
+
+  template <int kPlaces, int kVector>
+  CONVFUSE_INLINE void apply(const Arguments& args, const Channel& channel, const Place* places,
+                             float (&y)[kPlaces][kVector]) const {
+    const StepOperand& operand = args.operands[kIndex];
+    float values[kPlaces][kVector];
+    if (kLikeOutput && kVector > 1 && reinterpret_cast<unsigned long long>(operand.data) % (4 * kVector) == 0) {
+#pragma unroll
+      for (int p = 0; p < kPlaces; ++p) {
+        ptx::load_or_zero<kVector>(values[p], address(args, channel, places[p]), places[p].exists);
+      }
+    } else {
+      const Offset step = kLikeOutput ? 1 : operand.strides.spatial[2];
+#pragma unroll
+      for (int n = 0; n < kPlaces * kVector; ++n) {
+        const int p = n / kVector, i = n % kVector;
+        values[p][i] = ptx::load_or_zero(address(args, channel, places[p]) + i * step, places[p].exists);
+      }
+    }
+#pragma unroll
+    for (int n = 0; n < kPlaces * kVector; ++n) {
+      const int p = n / kVector, i = n % kVector;
+      y[p][i] = Operation::apply(y[p][i], Operation::prepare(values[p][i], operand.epsilon));
+    }
   }
 
-  CONVFUSE_INLINE float apply(const Arguments& args, float y, const Pixel& pixel, bool exists) const {
-    if constexpr (kOperand == Operand::kTensor) {
-      const StepOperand& operand = args.operands[kIndex];
-      const float value = ptx::load_or_zero(plane + offset_of(operand.strides, pixel), exists);
-      return Operation::apply(y, Operation::prepare(value, operand.epsilon));
-    } else {
-      return Operation::apply(y, held);
-    }
+  // Any other layout is broadcast or rare.
+  static CONVFUSE_INLINE void prefetch(const Arguments& args, const Channel& channel, const Place& place) {
+    if constexpr (kLikeOutput) ptx::prefetch_if(address(args, channel, place), place.exists);
+  }
+
+  static CONVFUSE_INLINE const float* address(const Arguments& args, const Channel& channel, const Place& place) {
+    const StepOperand& operand = args.operands[kIndex];
+    if constexpr (kLikeOutput) return operand.data + channel.origin + place.offset;
+    return operand.data + offset_of(operand.strides, channel.sample, channel.index) +
+           offset_of(operand.strides, place.pixel);
   }
 };
 
 template <typename... Steps>
 struct Chain : Steps... {
-  CONVFUSE_INLINE void open(const Arguments& args, Offset sample, Offset channel) {
-    (Steps::open(args, sample, channel), ...);
+  CONVFUSE_INLINE void load(const Arguments& args, const Channel& channel) { (Steps::load(args, channel), ...); }
+  CONVFUSE_INLINE void take(const Chain& table, int lane) { (Steps::take(table, lane), ...); }
+  template <typename Values>
+  CONVFUSE_INLINE void apply(const Arguments& args, const Channel& channel, const Place* places, Values& y) const {
+    (Steps::apply(args, channel, places, y), ...);
   }
-  CONVFUSE_INLINE float apply(const Arguments& args, float y, const Pixel& pixel, bool exists) const {
-    ((y = Steps::apply(args, y, pixel, exists)), ...);
-    return y;
+  static CONVFUSE_INLINE void prefetch(const Arguments& args, const Channel& channel, const Place& place) {
+    (Steps::prefetch(args, channel, place), ...);
+  }
+
+  // For steps without a tensor.
+  CONVFUSE_INLINE float of(const Arguments& args, float value) const {
+    float y[1][1] = {{value}};
+    apply(args, {}, nullptr, y);
+    return y[0][0];
   }
 };
 
-// The normalisation and the steps after it, once the statistics are known.
-template <typename Config>
-struct Normalizer {
-  GroupMoments moments;
-  typename Config::After after;
+// A run of shifts as one addition, or a run of scales as one multiplication: `Whole`, by what the run makes of 0 or 1.
+// A scale and the shift after it are then one FMA. A shift is not moved past a scale, which might be infinite.
+template <typename Whole, int kIdentity, typename Run>
+struct Folded : Whole {
+  CONVFUSE_INLINE void load(const Arguments& args, const Channel& channel) {
+    Run run;
+    run.load(args, channel);
+    this->held = run.of(args, kIdentity);
+  }
+};
 
-  CONVFUSE_INLINE void open(const Arguments& args, Offset sample, Offset channel) {
+// The normalisation itself, once the statistics are known.
+template <typename Config>
+struct Normalization {
+  GroupMoments moments;
+
+  CONVFUSE_INLINE void load(const Arguments& args, const Channel& channel) {
     constexpr Offset kGroupChannels = Config::kAllChannels / Config::kNormGroups;
-    moments = args.group_moments[sample * Config::kNormGroups + channel / kGroupChannels];
-    after.open(args, sample, channel);
+    moments = args.group_moments[channel.sample * Config::kNormGroups + channel.index / kGroupChannels];
   }
-  CONVFUSE_INLINE float apply(const Arguments& args, float y, const Pixel& pixel, bool exists) const {
-    return after.apply(args, (y - moments.mean) * moments.inverse_deviation, pixel, exists);
+  CONVFUSE_INLINE void take(const Normalization& table, int lane) {
+    moments = {__shfl_sync(kAllLanes, table.moments.mean, lane),
+               __shfl_sync(kAllLanes, table.moments.inverse_deviation, lane)};
   }
+  template <int kPlaces, int kVector>
+  CONVFUSE_INLINE void apply(const Arguments&, const Channel&, const Place*, float (&y)[kPlaces][kVector]) const {
+#pragma unroll
+    for (int n = 0; n < kPlaces * kVector; ++n) {
+      float& value = y[n / kVector][n % kVector];
+      value = (value - moments.mean) * moments.inverse_deviation;
+    }
+  }
+  static CONVFUSE_INLINE void prefetch(const Arguments&, const Channel&, const Place&) {}
 };
 
 // The first pass ends at the normalisation. A second one convolves again, to sum what follows it.
 enum class Pass { kFirst, kSecond };
 
-// One thread's share of one channel of one sample.
 template <typename Config, Pass kPass>
-class Sink {
- public:
-  // A channel that does not exist takes values and drops them.
-  CONVFUSE_INLINE void open(const Arguments& args, Offset sample, Offset group, Offset channel_in_group) {
-    exists_ = Config::kOutChannels % Config::kTileChannels == 0 || channel_in_group < Config::kOutChannels;
-    const Offset channel = group * Config::kOutChannels + (exists_ ? channel_in_group : 0);
-    row_ = sample * Config::kAllChannels + channel;
-    output_ = args.output + offset_of(args.output_strides, sample, channel);
-    before_.open(args, sample, channel);
-    if constexpr (kPass == Pass::kSecond) normalizer_.open(args, sample, channel);
-  }
+struct Epilogue : Config::Before {};
 
-  // Applies the steps to kCount neighbours in a row, and counts the results. Values that do not exist may be anything.
-  // `may_lead` is false where they cannot be the first that exist.
-  template <int kCount>
-  CONVFUSE_INLINE void finish(const Arguments& args, float* values, Pixel pixel, bool exists, bool may_lead = true) {
-#pragma unroll
-    for (int i = 0; i < kCount; ++i, ++pixel.x) {
-      float& y = values[i];
-      y = before_.apply(args, y, pixel, exists);
-      if constexpr (kPass == Pass::kSecond) y = normalizer_.apply(args, y, pixel, exists);
-      if (kMeasuresSpread && may_lead && i == 0 && count_ == 0) shift_ = y;
-      if constexpr (kCounts) ptx::add_with_square_if(sum_, squares_, y - shift_, exists);
-    }
-    count_ += exists ? kCount : 0;
-  }
-
-  CONVFUSE_INLINE float* output() const { return output_; }
-
-  template <int kCount>
-  CONVFUSE_INLINE void store(Offset offset, const float* values, bool exists) const {
-    if constexpr (!Config::kReduces) ptx::store_if<kCount>(output_ + offset, values, exists && exists_);
-  }
-
-  // Writes the statistics of the lanes that have this channel, which are kStride apart. The whole warp calls it.
-  template <int kStride>
-  CONVFUSE_INLINE void close(const Arguments& args, Offset part) const {
-    if constexpr (kCounts) {
-      Partial partial = {static_cast<float>(count_), 0, sum_, 0};
-      if constexpr (kMeasuresSpread) {
-        // Each lane has shifted by its own first value. Move all to that of the first lane that has one.
-        constexpr Word kPattern = kAllLanes / ((1u << kStride) - 1);
-        const Word counted = __ballot_sync(kAllLanes, count_ > 0) & kPattern << lane_index() % kStride;
-        partial.shift = __shfl_sync(kAllLanes, count_ > 0 ? shift_ : 0.0f, counted != 0 ? __ffs(counted) - 1 : 0);
-        const float move = count_ > 0 ? shift_ - partial.shift : 0.0f;
-        partial.sum = fmaf(partial.count, move, sum_);
-        partial.squares = warp_sum<kStride>(fmaf(move, sum_ + partial.sum, squares_));
-        partial.count =
-            __reduce_add_sync(kAllLanes, static_cast<Word>(count_)) / kStride;  // all channels have the same pixels
-      }
-      partial.sum = warp_sum<kStride>(partial.sum);
-      if (exists_ && lane_index() < kStride) args.partials[row_ * args.parts + args.grid.first_part + part] = partial;
-    }
-  }
-
- private:
-  static constexpr bool kCounts = Config::kReduces || Config::kNormGroups > 0;
-  static constexpr bool kMeasuresSpread = kPass == Pass::kFirst && Config::kNormGroups > 0;
-
-  typename Config::Before before_;
-  Normalizer<Config> normalizer_;
-  bool exists_;
-  Offset row_;
-  float* output_;
-  int count_ = 0;
-  float shift_ = 0;
-  float sum_ = 0;
-  float squares_ = 0;
+template <typename Config>
+struct Epilogue<Config, Pass::kSecond> : Chain<typename Config::Before, Normalization<Config>, typename Config::After> {
 };
 
 }  // namespace convfuse::device

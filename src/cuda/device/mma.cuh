@@ -14,31 +14,34 @@ template <typename Config>
 CONVFUSE_INLINE void multiply_stage(typename Geometry<Config>::Accumulators& sums, const FragmentReader<Config>& reader,
                                     SharedAddress halo, SharedAddress weights) {
   constexpr int kEighths = Config::kBandColumns / 8;
+  static constexpr auto kProducts = Config::kProducts;  // by weight tile and row
   unroll<0, Config::kBatchCount>([&]<int kBatch>() {
-    constexpr int kFirst = Config::kBatches[kBatch].fragment;
-    constexpr int kCount = Config::kBatches[kBatch + 1].fragment - kFirst;
-    constexpr int kFirstTile = Config::kBatches[kBatch].product / Config::kRows;
-    Word a[kCount][4];
-    unroll<0, kCount>([&]<int i>() {
-      float values[4];
-      reader.template load<kFirst + i, kBatch>(values, halo);
-      round_fragment(a[i], values);
-    });
-    unroll<kFirstTile, Config::kBatches[kBatch + 1].product / Config::kRows>([&]<int kTile>() {
-      unroll<0, (kEighths + 1) / 2>([&]<int kPair>() {
-        constexpr int kHere = 2 * kPair + 1 < kEighths ? 2 : 1;
-        Word b[4];
-        ptx::load_matrices<2 * kHere, 256 * (kTile * kEighths + 2 * kPair)>(b,
-                                                                            weights + lane_index() % (16 * kHere) * 16);
-        unroll<0, Config::kRows>([&]<int kRow>() {
-          constexpr Product kProduct = Config::kProducts[kTile * Config::kRows + kRow];
-          static_assert(kProduct.tile == kTile && kProduct.row == kRow);
-          float* const d = sums[kRow] + 4 * (kProduct.band * kEighths + 2 * kPair);
+    constexpr Batch kThis = Config::kBatches[kBatch], kNext = Config::kBatches[kBatch + 1];
+    Word a[kNext.fragment - kThis.fragment][4];
 #pragma unroll
-          for (int i = 0; i < kHere; ++i) ptx::mma(d + 4 * i, a[kProduct.fragment - kFirst], b + 2 * i);
-        });
-      });
-    });
+    for (int i = 0; i < kNext.fragment - kThis.fragment; ++i) {
+      float values[4];
+      reader.load(values, kThis.fragment + i, halo);
+      round_fragment(a[i], values);
+    }
+#pragma unroll
+    for (int tile = kThis.product / Config::kRows; tile < kNext.product / Config::kRows; ++tile) {
+#pragma unroll
+      for (int eighth = 0; eighth < kEighths; eighth += 2) {
+        const bool pair = eighth + 1 < kEighths;
+        const SharedAddress first = weights + 256 * (tile * kEighths + eighth);
+        Word b[4];
+        pair ? ptx::load_matrices<4>(b, first + lane_index() * 16)
+             : ptx::load_matrices<2>(b, first + lane_index() % 16 * 16);
+#pragma unroll
+        for (int row = 0; row < Config::kRows; ++row) {
+          const Product product = kProducts[tile * Config::kRows + row];
+          float* const d = sums[row] + 4 * (product.band * kEighths + eighth);
+          ptx::mma(d, a[product.fragment - kThis.fragment], b);
+          if (pair) ptx::mma(d + 4, a[product.fragment - kThis.fragment], b + 2);
+        }
+      }
+    }
   });
 }
 
@@ -46,26 +49,25 @@ template <typename Config, Pass kPass>
 CONVFUSE_INLINE void mma_convolution(const Arguments& args) {
   using G = Geometry<Config>;
   constexpr int kSlots = Config::kSlots;
-  constexpr int kSlotBytes = G::kWeightBytes + Config::kTeams * G::kHaloBytes;
+  constexpr int kSlotBytes = G::kWeightBytes + Config::kTeams * G::kHaloSlotBytes;
   static_assert(kSlots > 1 || G::kStages == 1);
   static_assert(kSlots * kSlotBytes <= Config::kSharedBytes);
   static_assert(Config::kTeams * Drain<Config, kPass>::kBytes <= Config::kSharedBytes);
 
-  const int warp = warp_index() % 4;
   const int team = Config::kTeams == 1 ? 0 : warp_index() / 4;
   const Tile tile = G::tile(args, blockIdx.x, team);
   const SharedAddress memory = ptx::dynamic_shared_memory();
   const auto weights = [&](Word stage) { return memory + stage % kSlots * kSlotBytes; };
-  const auto halo = [&](Word stage) { return weights(stage) + G::kWeightBytes + team * G::kHaloBytes; };
+  const auto halo = [&](Word stage) { return weights(stage) + G::kWeightBytes + team * G::kHaloSlotBytes; };
   const auto start_copies = [&](int stage) {
     if (stage < G::kStages) {
-      copy_halo<Config, kTeamThreads>(args, tile, stage, halo(stage), threadIdx.x % kTeamThreads);
+      copy_halo<Config>(args, tile, stage, halo(stage), threadIdx.x % kTeamThreads);
       constexpr int kRoundWords = 4 * kTeamThreads * Config::kTeams;
       const float* const source = G::weights(args, tile, stage) + 4 * threadIdx.x;
 #pragma unroll
       for (int word = 0; word < G::kWeightBytes / 4; word += kRoundWords) {
         if (word + kRoundWords <= G::kWeightBytes / 4 || word + 4 * threadIdx.x < G::kWeightBytes / 4) {
-          ptx::copy_async<4>(weights(stage) + 4 * word + 16 * threadIdx.x, source + word, 4);
+          ptx::copy_async<4>(weights(stage) + 4 * word + 16 * threadIdx.x, source + word);
         }
       }
     }
@@ -75,7 +77,7 @@ CONVFUSE_INLINE void mma_convolution(const Arguments& args) {
   constexpr int kAhead = kSlots > 1 ? kSlots - 1 : 1;
 #pragma unroll 1
   for (int stage = 0; stage < kAhead; ++stage) start_copies(stage);
-  const FragmentReader<Config> reader(args, tile, warp);
+  const FragmentReader<Config> reader(args, tile, warp_in_team());
   typename G::Accumulators sums = {};
 #pragma unroll 1
   for (int stage = 0; stage < G::kStages; ++stage) {
@@ -85,8 +87,9 @@ CONVFUSE_INLINE void mma_convolution(const Arguments& args) {
     start_copies(stage + kAhead);
     multiply_stage<Config>(sums, reader, halo(stage) + 4 * G::origin(tile, stage).shift, weights(stage));
   }
-  if constexpr (Config::kTeams > 1) __syncthreads();
-  if (tile.exists) Drain<Config, kPass>(args, tile, memory + team * Drain<Config, kPass>::kBytes, warp).run(sums, team);
+  if constexpr (Config::kTeams > 1 && Drain<Config, kPass>::kBytes > 0) __syncthreads();
+  if (tile.exists)
+    Drain<Config, kPass>(args, tile, warp_in_team()).run(sums, memory + team * Drain<Config, kPass>::kBytes, team);
 }
 
 }  // namespace convfuse::device

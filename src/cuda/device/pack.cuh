@@ -16,6 +16,7 @@ struct WeightSource {
 template <typename Config>
 CONVFUSE_INLINE void pack_weights(const Arguments& args) {
   using G = Geometry<Config>;
+  constexpr bool kFolded = Config::kFoldedTaps > 0;
   constexpr int kTileWords = G::kWeightTileBytes / 4;
   Word rest = blockIdx.x * blockDim.x + threadIdx.x;
   if (rest >= static_cast<Word>(G::kJobs) * G::kStages * kTileWords) return;
@@ -24,7 +25,7 @@ CONVFUSE_INLINE void pack_weights(const Arguments& args) {
   int column = peel<Word>(rest, 8);
   k += 4 * peel<Word>(rest, 2);
   column += 8 * peel<Word>(rest, Config::kBandColumns / 8);
-  const int first_in = peel<Word>(rest, G::kChunks) * Config::kStageChannels + (Config::kFolded ? 0 : k);
+  const int first_in = peel<Word>(rest, G::kChunks) * Config::kStageChannels + (kFolded ? 0 : k);
   int offset = static_cast<int>(peel<Word>(rest, G::kX.blocks)) * G::kX.block_weight_step;
   offset += static_cast<int>(peel<Word>(rest, G::kY.blocks)) * G::kY.block_weight_step;
   offset += static_cast<int>(peel<Word>(rest, G::kZ.blocks)) * G::kZ.block_weight_step;
@@ -35,18 +36,15 @@ CONVFUSE_INLINE void pack_weights(const Arguments& args) {
   });
   const float* const weight = args.weight + rest * Config::kGroupStride + out * Config::kOutStride + offset;
 
-  unroll<0, Config::kWeightTiles>([&]<int kTile>() {
-    constexpr int kPerTile = Config::kFolded ? 8 : 1;
-    WeightSource source = {};
-    unroll<0, kPerTile>([&]<int i>() {
-      constexpr WeightSource kSource = Config::kWeightSources[kTile * kPerTile + i];
-      if (k % kPerTile == i) source = {kSource.channel, kSource.offset};
-    });
+  static constexpr auto kSources = Config::kWeightSources;
+#pragma unroll
+  for (int tile = 0; tile < Config::kWeightTiles; ++tile) {
+    const WeightSource source = kSources[kFolded ? 8 * tile + k : tile];
     const int in = first_in + source.channel;
     const bool exists = within(in, Config::kInChannels) && out < Config::kOutChannels;
     const float value = ptx::load_or_zero(weight + in * Config::kInStride + source.offset, exists);
-    packed[kTile * kTileWords] = __uint_as_float(ptx::round_to_tf32(value));
-  });
+    packed[tile * kTileWords] = __uint_as_float(ptx::round_to_tf32(value));
+  }
 }
 
 }  // namespace convfuse::device

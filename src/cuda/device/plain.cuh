@@ -3,7 +3,7 @@
 // kBlockedAxis, so that they share their weights; the lanes of a warp take neighbouring columns.
 #pragma once
 
-#include "epilogue.cuh"
+#include "tally.cuh"
 
 namespace convfuse::device {
 
@@ -75,7 +75,7 @@ CONVFUSE_INLINE void plain_convolution(const Arguments& args) {
   const float* const input = args.input + offset_of(args.input_strides, sample, group * Config::kInChannels);
   const float* const weight = args.weight + group * Config::kGroupStride + first_channel * Config::kOutStride;
   const Offset column_stride = Config::kAdjacentColumns ? 1 : args.input_strides.spatial[2];
-  float sums[kChannels][kPixels] = {};
+  float sums[kChannels][kPixels][1] = {};
   // Where a thread's pixels lie above each other, they share a column of loads across all kTaps vertical taps.
   constexpr int kTaps = Config::kSharesRows ? Taps<Config, 1>::kCount : 1;
   constexpr int kApart = Config::kSharesRows ? Taps<Config, 1>::kStride : 1;
@@ -106,7 +106,7 @@ CONVFUSE_INLINE void plain_convolution(const Arguments& args) {
         const float w =
             __ldg(weights + i * Config::kInStride + tap * y.kWeightStride + (exists ? c * Config::kOutStride : 0));
 #pragma unroll
-        for (int p = 0; p < kPixels; ++p) sums[c][p] = fmaf(values[tap + p * kApart], w, sums[c][p]);
+        for (int p = 0; p < kPixels; ++p) sums[c][p][0] = fmaf(values[tap + p * kApart], w, sums[c][p][0]);
       }
     }
   };
@@ -121,19 +121,30 @@ CONVFUSE_INLINE void plain_convolution(const Arguments& args) {
     }
   }
 
+  using Sums = Tally<Config, kPass, 1, true>;
+  Place places[kPixels];
+#pragma unroll
+  for (int p = 0; p < kPixels; ++p) {
+    const Pixel pixel = {z.output_of(p), y.output_of(p), x.output_of(p)};
+    places[p] = {pixel, offset_of(args.output_strides, pixel),
+                 within(z.output_of(p), args.output_size[0]) && within(y.output_of(p), args.output_size[1]) &&
+                     within(x.output_of(p), args.output_size[2])};
+  }
+  const typename Sums::Census census = Sums::census(places);
 #pragma unroll
   for (int c = 0; c < kChannels; ++c) {
-    Sink<Config, kPass> sink;
-    sink.open(args, sample, group, first_channel + c);
+    if (Config::kOutChannels % kChannels != 0 && first_channel + c >= Config::kOutChannels) break;
+    const Channel channel = whole_channel(args, sample, group * Config::kOutChannels + first_channel + c);
+    Epilogue<Config, kPass> steps;
+    steps.load(args, channel);
+    steps.apply(args, channel, places, sums[c]);
+    Sums tally;
+    tally.add(places, census, sums[c]);
+    tally.close(args, channel, part, true);
 #pragma unroll
-    for (int p = 0; p < kPixels; ++p) {
-      const Pixel pixel = {z.output_of(p), y.output_of(p), x.output_of(p)};
-      const bool exists = within(z.output_of(p), args.output_size[0]) && within(y.output_of(p), args.output_size[1]) &&
-                          within(x.output_of(p), args.output_size[2]);
-      sink.template finish<1>(args, &sums[c][p], pixel, exists);
-      sink.template store<1>(offset_of(args.output_strides, pixel), &sums[c][p], exists);
+    for (int p = 0; p < (Config::kReduces ? 0 : kPixels); ++p) {
+      ptx::store_if<1>(args.output + channel.origin + places[p].offset, sums[c][p], places[p].exists);
     }
-    sink.template close<1>(args, part);
   }
 }
 

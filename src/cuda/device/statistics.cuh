@@ -9,14 +9,11 @@ CONVFUSE_INLINE Offset output_pixels(const Arguments& args) {
   return args.output_size[0] * args.output_size[1] * args.output_size[2];
 }
 
-// A warp for each channel of each sample. Doubles have 29 bits to spare for the cancellation in the variance.
-template <typename Config>
-CONVFUSE_INLINE void channel_moments(const Arguments& args) {
-  const Offset row = grid_warp_index();
-  if (row >= args.batch * Config::kAllChannels) return;
+// A warp's work for one channel of one sample. Doubles have 29 bits to spare for the cancellation in the variance.
+CONVFUSE_INLINE void measure_channel(const Arguments& args, Offset row) {
   double sum = 0;
   double squares = 0;
-#pragma unroll 8
+#pragma unroll 4
   for (Offset part = lane_index(); part < args.parts; part += 32) {
     const Partial partial = args.partials[row * args.parts + part];
     const double shift = partial.shift;
@@ -30,12 +27,10 @@ CONVFUSE_INLINE void channel_moments(const Arguments& args) {
   if (lane_index() == 0) args.channel_moments[row] = {mean, variance < 0 ? 0 : variance};
 }
 
-// A warp for each group of each sample.
+// The same for one group of one sample.
 template <typename Config>
-CONVFUSE_INLINE void group_moments(const Arguments& args) {
+CONVFUSE_INLINE void measure_group(const Arguments& args, Offset group) {
   constexpr Offset kChannels = Config::kAllChannels / Config::kNormGroups;
-  const Offset group = grid_warp_index();
-  if (group >= args.batch * Config::kNormGroups) return;
   const ChannelMoments* channels = args.channel_moments + group * kChannels;
   double mean = 0;
   for (Offset c = lane_index(); c < kChannels; c += 32) mean += channels[c].mean;
@@ -48,27 +43,45 @@ CONVFUSE_INLINE void group_moments(const Arguments& args) {
   if (lane_index() == 0) args.group_moments[group] = {static_cast<float>(mean), static_cast<float>(1 / deviation)};
 }
 
-// A warp for each result of the reduction. With kNormalizesMeans, the steps after the normalisation are affine, so
-// they can take each channel's mean in place of its values.
+// And for one result of the reduction. With kNormalizesMeans, the steps after the normalisation are affine, so they
+// can take each channel's mean in place of its values.
 template <typename Config>
-CONVFUSE_INLINE void conclude(const Arguments& args) {
+CONVFUSE_INLINE void conclude_result(const Arguments& args, Offset result) {
   constexpr Offset kChannels = Config::kOverChannels ? Config::kAllChannels : 1;
-  const Offset result = grid_warp_index();
-  if (result * kChannels >= args.batch * Config::kAllChannels) return;
   double sum = 0;
   for (Offset row = result * kChannels + lane_index(); row < (result + 1) * kChannels; row += 32) {
     double mean = args.channel_moments[row].mean;
     if constexpr (Config::kNormalizesMeans) {
-      Normalizer<Config> normalizer;
-      normalizer.open(args, row / Config::kAllChannels, row % Config::kAllChannels);
-      const float centred = static_cast<float>(mean - normalizer.moments.mean);
-      mean = normalizer.after.apply(args, centred * normalizer.moments.inverse_deviation, {}, true);
+      const Channel channel = {row / Config::kAllChannels, row % Config::kAllChannels, 0};
+      Normalization<Config> normalization;
+      typename Config::After after;
+      normalization.load(args, channel);
+      after.load(args, channel);
+      const GroupMoments& moments = normalization.moments;
+      mean = after.of(args, static_cast<float>(mean - moments.mean) * moments.inverse_deviation);
     }
     sum += mean;
   }
   sum = warp_sum(sum);
   sum = Config::kMean ? sum / kChannels : sum * static_cast<double>(output_pixels(args));
   if (lane_index() == 0) args.output[result] = static_cast<float>(sum);
+}
+
+// Does those three jobs, each with a warp for so many channels, or not at all if that is 0. A block's warps stand for
+// neighbouring runs of kPerWarp channels. With more than one job, a block holds whole groups and results.
+template <typename Config, int kChannels, int kGroupChannels, int kResultChannels, int kPerWarp>
+CONVFUSE_INLINE void summarize(const Arguments& args) {
+  const Offset row = grid_warp_index() * kPerWarp;
+  const bool exists = row < args.batch * Config::kAllChannels;
+  if (kChannels > 0 && exists) measure_channel(args, row);
+  if constexpr (kGroupChannels > 0) {
+    __syncthreads();
+    if (exists && row % kGroupChannels == 0) measure_group<Config>(args, row / kGroupChannels);
+  }
+  if constexpr (kResultChannels > 0) {
+    __syncthreads();
+    if (exists && row % kResultChannels == 0) conclude_result<Config>(args, row / kResultChannels);
+  }
 }
 
 // Normalises the stored output in place. A thread takes 8 pixels of one channel, and a warp touches adjacent memory.
@@ -85,22 +98,25 @@ CONVFUSE_INLINE void normalize(const Arguments& args) {
   const Count channel = Config::kChannelsLast ? inner : peel(sample, kChannels);
   if (sample >= args.batch) return;
 
-  Normalizer<Config> normalizer;
-  normalizer.open(args, sample, channel);
+  const Channel own = whole_channel(args, sample, channel);
+  Chain<Normalization<Config>, typename Config::After> steps;
+  steps.load(args, own);
   constexpr Offset kPixelStride = Config::kChannelsLast ? kChannels : 1;
-  float* const output = args.output + offset_of(args.output_strides, sample, channel) + first * kPixelStride;
-  float values[kValues];
-#pragma unroll
-  for (int i = 0; i < kValues; ++i) values[i] = first + i * kStep < pixels ? output[i * kStep * kPixelStride] : 0.0f;
+  float* const output = args.output + own.origin;
+  Place places[kValues];
+  float values[kValues][1];
 #pragma unroll
   for (int i = 0; i < kValues; ++i) {
     Count z = first + i * kStep;
     const bool exists = z < pixels;
     const Offset x = peel<Count>(z, args.output_size[2]);
     const Offset y = peel<Count>(z, args.output_size[1]);
-    const float value = normalizer.apply(args, values[i], {static_cast<Offset>(z), y, x}, exists);
-    ptx::store_if<1>(output + i * kStep * kPixelStride, &value, exists);
+    places[i] = {{static_cast<Offset>(z), y, x}, (static_cast<Offset>(first) + i * kStep) * kPixelStride, exists};
+    values[i][0] = exists ? output[places[i].offset] : 0.0f;
   }
+  steps.apply(args, own, places, values);
+#pragma unroll
+  for (int i = 0; i < kValues; ++i) ptx::store_if<1>(output + places[i].offset, values[i], places[i].exists);
 }
 
 }  // namespace convfuse::device

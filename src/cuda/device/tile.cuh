@@ -14,6 +14,8 @@ namespace convfuse::device {
 
 inline constexpr int kTeamThreads = 128;
 
+CONVFUSE_INLINE int warp_in_team() { return warp_index() & 3; }
+
 struct TileAxis {
   int input_step, output_step, crop;
   Word residues;   // a bit for each residue that has taps
@@ -28,6 +30,7 @@ struct TileAxis {
 // An A operand: 16 positions for each warp by 8 values of k, `offset` words into the halo from those of `row`.
 struct Fragment {
   int row, offset;
+  int fold;  // if taps are folded into k: which 8 of them it has
 };
 
 // accumulators[row][band] += fragment * weight tile. A band is one phase, or all of them if they read the same inputs.
@@ -38,6 +41,11 @@ struct Product {
 // The first of the fragments that are loaded together, and of the products that use them.
 struct Batch {
   int fragment, product;
+};
+
+// How the threads that copy a halo share it out: so many side by side along each of its axes.
+struct CopyLanes {
+  int columns, channels, lines;
 };
 
 struct Tile {
@@ -71,6 +79,7 @@ struct Geometry {
   static constexpr int kLines = kZ.lines * kY.lines;
   static constexpr int kLineWords = Config::kStageChannels * Config::kPitch;
   static constexpr int kHaloBytes = 4 * kLines * kLineWords;
+  static constexpr int kHaloSlotBytes = ceil_div(kHaloBytes, 128) * 128;
   static constexpr int kWeightTileBytes = 32 * Config::kBandColumns;
   static constexpr int kWeightBytes = Config::kWeightTiles * kWeightTileBytes;  // of a stage
 
@@ -86,14 +95,14 @@ struct Geometry {
     Word index = item * Config::kTeams + team;
     tile.exists = index < static_cast<Word>(grid.total);
     index = min(index, static_cast<Word>(grid.total) - 1);
-    Word x = peel<Word>(index, grid.counts[2]);
-    Word y = peel<Word>(index, grid.counts[1]);
-    const Word z = peel<Word>(index, grid.counts[0]);
+    Word x = peel(index, grid.tiles[2]);
+    Word y = peel(index, grid.tiles[1]);
+    const Word z = peel(index, grid.tiles[0]);
     tile.sample = index;
-    tile.part = (z * static_cast<Word>(grid.counts[1]) + y) * static_cast<Word>(grid.counts[2]) + x;
+    tile.part = (z * grid.tiles[1].value + y) * grid.tiles[2].value + x;
     if constexpr (Config::kFlat) {
       y *= kPositions;
-      tile.skipped = peel<Word>(y, grid.columns);
+      tile.skipped = peel(y, grid.columns);
     } else {
       constexpr Word kSpacing = Config::kRowSpacing;
       y = y / kSpacing * (kSpacing * kPositions / Config::kTileWidth) + y % kSpacing;
@@ -116,7 +125,7 @@ struct Geometry {
   static CONVFUSE_INLINE Position position(const Arguments& args, const Tile& tile, Word index) {
     if constexpr (Config::kFlat) {
       const int y = (index + tile.skipped) * args.grid.column_inverse >> 20;
-      return {y, static_cast<int>(index) + tile.skipped - y * args.grid.columns};
+      return {y, static_cast<int>(index + tile.skipped - y * args.grid.columns.value)};
     } else {
       return {static_cast<int>(index / Config::kTileWidth), static_cast<int>(index % Config::kTileWidth)};
     }

@@ -51,7 +51,8 @@ class HopperBlock {
   using G = Geometry<Config>;
   static constexpr int kSliceTiles = Config::kWeightTiles / Config::kSlices;
   static constexpr int kSliceBytes = kSliceTiles * G::kWeightTileBytes;
-  using HaloRing = Ring<Config::kSlots, G::kHaloBytes>;
+  static constexpr bool kUsesTma = Config::kBoxLines > 0;
+  using HaloRing = Ring<Config::kSlots, G::kHaloSlotBytes>;
   using WeightRing = Ring<Config::kWeightSlots, (Config::kResident ? G::kStages : 1) * kSliceBytes>;
 
   // Shared memory: the weights, two halo rings, two drains, and the barriers.
@@ -60,7 +61,8 @@ class HopperBlock {
   static constexpr int kBarriers = kDrains + 2 * Drain<Config, kPass>::kBytes;
   static constexpr int kLeadBarrier = kBarriers + 2 * HaloRing::kBarrierBytes + WeightRing::kBarrierBytes;
   static_assert(kLeadBarrier + 8 <= Config::kSharedBytes);
-  static_assert(Config::kTeams == 2 && !Config::kFolded && G::kLineWords % 32 == 0);
+  static_assert(Config::kTeams == 2);
+  static_assert(!kUsesTma || Config::kBoxLines == G::kLines || Config::kBoxLines * G::kLineWords % 32 == 0);
   static_assert(Config::kResident ? Config::kSlices == 1 && Config::kWeightSlots == 1
                                   : Config::kWeightSlots >= Config::kLead * Config::kSlices + 2);
 
@@ -70,7 +72,7 @@ class HopperBlock {
 
   CONVFUSE_INLINE void run(const TensorMap& map) const {
     if (threadIdx.x == 0) {
-      for (int team = 0; team < 2; ++team) halo_ring(team).init(Config::kUsesTma ? 1 : 32, 4);
+      for (int team = 0; team < 2; ++team) halo_ring(team).init(kUsesTma ? 1 : 32, 4);
       weight_ring().init(1, 8);
       ptx::init_barrier(memory_ + kLeadBarrier, 4);
       ptx::publish_barriers();
@@ -79,8 +81,8 @@ class HopperBlock {
     const int warp = warp_index();
     if (warp >= 8) {
       ptx::release_registers<40>();
-      if (warp < 10 && (!Config::kUsesTma || lane_index() == 0)) produce_halos(warp - 8, map);
-      if (warp == 10 && lane_index() == 0) produce_weights();
+      if (warp < 10 && (!kUsesTma || ptx::elect_one())) produce_halos(warp - 8, map);
+      if (warp == 10 && ptx::elect_one()) produce_weights();
     } else {
       ptx::claim_registers<232>();
       consume(warp / 4, warp % 4);
@@ -102,23 +104,23 @@ class HopperBlock {
 #pragma unroll 1
       for (int stage = 0; stage < G::kStages; ++stage, ring.advance()) {
         ring.wait_until_empty();
-        if constexpr (Config::kUsesTma) {
+        if constexpr (kUsesTma) {
           const StageOrigin origin = G::origin(tile, stage);
           const int channel = tile.group * Config::kInChannels + origin.channel;
           ptx::fence_async_proxy();  // the team read this slot with ordinary loads
           ptx::arrive_expecting(ring.full(), G::kHaloBytes);
 #pragma unroll 1
-          for (int line = 0; line < G::kLines; ++line) {
-            ptx::copy_box(ring.buffer() + 4 * line * G::kLineWords, map, origin.x, G::line_y(origin, line),
-                          G::line_z(origin, line), channel, tile.sample, ring.full());
+          for (int line = 0; line < G::kLines; line += Config::kBoxLines) {
+            ptx::copy_box(ring.buffer() + 4 * line * G::kLineWords, map, origin.x, channel, G::line_y(origin, line),
+                          G::line_z(origin, line), tile.sample, ring.full());
           }
         } else {
-          copy_halo<Config, 32>(args_, tile, stage, ring.buffer(), lane_index());
+          copy_halo<Config>(args_, tile, stage, ring.buffer(), lane_index());
           ptx::arrive_after_copies(ring.full());
         }
       }
     }
-    if constexpr (!Config::kUsesTma) {
+    if constexpr (!kUsesTma) {
       ptx::commit_copies();
       ptx::wait_for_copies<0>();
     }
@@ -166,7 +168,7 @@ class HopperBlock {
       pin(sums);
       if constexpr (!Config::kResident) release(slice_in_use, true);
       const SharedAddress staging = memory_ + kDrains + team * Drain<Config, kPass>::kBytes;
-      if (tile.exists) Drain<Config, kPass>(args_, tile, staging, warp).run(sums, team);
+      if (tile.exists) Drain<Config, kPass>(args_, tile, warp).run(sums, staging, team);
     }
   }
 
@@ -180,17 +182,23 @@ class HopperBlock {
     const SharedAddress halo = halos.buffer() + 4 * shift;
     float loaded[kFragments][4];
     Word rounded[kFragments][4];
-    const auto load = [&]<int i>() { reader.template load<i>(loaded[i], halo); };
+    static constexpr auto kProducts = Config::kProducts;
+    const auto load = [&]<int kBatch>() {
+      constexpr int kBegin = Config::kBatches[kBatch].fragment, kEnd = Config::kBatches[kBatch + 1].fragment;
+#pragma unroll
+      for (int i = kBegin; i < kEnd; ++i) reader.load(loaded[i], i, halo);
+    };
     halos.wait_until_full();
-    unroll<0, Config::kBatches[1].fragment>(load);
+    load.template operator()<0>();
     unroll<0, kBatches>([&]<int kBatch>() {
       constexpr Batch kThis = Config::kBatches[kBatch], kNext = Config::kBatches[kBatch + 1];
       constexpr int kSlice = slice_of(kThis.product);
       constexpr bool kOpensSlice = !Config::kResident && slice_of(kThis.product - 1) != kSlice;
       constexpr bool kClosesSlice = !Config::kResident && slice_of(kNext.product) != kSlice;
-      unroll<kThis.fragment, kNext.fragment>([&]<int i>() { round_fragment(rounded[i], loaded[i]); });
+#pragma unroll
+      for (int i = kThis.fragment; i < kNext.fragment; ++i) round_fragment(rounded[i], loaded[i]);
       if constexpr (kBatch + 1 < kBatches) {
-        unroll<kNext.fragment, Config::kBatches[kBatch + 2].fragment>(load);
+        load.template operator()<kBatch + 1>();
       } else {
         release(halos.empty(), true);
         halos.advance();
@@ -198,12 +206,13 @@ class HopperBlock {
       if constexpr (kOpensSlice) weights.wait_until_full();
       const ptx::Descriptor b = ptx::describe_weights(weights.buffer() + (Config::kResident ? stage * kSliceBytes : 0));
       ptx::fence_products();
-      unroll<kThis.product, kNext.product>([&]<int i>() {
-        constexpr Product kProduct = Config::kProducts[i];
-        ptx::wgmma<Config::kBandColumns>(sums[kProduct.row] + kProduct.band * Config::kBandColumns / 2,
-                                         rounded[kProduct.fragment],
-                                         b + kProduct.tile % kSliceTiles * (G::kWeightTileBytes / 16));
-      });
+#pragma unroll
+      for (int i = kThis.product; i < kNext.product; ++i) {
+        const Product product = kProducts[i];
+        ptx::wgmma<Config::kBandColumns>(sums[product.row] + product.band * Config::kBandColumns / 2,
+                                         rounded[product.fragment],
+                                         b + product.tile % kSliceTiles * (G::kWeightTileBytes / 16));
+      }
       ptx::commit_products();
       // One batch would overwrite its own operands, and with two ptxas 13.0 serialises every product (C7513).
       ptx::wait_for_products<(kBatches > 2 ? 1 : 0)>();

@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "cuda/launch/source.h"
+#include "cuda/launch/followers.h"
 
 namespace convfuse::cuda {
 namespace {
@@ -45,15 +45,14 @@ void require_all_registers(FunctionHandle* function, int threads) {
   }
 }
 
-// A kernel other than the convolution. Those that the schedule does not need stay null.
+// A kernel other than the convolution.
 struct Helper {
   FunctionHandle* function = nullptr;
-  Index threads = 0;
+  LaunchShape shape;
 
   void launch(device::Arguments& arguments, void* stream) const {
     void* parameter = &arguments;
-    if (function != nullptr)
-      cuda::launch(function, {ceil_div(threads, kHelperThreads), kHelperThreads}, &parameter, stream);
+    if (function != nullptr) cuda::launch(function, shape, &parameter, stream);
   }
 };
 
@@ -115,10 +114,8 @@ class GpuKernel final : public Kernel {
         std::array<void*, 2> parameters = {&arguments, &map};
         launch(functions[i][pass], sweep.shape, parameters.data(), context.stream);
       }
-      sum_channels_.launch(arguments, context.stream);
-      if (pass == 0) sum_groups_.launch(arguments, context.stream);
+      for (const Helper& follower : followers_[pass]) follower.launch(arguments, context.stream);
     }
-    last_.launch(arguments, context.stream);
   }
 
  private:
@@ -146,20 +143,12 @@ class GpuKernel final : public Kernel {
 
   void load_helpers(const Lowered& problem) {
     ModuleHandle* module = module_for(gpu_, design_.sweeps.front().program);
-    const auto helper = [module](const char* name, Index threads) {
-      return Helper{find_function(module, name, 0), threads};
-    };
-    const Epilogue& epilogue = problem.epilogue;
-    const Index channels = problem.batch * problem.all_out_channels();
-    if (design_.packed_bytes > 0) pack_ = helper("pack_weights", design_.pack_threads);
-    if (epilogue.schedule() != Schedule::kStore) sum_channels_ = helper("channel_moments", 32 * channels);
-    if (epilogue.normalization)
-      sum_groups_ = helper("group_moments", 32 * problem.batch * epilogue.normalization->groups);
-    if (epilogue.reduction) {
-      last_ = helper("conclude", 32 * (epilogue.reduction->over_channels ? problem.batch : channels));
-    } else if (epilogue.normalization) {
-      const Index lanes = stores_channels_last(problem) ? 1 : 32;
-      last_ = helper("normalize", channels * lanes * ceil_div(problem.output_pixels(), 8 * lanes));
+    if (design_.packed_bytes > 0) {
+      pack_ = {find_function(module, "pack_weights", 0),
+               {ceil_div(design_.pack_threads, kHelperThreads), kHelperThreads}};
+    }
+    for (const Follower& each : followers(problem)) {
+      followers_[each.pass].push_back({find_function(module, each.name.c_str(), 0), each.shape});
     }
   }
 
@@ -193,7 +182,8 @@ class GpuKernel final : public Kernel {
   Index channel_moments_ = 0;
   Index group_moments_ = 0;
 
-  Helper pack_, sum_channels_, sum_groups_, last_;
+  Helper pack_;                                   // without a function if the weights are read in place
+  std::array<std::vector<Helper>, 2> followers_;  // by pass
   Functions aligned_;
   mutable Functions unaligned_;  // compiled when first needed
   mutable std::mutex unaligned_mutex_;

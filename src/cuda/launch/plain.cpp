@@ -53,7 +53,7 @@ double seconds(const Blocking& blocking, const Gpu& gpu) {
   const auto steps = static_cast<double>(problem.in_channels * blocking.taps(0) * blocking.taps(1) * blocking.taps(2));
   const double outputs = blocking.channels * blocking.pixels;
   const double loads = steps * (blocking.channels + 2 * blocking.pixels);
-  const double instructions = steps * outputs + 2 * loads + outputs * (10 + epilogue_instructions(problem.epilogue));
+  const double instructions = steps * outputs + 2 * loads + outputs * (13 + epilogue_instructions(problem.epilogue));
   const auto warps = static_cast<double>(ceil_div(blocking.warps(), gpu.multiprocessors));
   const double latency = std::ceil(warps / 24) * (instructions + steps * kMemoryLatencyCycles / 4);
   const double cycles = overlapped({warps * instructions / 3, warps * loads, latency, dram_cycles(problem, gpu)});

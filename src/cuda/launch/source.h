@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,10 +10,17 @@
 
 namespace convfuse::cuda {
 
-inline constexpr int kHelperThreads = 128;  // in a block of the kernels that pack and that follow the convolution
-
 // Whether the convolution's output is stored with its channels adjacent.
 bool stores_channels_last(const Lowered& problem);
+
+// Steps that a kernel applies as one. Shifts or scales that follow each other are `whole`: see device::Folded.
+struct StepRun {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::optional<Pointwise> whole;
+};
+
+std::vector<StepRun> fold(const std::vector<Pointwise>& steps);
 
 class Source {
  public:
@@ -21,12 +29,13 @@ class Source {
   Source(const Lowered& problem, const char* header, double largest_count = 0);
 
   void alias(const char* name, const std::string& type);
+  void constant(const char* name, const std::string& type, const std::string& value);
   void flag(const char* name, bool value);
   void number(const char* name, Index value, const char* type = "int");
   void table(const char* name, const char* type, const std::vector<std::string>& entries);
 
-  // An entry point for one of the templates in the headers, of the same name.
-  void helper(const char* name);
+  // An entry point that makes one call of a template in the headers.
+  void helper(const std::string& name, int threads, const std::string& call);
 
   // The whole text. `call` runs the convolution, and has `$` in place of its template arguments.
   [[nodiscard]] std::string finish(int threads, int blocks_per_multiprocessor, const std::string& call,

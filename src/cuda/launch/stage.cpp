@@ -52,7 +52,7 @@ Index count(const std::vector<T>& list) {
 }
 
 // In a stacked tile all fragments count from row 0, and so those that coincide are one.
-void add_column(Stage& stage, const Lowered& problem, const Tiling& tiling, const std::vector<Tap>& taps) {
+void add_column(Stage& stage, const Lowered& problem, const Tiling& tiling, const std::vector<Tap>& taps, Index fold) {
   const Index row_words =
       tiling.spacing * problem.axes[1].input_step / tiling.line_steps[1] * tiling.stage_channels * tiling.pitch;
   const auto fragment_of = [&](const Tap& tap, Index row) {
@@ -66,7 +66,7 @@ void add_column(Stage& stage, const Lowered& problem, const Tiling& tiling, cons
   const Index first_fragment = count(stage.fragments);
   for (auto& [fragment, number] : numbers) {
     number = count(stage.fragments);
-    stage.fragments.push_back(fragment);
+    stage.fragments.push_back({fragment[0], fragment[1], fold});
   }
 
   std::vector<std::array<Index, 4>> products;
@@ -132,7 +132,7 @@ void fold_taps(Stage& stage, const Lowered& problem, const Tiling& tiling) {
         stage.weight_sources.push_back({folded[k].channel, folded[k].weight_offset + down});
       }
     }
-    add_column(stage, problem, tiling, vertical);
+    add_column(stage, problem, tiling, vertical, first / 8);
   }
 }
 
@@ -150,7 +150,7 @@ Stage::Stage(const Lowered& problem, const Tiling& tiling) {
           tap.channel = channel;
           weight_sources.push_back({channel, tap.weight_offset});
         }
-        add_column(*this, problem, tiling, taps);
+        add_column(*this, problem, tiling, taps, 0);
       }
     }
   }

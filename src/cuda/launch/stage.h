@@ -9,7 +9,7 @@
 namespace convfuse::cuda {
 
 struct Stage {
-  std::vector<std::array<Index, 2>> fragments;       // row, offset
+  std::vector<std::array<Index, 3>> fragments;       // row, offset, fold
   std::vector<std::array<Index, 4>> products;        // fragment, weight tile, row, band
   std::vector<std::array<Index, 2>> batches;         // first fragment, first product; and then the ends of both
   std::vector<std::array<Index, 2>> weight_sources;  // channel, offset

@@ -17,11 +17,10 @@ constexpr Index kMaxStageTaps = 64;
 constexpr Index kMaxFoldedColumns = 12;
 constexpr Index kEdgeWidth = 8;
 
-// Empty if the family's 32-bit coordinates and its registers can hold the problem.
-std::string refusal(const Lowered& problem, Family family) {
+// Empty if the families' 32-bit coordinates and their registers can hold the problem.
+std::string refusal(const Lowered& problem) {
   constexpr Index kLimit = Index{1} << 29;
   if (problem.groups > 1 && problem.in_channels == 1) return "a depthwise convolution is not a matrix product";
-  if (family == Family::kWgmma && problem.in_channels < 5) return "it needs at least 5 input channels in a group";
   Index phases = 1;
   Index weight_extent = 0;
   for (int index = 0; index < 3; ++index) {
@@ -34,7 +33,9 @@ std::string refusal(const Lowered& problem, Family family) {
   }
   if (phases > 32) return "it has more than 32 phases with taps";
   const Index plane = problem.axes[1].output_size * problem.axes[2].output_size * problem.output.spatial[2];
-  if (plane >= 4 * kLimit) return "a plane of the output spans 2^31 elements or more";
+  if (plane >= 4 * kLimit / problem.axes[0].output_step) {
+    return "the planes of the output that one tile writes span 2^31 elements or more";
+  }
   if (std::max({weight_extent, problem.groups * problem.in_channels, problem.all_out_channels()}) > kLimit) {
     return "the weights are too large";
   }
@@ -95,7 +96,7 @@ class Search {
       }
       shape.folded = true;
       shape.stage_channels = problem_.in_channels;
-      if (!shape.hopper() && problem_.in_channels < 8 && shape.merged() && shape.columns() <= kMaxFoldedColumns &&
+      if (problem_.in_channels < 8 && shape.merged() && shape.columns() <= kMaxFoldedColumns &&
           shape.weight_tiles() <= kMaxStageTaps) {
         vary_rectangle(shape);
       }
@@ -167,7 +168,7 @@ std::string name_of(const std::vector<Tiling>& sweeps) {
 
 std::vector<Proposal> tiled_proposals(const Lowered& problem, const Gpu& gpu, Family family) {
   const std::string prefix = family == Family::kWgmma ? "wgmma" : "mma";
-  if (std::string reason = refusal(problem, family); !reason.empty()) return {{{prefix, std::move(reason)}}};
+  if (std::string reason = refusal(problem); !reason.empty()) return {{{prefix, std::move(reason)}}};
   std::vector<Proposal> proposals;
   for (const Search::Found& found : Search(problem, gpu, family).best()) {
     proposals.push_back({{prefix + "/" + name_of(found.sweeps), "", found.seconds},

@@ -1,7 +1,10 @@
 // The host side of device/mma.cuh and device/wgmma.cuh: a tiling's configuration struct and its launch.
 #include <algorithm>
+#include <bit>
 #include <tuple>
 
+#include "cuda/launch/access.h"
+#include "cuda/launch/followers.h"
 #include "cuda/launch/source.h"
 #include "cuda/launch/stage.h"
 #include "cuda/launch/tiling.h"
@@ -63,16 +66,29 @@ void describe_stage(Source& source, const Tiling& tiling, const Stage& stage) {
   source.table("kProducts", "Product", entries(stage.products));
   source.table("kBatches", "Batch", entries(stage.batches));
   source.number("kBatchCount", static_cast<Index>(stage.batches.size()) - 1);
-  source.flag("kFolded", tiling.folded);
-  if (tiling.folded) {
-    source.table("kFoldedOffsets", "Word", entries(stage.folded_offsets));
-    source.number("kFoldedTaps", stage.folded_taps);
-  }
+  // Every configuration has these: NVRTC before 12.4 may crash on a missing name even in a branch that is discarded.
+  source.table("kFoldedOffsets", "Word", entries(tiling.folded ? stage.folded_offsets : std::vector<Index>{0}));
+  source.number("kFoldedTaps", stage.folded_taps);
+}
+
+void describe_access(Source& source, const Lowered& problem, const Access& access) {
+  source.number("kLoadVector", access.load_vector);
+  source.flag("kChannelsAdjacent", access.channels_adjacent);
+  source.flag("kRaggedRows", access.ragged_rows);
+  // As a constant only in the two dense layouts, which do not make it depend on the image's size.
+  const Index column_stride = problem.input.spatial[2];
+  const bool dense =
+      column_stride == 1 || (access.channels_adjacent && column_stride == problem.groups * problem.in_channels);
+  source.number("kColumnStride", dense ? column_stride : 0, "Offset");
+  source.constant("kCopyLanes", "CopyLanes", braced({access.lanes.columns, access.lanes.channels, access.lanes.lines}));
+  source.number("kBoxLines", access.box_lines[0] * access.box_lines[1]);
+  source.number("kStoreVector", access.store_vector);
+  source.flag("kAlignsRows", access.aligns_rows);
 }
 
 Program program(const Lowered& problem, const Tiling& tiling, const Stage& stage, const Access& access) {
   Source source(problem, tiling.hopper() ? "wgmma.cuh" : "mma.cuh");
-  source.helper("pack_weights");
+  source.helper("pack_weights", kHelperThreads, "pack_weights<Config>(args)");
   source.number("kTileChannels", tiling.channels);
   source.number("kRows", tiling.rows);
   source.flag("kFlat", tiling.flat());
@@ -83,16 +99,11 @@ Program program(const Lowered& problem, const Tiling& tiling, const Stage& stage
   describe_stage(source, tiling, stage);
   source.number("kSlots", tiling.slots);
   source.number("kSharedBytes", tiling.shared_bytes);
-  source.number("kLoadVector", access.load_vector);
-  source.number("kLoadChannelLanes", access.load_channel_lanes);
-  source.number("kStoreVector", access.store_vector);
-  source.flag("kSumsInPlace", sums_in_place(problem));
-  source.flag("kAlignsRows", access.aligns_rows);
+  describe_access(source, problem, access);
   if (!tiling.hopper()) {
     return {source.finish(block_threads(tiling), static_cast<int>(tiling.blocks_per_multiprocessor),
                           "mma_convolution<$>(args)")};
   }
-  source.flag("kUsesTma", access.tma);
   source.flag("kResident", tiling.resident);
   source.number("kSlices", tiling.slices);
   source.number("kWeightSlots", tiling.weight_slots);
@@ -102,11 +113,12 @@ Program program(const Lowered& problem, const Tiling& tiling, const Stage& stage
           true};
 }
 
-// One line of the halo. An axis of size 1 may have any stride, so it gets one that the driver accepts.
-TensorBox input_box(const Lowered& problem, const Tiling& tiling) {
-  const std::array<Index, 5> sizes = {problem.axes[2].input_size, problem.axes[1].input_size,
-                                      problem.axes[0].input_size, problem.groups * problem.in_channels, problem.batch};
-  const std::array<Index, 4> strides = {problem.input.spatial[1], problem.input.spatial[0], problem.input.channel,
+// The map's axes are in the halo's order, so that a box may hold several lines. An axis of size 1 may have any stride,
+// so it gets one that the driver accepts.
+TensorBox input_box(const Lowered& problem, const Tiling& tiling, const Access& access) {
+  const std::array<Index, 5> sizes = {problem.axes[2].input_size, problem.groups * problem.in_channels,
+                                      problem.axes[1].input_size, problem.axes[0].input_size, problem.batch};
+  const std::array<Index, 4> strides = {problem.input.channel, problem.input.spatial[1], problem.input.spatial[0],
                                         problem.input.batch};
   TensorBox tensor = {};
   std::ranges::copy(sizes, tensor.sizes.begin());
@@ -116,8 +128,16 @@ TensorBox input_box(const Lowered& problem, const Tiling& tiling) {
     tensor.byte_strides[axis] = 4 * stride;
     extent = stride * sizes[axis + 1];
   }
-  tensor.box = {static_cast<std::uint32_t>(tiling.pitch), 1, 1, static_cast<std::uint32_t>(tiling.stage_channels), 1};
+  const std::array<Index, 5> box = {tiling.pitch, tiling.stage_channels, access.box_lines[1], access.box_lines[0], 1};
+  std::ranges::copy(box, tensor.box.begin());
   return tensor;
+}
+
+device::Divisor divisor(Index value) {
+  const auto number = static_cast<std::uint64_t>(value);
+  const auto shift = static_cast<unsigned>(std::bit_width(number - 1));
+  const std::uint64_t multiplier = (((std::uint64_t{1} << shift) - number) << 32) / number + 1;
+  return {static_cast<unsigned>(number), static_cast<unsigned>(multiplier), shift};
 }
 
 Index block_count(const Lowered& problem, const Gpu& gpu, const Tiling& tiling) {
@@ -137,18 +157,17 @@ Design tiled_design(const Lowered& problem, const Gpu& gpu, const std::vector<Ti
     Sweep sweep{program(problem, tiling, stage, access),
                 program(problem, tiling, stage, Access(problem, tiling, false)),
                 {block_count(problem, gpu, tiling), block_threads(tiling), static_cast<int>(tiling.shared_bytes)}};
-    if (access.tma) sweep.tensor = input_box(problem, tiling);
+    if (access.tma()) sweep.tensor = input_box(problem, tiling, access);
     for (int axis = 0; axis < 3; ++axis) {
-      sweep.grid.counts[axis] = tiling.counts[axis];
+      sweep.grid.tiles[axis] = divisor(tiling.counts[axis]);
       sweep.grid.first_position[axis] = static_cast<int>(problem.axes[axis].first_position());
     }
     sweep.grid.first_position[2] += static_cast<int>(tiling.first_column);
     sweep.grid.total = problem.batch * tiling.tiles_per_sample();
     sweep.grid.first_part = design.parts;
-    sweep.grid.columns = static_cast<int>(tiling.column_count);
-    sweep.grid.column_inverse = (1 << 20) / sweep.grid.columns + 1;
-    design.parts += tiling.tiles_per_sample() *
-                    (stores_channels_last(problem) || sums_in_place(problem) ? 4 : 1);  // warps for a channel
+    sweep.grid.columns = divisor(tiling.column_count);
+    sweep.grid.column_inverse = static_cast<int>((1 << 20) / tiling.column_count + 1);
+    design.parts += tiling.tiles_per_sample() * (drains_from_registers(problem) ? 4 : 1);  // warps for a channel
     design.sweeps.push_back(std::move(sweep));
 
     std::string order;

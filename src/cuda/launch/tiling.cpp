@@ -44,7 +44,7 @@ void place_halo(const Lowered& problem, Tiling& tiling) {
 }
 
 Index drain_bytes(const Lowered& problem, const Tiling& tiling) {
-  if (sums_in_place(problem)) return 0;
+  if (drains_from_registers(problem)) return 0;
   const Index planes = (*tiling.taps)[0].phases() * (*tiling.taps)[1].phases();
   return 32 * (planes * 64 * tiling.rows * problem.axes[2].output_step + 4);
 }
@@ -68,6 +68,8 @@ bool allocate_mma(const Lowered& problem, const Gpu& gpu, Tiling& tiling) {
 }
 
 bool allocate_wgmma(const Lowered& problem, const Gpu& gpu, Tiling& tiling) {
+  // A consumer also holds three batches of fragments, and two offsets for each column of folded taps.
+  if (tiling.folded && tiling.accumulators() + 2 * tiling.columns() > kMaxAccumulators + 8) return false;
   const Index fixed = 2 * drain_bytes(problem, tiling) + kBarrierBytes;
   const Index room = gpu.shared_per_block - fixed;
   const Index halos = 2 * tiling.halo_bytes();
@@ -95,6 +97,10 @@ bool allocate_wgmma(const Lowered& problem, const Gpu& gpu, Tiling& tiling) {
 }
 
 }  // namespace
+
+bool drains_from_registers(const Lowered& problem) {
+  return problem.epilogue.reduction || stores_channels_last(problem);
+}
 
 AxisTaps::AxisTaps(const Axis& axis, Index block_count) : min_offset(axis.min_offset()), blocks(block_count) {
   std::set<Index> all;
@@ -140,34 +146,6 @@ std::optional<Tiling> fit(const Lowered& problem, const Gpu& gpu, const TileShap
   if (!(shape.hopper() ? allocate_wgmma : allocate_mma)(problem, gpu, tiling)) return {};
   if (tiling.items(problem) > kMaxIndex / 4 || tiling.packed_bytes() > kMaxIndex) return {};
   return tiling;
-}
-
-Access::Access(const Lowered& problem, const Tiling& tiling, bool aligned) {
-  const Strides& input = problem.input;
-  const std::array<std::pair<Index, Index>, 4> outer = {{{problem.batch, input.batch},
-                                                         {problem.groups * problem.in_channels, input.channel},
-                                                         {problem.axes[0].input_size, input.spatial[0]},
-                                                         {problem.axes[1].input_size, input.spatial[1]}}};
-  const auto every_stride = [&outer](auto holds) {
-    return std::ranges::all_of(outer, [holds](auto axis) { return axis.first == 1 || holds(axis.second); });
-  };
-  if (aligned && input.spatial[2] == 1 && every_stride([](Index stride) { return stride % 4 == 0; })) {
-    load_vector = 4;
-    // A box that overhangs a group would bring the next group's channels, where cp.async writes zeros.
-    tma = tiling.hopper() && tiling.pitch <= 256 &&
-          (problem.groups == 1 || problem.in_channels % tiling.stage_channels == 0) &&
-          every_stride([](Index stride) { return stride > 0 && stride < Index{1} << 38; });
-  } else if (input.channel == 1 && !tiling.folded) {
-    load_channel_lanes = 8;
-  }
-
-  if (stores_channels_last(problem)) return;
-  const Axis& x = problem.axes[2];
-  const Index first_output = (x.first_position() + tiling.first_column) * x.output_step - x.crop;
-  const Index run = (tiling.flat() ? tiling.column_count : tiling.width) * x.output_step;
-  const Index common = std::gcd(std::gcd(first_output, run), std::gcd(x.output_size, 2 * tiling.rows * x.output_step));
-  if (aligned) store_vector = static_cast<int>(std::gcd(common, 4));
-  aligns_rows = !problem.epilogue.reduction && !tiling.flat() && x.output_step > 1 && run >= 256 && store_vector < 4;
 }
 
 }  // namespace convfuse::cuda

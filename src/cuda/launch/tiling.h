@@ -80,7 +80,7 @@ struct Tiling : TileShape {
   Index shared_bytes = 0;
   Index blocks_per_multiprocessor = 1;
 
-  [[nodiscard]] Index halo_bytes() const { return 4 * lines[0] * lines[1] * stage_channels * pitch; }
+  [[nodiscard]] Index halo_bytes() const { return round_up(4 * lines[0] * lines[1] * stage_channels * pitch, 128); }
   [[nodiscard]] Index tiles_per_sample() const { return counts[0] * counts[1] * counts[2]; }
   [[nodiscard]] Index items(const Lowered& problem) const {
     return ceil_div(problem.batch * tiles_per_sample(), teams) * jobs;
@@ -88,26 +88,12 @@ struct Tiling : TileShape {
   [[nodiscard]] Index packed_bytes() const { return jobs * stages * weight_bytes(); }
 };
 
-// Whether the accumulators hold every output of a tile, and are only summed.
-inline bool sums_in_place(const Lowered& problem) {
-  const auto dense = [](const Axis& axis) { return std::ssize(axis.phases) == axis.output_step; };
-  return problem.epilogue.reduction && std::ranges::all_of(problem.axes, dense);
-}
+// Whether the outputs need no other order than that of the accumulators; see device/drain.cuh.
+bool drains_from_registers(const Lowered& problem);
 
 // Empty if the tile does not fit in registers, in shared memory or in 32-bit indices.
 std::optional<Tiling> fit(const Lowered& problem, const Gpu& gpu, const TileShape& shape, Index first_column,
                           Index column_count);
-
-// How a tiling moves its data. `aligned` says that the input and the output begin at multiples of 16 bytes.
-struct Access {
-  int load_vector = 1;
-  int load_channel_lanes = 1;
-  bool tma = false;
-  int store_vector = 1;
-  bool aligns_rows = false;
-
-  Access(const Lowered& problem, const Tiling& tiling, bool aligned);
-};
 
 // In tile_cost.cpp: the estimated time of one sweep.
 double estimate_seconds(const Lowered& problem, const Gpu& gpu, const Tiling& tiling);

@@ -5,6 +5,13 @@
 
 namespace convfuse::device::ptx {
 
+// True in one lane of the warp. Unlike a test of the lane's index, this tells ptxas that only one lane goes on.
+CONVFUSE_INLINE bool elect_one() {
+  int elected;
+  asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.b32 %0, 1, 0, p; }" : "=r"(elected));
+  return elected != 0;
+}
+
 CONVFUSE_INLINE void init_barrier(SharedAddress barrier, int arrivals) {
   asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
 }
@@ -51,12 +58,12 @@ CONVFUSE_INLINE void copy_bulk(SharedAddress target, const float* source, int by
 }
 
 // `target` is a multiple of 128 and `x` of 4. What lies outside the tensor arrives as zeros, and counts as bytes.
-CONVFUSE_INLINE void copy_box(SharedAddress target, const TensorMap& map, int x, int y, int z, int channel, int sample,
+CONVFUSE_INLINE void copy_box(SharedAddress target, const TensorMap& map, int x, int channel, int y, int z, int sample,
                               SharedAddress barrier) {
   asm volatile(
       "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes "
       "[%0], [%1, {%2, %3, %4, %5, %6}], [%7];" ::"r"(target),
-      "l"(&map), "r"(x), "r"(y), "r"(z), "r"(channel), "r"(sample), "r"(barrier)
+      "l"(&map), "r"(x), "r"(channel), "r"(y), "r"(z), "r"(sample), "r"(barrier)
       : "memory");
 }
 

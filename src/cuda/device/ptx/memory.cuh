@@ -10,13 +10,52 @@ CONVFUSE_INLINE SharedAddress dynamic_shared_memory() {
   return static_cast<SharedAddress>(__cvta_generic_to_shared(memory));
 }
 
+// The same value, which the compiler must keep in a register rather than work out again wherever it is used.
+template <typename T>
+CONVFUSE_INLINE T opaque(T value) {
+  if constexpr (sizeof(T) == 4) {
+    asm("" : "+r"(value));
+  } else {
+    asm("" : "+l"(value));
+  }
+  return value;
+}
+
+// One instruction, where the compiler would spend two or three.
+CONVFUSE_INLINE float* advance(float* address, Word floats) {
+  asm("mad.wide.u32 %0, %1, 4, %0;" : "+l"(address) : "r"(floats));
+  return address;
+}
+
 // For memory that nothing writes while the kernel runs.
+template <int kCount>
+CONVFUSE_INLINE void load_or_zero(float* v, const float* address, bool wanted) {
+  const int flag = wanted;
+#pragma unroll
+  for (int i = 0; i < kCount; ++i) v[i] = 0;
+  if constexpr (kCount == 1) {
+    asm("{ .reg .pred p; setp.ne.b32 p, %2, 0; @p ld.global.nc.f32 %0, [%1]; }" : "+f"(v[0]) : "l"(address), "r"(flag));
+  } else if constexpr (kCount == 2) {
+    asm("{ .reg .pred p; setp.ne.b32 p, %3, 0; @p ld.global.nc.v2.f32 {%0, %1}, [%2]; }"
+        : "+f"(v[0]), "+f"(v[1])
+        : "l"(address), "r"(flag));
+  } else {
+    static_assert(kCount == 4);
+    asm("{ .reg .pred p; setp.ne.b32 p, %5, 0; @p ld.global.nc.v4.f32 {%0, %1, %2, %3}, [%4]; }"
+        : "+f"(v[0]), "+f"(v[1]), "+f"(v[2]), "+f"(v[3])
+        : "l"(address), "r"(flag));
+  }
+}
+
 CONVFUSE_INLINE float load_or_zero(const float* address, bool wanted) {
   float value;
-  asm("{ .reg .pred p; setp.ne.b32 p, %2, 0; mov.f32 %0, 0f00000000; @p ld.global.nc.f32 %0, [%1]; }"
-      : "=&f"(value)
-      : "l"(address), "r"(static_cast<int>(wanted)));
+  load_or_zero<1>(&value, address, wanted);
   return value;
+}
+
+CONVFUSE_INLINE void prefetch_if(const float* address, bool wanted) {
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %1, 0; @p prefetch.global.L2 [%0]; }" ::"l"(address),
+               "r"(static_cast<int>(wanted)));
 }
 
 template <int kCount>
@@ -35,18 +74,26 @@ CONVFUSE_INLINE void store_if(float* address, const float* v, bool wanted) {
   }
 }
 
-template <int kCount, int kBytes = 0>
+template <int kCount>
 CONVFUSE_INLINE void load_shared(float* v, SharedAddress address) {
   if constexpr (kCount == 1) {
-    asm volatile("ld.shared.f32 %0, [%1+%2];" : "=f"(v[0]) : "r"(address), "n"(kBytes));
+    asm volatile("ld.shared.f32 %0, [%1];" : "=f"(v[0]) : "r"(address));
   } else if constexpr (kCount == 2) {
-    asm volatile("ld.shared.v2.f32 {%0, %1}, [%2+%3];" : "=f"(v[0]), "=f"(v[1]) : "r"(address), "n"(kBytes));
+    asm volatile("ld.shared.v2.f32 {%0, %1}, [%2];" : "=f"(v[0]), "=f"(v[1]) : "r"(address));
   } else {
     static_assert(kCount == 4);
-    asm volatile("ld.shared.v4.f32 {%0, %1, %2, %3}, [%4+%5];"
+    asm volatile("ld.shared.v4.f32 {%0, %1, %2, %3}, [%4];"
                  : "=f"(v[0]), "=f"(v[1]), "=f"(v[2]), "=f"(v[3])
-                 : "r"(address), "n"(kBytes));
+                 : "r"(address));
   }
+}
+
+CONVFUSE_INLINE float load_shared_or_zero(SharedAddress address, bool wanted) {
+  float value = 0;
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0; @p ld.shared.f32 %0, [%1]; }"
+               : "+f"(value)
+               : "r"(address), "r"(static_cast<int>(wanted)));
+  return value;
 }
 
 template <int kCount>
@@ -61,15 +108,25 @@ CONVFUSE_INLINE void store_shared(SharedAddress address, const float* v) {
   }
 }
 
-// Starts to copy kCount floats, of which the first `present` come from `source` and the rest are zero.
+// Starts to copy kCount floats, or zeros in their place if they are not `present`: `source` is then not read.
 template <int kCount>
-CONVFUSE_INLINE void copy_async(SharedAddress target, const float* source, int present) {
+CONVFUSE_INLINE void copy_async(SharedAddress target, const float* source, bool present = true, bool wanted = true) {
+#define CONVFUSE_COPY(cache, bytes)                                                                \
+  asm volatile("{ .reg .pred p, q; setp.eq.b32 p, %2, 0; setp.ne.b32 q, %3, 0; @q cp.async." cache \
+               ".shared.global [%0], [%1], " bytes ", p; }" ::"r"(target),                         \
+               "l"(source), "r"(static_cast<int>(present)), "r"(static_cast<int>(wanted)))
   if constexpr (kCount == 4) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(target), "l"(source), "r"(4 * present));
+    CONVFUSE_COPY("cg", "16");
   } else {
     static_assert(kCount == 1);
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 4, %2;" ::"r"(target), "l"(source), "r"(4 * present));
+    CONVFUSE_COPY("ca", "4");
   }
+#undef CONVFUSE_COPY
+}
+
+// The same for four floats, of which only the first `present` are read. This takes several more instructions.
+CONVFUSE_INLINE void copy_part_async(SharedAddress target, const float* source, int present) {
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(target), "l"(source), "r"(4 * present));
 }
 
 CONVFUSE_INLINE void commit_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }

@@ -15,17 +15,15 @@ CONVFUSE_INLINE void mma(float* d, const Word (&a)[4], const Word* b) {
 }
 
 // Loads kCount matrices of 8 rows by 4 words. Lane i names row i % 8 of matrix i / 8, and gets word t of each row g.
-template <int kCount, int kBytes>
+template <int kCount>
 CONVFUSE_INLINE void load_matrices(Word (&b)[4], SharedAddress row) {
   if constexpr (kCount == 2) {
-    asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2+%3];"
-                 : "=r"(b[0]), "=r"(b[1])
-                 : "r"(row), "n"(kBytes));
+    asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2];" : "=r"(b[0]), "=r"(b[1]) : "r"(row));
   } else {
     static_assert(kCount == 4);
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4+%5];"
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                  : "=r"(b[0]), "=r"(b[1]), "=r"(b[2]), "=r"(b[3])
-                 : "r"(row), "n"(kBytes));
+                 : "r"(row));
   }
 }
 

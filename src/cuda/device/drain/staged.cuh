@@ -1,0 +1,198 @@
+// The drain for outputs that are stored with their channels first, in pieces of 8 channels.
+//
+// A lane's accumulators are scattered over channels and phases, so they pass through shared memory as whole output
+// rows, zeros included: [channel][depth and height phase][position][width residue]. Each warp then reads two of the
+// channels back in the order of the output's memory.
+#pragma once
+
+#include "drain/outputs.cuh"
+
+namespace convfuse::device {
+
+template <typename Config, Pass kPass>
+class StagedDrain {
+  using G = Geometry<Config>;
+  using Outputs = TileOutputs<Config>;
+  using Residue = typename Outputs::Residue;
+  using Sums = Tally<Config, kPass, 1, Outputs::kResidues == 1>;
+
+  static constexpr int kStepX = Outputs::kStepX;
+  static constexpr int kPlanes = Outputs::kStepZ * Outputs::kStepY;  // a plane is one residue in depth and height
+  static constexpr int kStagedPlanes = G::kZ.phases * G::kY.phases;
+  static constexpr int kPlaneWords = G::kPositions * kStepX;
+  static constexpr int kChannelWords = kStagedPlanes * kPlaneWords + 4;  // lanes two channels apart are 8 banks apart
+
+  // In a round, each lane takes one vector. A batch of rounds has at most 16 values for each lane and channel.
+  static constexpr int kVector = Config::kStoreVector;
+  static constexpr int kRounds = kPlaneWords / (32 * kVector);
+  static constexpr bool kOneBatch = !Config::kAlignsRows && kPlanes * kRounds * kVector <= 16;
+  static constexpr int kBatch = kOneBatch ? kPlanes * kRounds : largest_divisor(kRounds, 16 / kVector);
+  static_assert(kPlaneWords % (32 * kVector) == 0);
+
+  // One of a warp's two channels.
+  struct Sink {
+    Channel channel;
+    bool exists;
+    SharedAddress staged;
+    Epilogue<Config, kPass> steps;
+    Sums tally;
+  };
+
+ public:
+  static constexpr int kBytes = 4 * 8 * kChannelWords;
+
+  CONVFUSE_INLINE StagedDrain(const Arguments& args, const Tile& tile, int warp)
+      : args_(args), tile_(tile), outputs_(args, tile), warp_(warp) {}
+
+  CONVFUSE_INLINE void run(const typename G::Accumulators& sums, SharedAddress staging, int team) {
+    Epilogue<Config, kPass> table;
+    if constexpr (kOneBatch) {
+      locate(0, 0);
+      prefetch();
+    }
+#pragma unroll 1
+    for (int piece = 0; piece < Config::kTileChannels / 8 && outputs_.has_channel(8 * piece); ++piece) {
+      outputs_.refill(table, 8 * piece);
+      ptx::sync_team(team);
+      dispatch<0, Config::kTileChannels / 8>(piece, [&]<int kPiece>() { stage(sums, kPiece, staging); });
+      ptx::sync_team(team);
+      Sink sinks[2];
+#pragma unroll
+      for (int s = 0; s < 2; ++s) {
+        const int own = warp_ + 4 * s, number = 8 * piece + own;
+        sinks[s] = {outputs_.channel(number), outputs_.has_channel(number), staging + 4 * own * kChannelWords};
+        sinks[s].steps.take(table, number % 32);
+      }
+      finish(sinks);
+#pragma unroll
+      for (const Sink& sink : sinks) sink.tally.close(args_, sink.channel, tile_.part, sink.exists);
+    }
+  }
+
+ private:
+  static CONVFUSE_INLINE Residue residue_of(Word plane, int x = 0) {
+    return {static_cast<int>(plane / Outputs::kStepY), static_cast<int>(plane % Outputs::kStepY), x};
+  }
+
+  CONVFUSE_INLINE void stage(const typename G::Accumulators& sums, int piece, SharedAddress staging) const {
+    constexpr int kWords = kStepX % 4 == 0 ? 4 : 2 - kStepX % 2;
+    constexpr Word kTapped = G::kX.residues;
+    const int first = G::index(0, 16 * warp_ + lane_index() / 4);
+    const SharedAddress own = staging + 4 * (lane_index() % 4 * 2 * kChannelWords + first * kStepX);
+#pragma unroll
+    for (int n = 0; n < Config::kRows * kStagedPlanes * 4; ++n) {
+      const int row = n / 4 / kStagedPlanes, plane = n / 4 % kStagedPlanes, i = n % 4;
+      float values[kStepX];
+      int phase = plane * G::kX.phases;
+#pragma unroll
+      for (int x = 0; x < kStepX; ++x) {
+        values[x] = (kTapped >> x & 1) != 0 ? sums[row][phase++ * (Config::kTileChannels / 2) + 4 * piece + i] : 0.0f;
+      }
+      const int offset = i % 2 * kChannelWords + plane * kPlaneWords + G::index(row, i / 2 * 8) * kStepX;
+#pragma unroll
+      for (int x = 0; x < kStepX; x += kWords) ptx::store_shared<kWords>(own + 4 * (offset + x), values + x);
+    }
+  }
+
+  CONVFUSE_INLINE void finish(Sink (&sinks)[2]) {
+#pragma unroll 1
+    for (int plane = 0; plane < (kOneBatch ? 1 : kPlanes); ++plane) {
+      if constexpr (Config::kAlignsRows) {
+#pragma unroll 1
+        for (int row = 0; row < G::kPositions / Config::kTileWidth; ++row) {
+#pragma unroll
+          for (Sink& sink : sinks) finish_row(sink, plane, row);
+        }
+      } else {
+#pragma unroll 1
+        for (int round = 0; round < kRounds; round += kBatch) {
+          if constexpr (!kOneBatch) locate(plane, round);
+          finish_batch(sinks, plane, round);
+        }
+      }
+    }
+  }
+
+  // The host has made sure that a vector is aligned, lies in one row, and exists either whole or not at all.
+  CONVFUSE_INLINE void locate(int plane, int round) {
+#pragma unroll
+    for (int p = 0; p < kBatch; ++p) {
+      const Word word = ((round + p % kRounds) * 32 + lane_index()) * kVector;
+      const Residue residue = residue_of(plane + p / kRounds, word % kStepX);
+      places_[p] = outputs_.template place<kOneBatch>(G::position(args_, tile_, word / kStepX), residue);
+    }
+    census_ = Sums::census(places_);
+  }
+
+  CONVFUSE_INLINE void prefetch() const {
+#pragma unroll 1
+    for (int number = 8 + warp_; number < Config::kTileChannels; number += 4) {
+#pragma unroll
+      for (const Place& place : places_) Epilogue<Config, kPass>::prefetch(args_, outputs_.channel(number), place);
+    }
+  }
+
+  CONVFUSE_INLINE void finish_batch(Sink (&sinks)[2], int plane, int round) const {
+    float values[2][kBatch][kVector] = {};
+#pragma unroll
+    for (int n = 0; n < 2 * kBatch; ++n) {
+      const int s = n / kBatch, p = n % kBatch;
+      const int staged = Outputs::plane_of(residue_of(plane + p / kRounds));
+      const int word = staged * kPlaneWords + ((round + p % kRounds) * 32 + lane_index()) * kVector;
+      if (kStagedPlanes == kPlanes || staged >= 0) ptx::load_shared<kVector>(values[s][p], sinks[s].staged + 4 * word);
+    }
+#pragma unroll
+    for (int s = 0; s < 2; ++s) emit(sinks[s], places_, census_, values[s]);
+  }
+
+  // For long rows at any alignment. Lanes follow the addresses, so that each store but a row's ends fills one line of
+  // the cache, and its address is a constant away from the one before.
+  CONVFUSE_INLINE void finish_row(Sink& sink, int plane, int row) const {
+    constexpr int kLength = Config::kTileWidth * kStepX;
+    constexpr int kRowRounds = kLength / 32 + 1;
+    constexpr int kPlaces = ceil_div(kRowRounds, ceil_div(kRowRounds, 12));
+    const int first_x = tile_.x * kStepX - G::kX.crop, cropped = max(0, -first_x);
+    const Place start = outputs_.place({row, 0}, residue_of(plane, cropped));
+    if (!start.exists) return;
+    const int length = min(kLength, static_cast<int>(args_.output_size[2]) - first_x) - cropped;
+    const int staged = Outputs::plane_of(residue_of(plane));
+    const SharedAddress source = sink.staged + 4 * (staged * kPlaneWords + row * kLength + cropped);
+    const int skew = reinterpret_cast<unsigned long long>(args_.output + sink.channel.origin + start.offset) / 4 % 32;
+#pragma unroll 1
+    for (int first = -skew; first < length; first += 32 * kPlaces) {
+      const int word = first + lane_index();
+      Place places[kPlaces];
+      float values[kPlaces][1];
+#pragma unroll
+      for (int p = 0; p < kPlaces; ++p) {
+        const bool exists = p == 0 ? within(word, length) : 32 * p < length - word;
+        const Offset along = Offset{word} + 32 * p;
+        places[p] = {{start.pixel.z, start.pixel.y, start.pixel.x + along}, start.offset + along, exists};
+        values[p][0] = ptx::load_shared_or_zero(source + 4 * word + 128 * p, exists && staged >= 0);
+      }
+      emit(sink, places, Sums::census(places), values);
+    }
+  }
+
+  template <int kPlaces, int kCount>
+  CONVFUSE_INLINE void emit(Sink& sink, const Place* places, const typename Sums::Census& census,
+                            float (&values)[kPlaces][kCount]) const {
+    sink.steps.apply(args_, sink.channel, places, values);
+    sink.tally.add(places, census, values);
+    float* const output = args_.output + sink.channel.origin;
+#pragma unroll
+    for (int p = 0; p < kPlaces; ++p) {
+      float* const address = Config::kAlignsRows ? output + places[p].offset : ptx::advance(output, places[p].offset);
+      ptx::store_if<kCount>(address, values[p], sink.exists && places[p].exists);
+    }
+  }
+
+  const Arguments& args_;
+  const Tile& tile_;
+  Outputs outputs_;
+  int warp_;
+  Place places_[kBatch];
+  typename Sums::Census census_;
+};
+
+}  // namespace convfuse::device
