@@ -98,6 +98,14 @@ TileCycles drain_cycles(const Lowered& problem, const Tiling& tiling, const Acce
   return cycles;
 }
 
+// Afterwards a warp adds up each channel's partial sums, with 128 of them in flight at a time.
+double summing_cycles(const Lowered& problem, const Gpu& gpu, const Tiling& tiling) {
+  if (problem.epilogue.schedule() == Schedule::kStore) return 0;
+  const double parts = real(tiling.parts(problem));
+  const double bytes = parts * real(problem.batch * problem.all_out_channels()) * sizeof(device::Partial);
+  return parts / 128 * kMemoryLatencyCycles + 2 * bytes / kL2Bytes / gpu.multiprocessors;
+}
+
 }  // namespace
 
 double estimate_seconds(const Lowered& problem, const Gpu& gpu, const Tiling& tiling) {
@@ -122,7 +130,7 @@ double estimate_seconds(const Lowered& problem, const Gpu& gpu, const Tiling& ti
   const double share = real(tiling.column_count) / real(problem.axes[2].positions());
   const double cycles = overlapped({real(items) * teams * busy, rounds * path,
                                     share * (1 + store_waste(problem, tiling)) * dram_cycles(problem, gpu)});
-  return (cycles + kLaunchCycles) / kCyclesPerSecond;
+  return (cycles + summing_cycles(problem, gpu, tiling) + kLaunchCycles) / kCyclesPerSecond;
 }
 
 }  // namespace convfuse::cuda

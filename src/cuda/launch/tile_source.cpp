@@ -167,7 +167,7 @@ Design tiled_design(const Lowered& problem, const Gpu& gpu, const std::vector<Ti
     sweep.grid.first_part = design.parts;
     sweep.grid.columns = divisor(tiling.column_count);
     sweep.grid.column_inverse = static_cast<int>((1 << 20) / tiling.column_count + 1);
-    design.parts += tiling.tiles_per_sample() * (drains_from_registers(problem) ? 4 : 1);  // warps for a channel
+    design.parts += tiling.parts(problem);
     design.sweeps.push_back(std::move(sweep));
 
     std::string order;

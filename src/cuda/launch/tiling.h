@@ -58,6 +58,9 @@ struct TileShape {
   [[nodiscard]] Index weight_bytes() const { return 32 * band_columns() * weight_tiles(); }
 };
 
+// Whether the outputs need no other order than that of the accumulators; see device/drain.cuh.
+bool drains_from_registers(const Lowered& problem);
+
 // What follows from a shape, for some of a problem's columns of positions.
 struct Tiling : TileShape {
   Index first_column = 0;
@@ -85,11 +88,12 @@ struct Tiling : TileShape {
   [[nodiscard]] Index items(const Lowered& problem) const {
     return ceil_div(problem.batch * tiles_per_sample(), teams) * jobs;
   }
+  // Of one channel's sums: one for each warp that has some of it.
+  [[nodiscard]] Index parts(const Lowered& problem) const {
+    return tiles_per_sample() * (drains_from_registers(problem) ? 4 : 1);
+  }
   [[nodiscard]] Index packed_bytes() const { return jobs * stages * weight_bytes(); }
 };
-
-// Whether the outputs need no other order than that of the accumulators; see device/drain.cuh.
-bool drains_from_registers(const Lowered& problem);
 
 // Empty if the tile does not fit in registers, in shared memory or in 32-bit indices.
 std::optional<Tiling> fit(const Lowered& problem, const Gpu& gpu, const TileShape& shape, Index first_column,
