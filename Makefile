@@ -105,7 +105,10 @@ clean:
 	touch $@
 
 # The simulator's tests read CuTe's headers from nvidia-cutlass, and need none of what that package depends on.
+# The oldest NVRTC that we accept must stay apart from PyTorch's own. It has no wheel for Arm, where setup goes on.
+oldest_nvrtc = nvidia-cuda-nvrtc-cu12==12.1.105
 .venv/.has-%: .venv/.has-build
 	$(python) -m pip install --quiet --no-compile --group $*
 	$(if $(filter test,$*),$(python) -m pip install --quiet --no-compile --no-deps nvidia-cutlass)
+	-$(if $(filter test,$*),$(python) -m pip install --quiet --no-deps --upgrade --target .venv/oldest-nvrtc $(oldest_nvrtc))
 	touch $@
