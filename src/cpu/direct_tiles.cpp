@@ -27,11 +27,6 @@ DirectTiles::DirectTiles(const Tiling& tiling, const Kernels& kernels, const Wei
   terms_ = scratch.reserve<Terms>(kLongestSum);
 }
 
-float* DirectTiles::lend_staging(Job& job, std::byte* scratch) const {
-  job.staged = tiling_.chunks() * job.block.samples == 1;
-  return staged_.in(scratch);
-}
-
 void DirectTiles::take_findings(Job& job, const Findings& findings) const {
   job.findings = findings;
   job.listed = Scope::kNone;
@@ -62,7 +57,7 @@ void DirectTiles::compute(Worker& worker, Job& job, Scope scope, WeightSlice pan
     panel.first_input = tiling_.chunk(chunk).first;
     panel.inputs = tiling_.chunk(chunk).count;
     product.weights = weights_.read(worker.call.weight, panel, scratch);
-    product.input = staged_.in(scratch) + chunk * chunk_pitch_;
+    product.input = staged(chunk, 0, scratch);
     product.pixels = pixels_.in(scratch);
     product.accumulate = chunk > 0;
     for (std::size_t phase = 0; phase < counts.size(); ++phase) {
@@ -90,11 +85,10 @@ void DirectTiles::fill(const Job& job, Scope scope, float* results) const {
 }
 
 void DirectTiles::stage(Worker& worker, const Job& job) const {
-  float* to = staged_.in(worker.scratch);
-  for (Index chunk = 0; chunk < tiling_.chunks(); ++chunk, to += chunk_pitch_) {
+  for (Index chunk = 0; chunk < tiling_.chunks(); ++chunk) {
     for (Index sample = 0; sample < job.block.samples; ++sample) {
       tiling_.stager.stage(tiling_.source(worker.call, job.block, job.layout.extents, sample, tiling_.chunk(chunk)),
-                           to + sample * tiling_.stager.floats());
+                           staged(chunk, sample, worker.scratch));
     }
   }
 }

@@ -27,8 +27,10 @@ class DirectTiles {
 
   DirectTiles(const Tiling& tiling, const Kernels& kernels, const WeightTransform& weights, BufferLayout& scratch);
 
-  // Memory in which to stage one chunk of one sample after another. If that is all of the block, it is used again here.
-  float* lend_staging(Job& job, std::byte* scratch) const;
+  // Where a part of the block is read from. `compute` stages them all, unless the job says that they are there.
+  [[nodiscard]] float* staged(Index chunk, Index sample, std::byte* scratch) const {
+    return staged_.in(scratch) + chunk * chunk_pitch_ + sample * tiling_.stager.floats();
+  }
   void take_findings(Job& job, const Findings& findings) const;
   // `panel` names the output channels. Results are [sample][result][panel's full width].
   void compute(Worker& worker, Job& job, Scope scope, WeightSlice panel, float* results) const;

@@ -113,30 +113,42 @@ class TransformKernel final : public BlockedKernel {
     }
   }
 
-  // Also screens them, and stops short if no transform is wanted after all.
-  void transform_inputs(const Call& call, Job& job, std::byte* scratch) const {
-    float* staged = direct_.lend_staging(job, scratch);
-    for (Index chunk = 0; chunk < chunks_; ++chunk) {
-      const Share channels = tiling_.chunk(chunk);
-      const Index vectors = ceil_div(channels.count, kernels_.lanes);
-      float* to = inputs_.in(scratch) + chunk * plan_.points() * input_point_;
-      for (Index sample = 0; sample < job.block.samples; ++sample) {
-        tiling_.stager.stage(tiling_.source(call, job.block, job.layout.extents, sample, channels), staged);
-        screen_.measure(staged, sample, chunk, scratch);
-        if (chunk + 1 == chunks_ && sample + 1 == job.block.samples) {
-          direct_.take_findings(job, screen_.judge(job.layout, job.block.samples, scratch));
-          if (job.sums_all) return;
-        }
-        for (const TilePlace& tile : job.layout.tiles) {
-          float* segment = to;
-          for (const Index offset : segment_offsets_) {
-            input_transform_.apply(staged + tile.input + offset, segment, vectors, buffer_.in(scratch));
-            segment += channels.count;
-          }
-          to += tile_pitch_;
+  void transform_inputs(const Job& job, Index chunk, Index sample, const float* staged, std::byte* scratch) const {
+    const Index channels = tiling_.chunk(chunk).count;
+    const Index vectors = ceil_div(channels, kernels_.lanes);
+    float* to = inputs_.in(scratch) + chunk * plan_.points() * input_point_ +
+                sample * std::ssize(job.layout.tiles) * tile_pitch_;
+    for (const TilePlace& tile : job.layout.tiles) {
+      float* segment = to;
+      for (const Index offset : segment_offsets_) {
+        input_transform_.apply(staged + tile.input + offset, segment, vectors, buffer_.in(scratch));
+        segment += channels;
+      }
+      to += tile_pitch_;
+    }
+  }
+
+  // Stages, screens and transforms a block's inputs. Usually each chunk of each sample is transformed while it is in
+  // the nearest cache, and the next overwrites it. If direct sums are expected, all are kept, and wait for the screen.
+  void prepare(const Call& call, Job& job, bool expects_sums, std::byte* scratch) const {
+    const bool keeps = expects_sums || chunks_ * job.block.samples == 1;
+    const auto for_each_part = [&](auto body) {
+      for (Index chunk = 0; chunk < chunks_; ++chunk) {
+        for (Index sample = 0; sample < job.block.samples; ++sample) {
+          body(chunk, sample, keeps ? direct_.staged(chunk, sample, scratch) : direct_.staged(0, 0, scratch));
         }
       }
-    }
+    };
+    for_each_part([&](Index chunk, Index sample, float* staged) {
+      tiling_.stager.stage(tiling_.source(call, job.block, job.layout.extents, sample, tiling_.chunk(chunk)), staged);
+      screen_.measure(staged, sample, chunk, scratch);
+      if (!keeps) transform_inputs(job, chunk, sample, staged, scratch);
+    });
+    job.staged = keeps;
+    direct_.take_findings(job, screen_.judge(job.layout, job.block.samples, scratch));
+    if (!keeps || job.sums_all) return;
+    for_each_part(
+        [&](Index chunk, Index sample, const float* staged) { transform_inputs(job, chunk, sample, staged, scratch); });
   }
 
   [[nodiscard]] bool hand_made(const Worker& worker, Index group, Index panel) const {
@@ -156,16 +168,18 @@ class TransformKernel final : public BlockedKernel {
   void work(Worker& worker) const override {
     std::fill_n(filters_.in(worker.scratch), problem_.groups * panels_.count(), Filters::kUnknown);
     Job job;
-    bool transformed = false;
+    bool prepared = false;
+    bool expects_sums = false;  // the last block had some
     for (Block block; worker.next(block);) {
       if (block.number != job.block.number) {
+        expects_sums = job.listed != Scope::kNone;
         job = {.block = block, .layout = tiling_.lay_out(block, worker.scratch), .findings = {}};
-        transformed = false;
+        prepared = false;
       }
       const auto [first, count] = plan_.partition.share(block.part, panels_.count());
       for (Index step = 0; step < count; ++step) {
         const bool ordinary = !hand_made(worker, block.group, first + step);
-        if (ordinary && !std::exchange(transformed, true)) transform_inputs(worker.call, job, worker.scratch);
+        if (ordinary && !std::exchange(prepared, true)) prepare(worker.call, job, expects_sums, worker.scratch);
         const Scope scope = !ordinary ? Scope::kAll : job.sums_all ? Scope::kAllButNan : Scope::kMarked;
         queue_prefetches(worker, block, job.layout, first + step, {step, count}, scope == Scope::kMarked);
         compute_panel(worker, job, first + step, scope);
