@@ -18,8 +18,8 @@ struct Options {
   Device device = Device::kCpu;
   int device_index = 0;      ///< CUDA: the device's ordinal
   int threads = 0;           ///< CPU: how many workers to plan for; 0 takes OpenMP's default
-  bool allow_tf32 = false;   ///< CUDA: tensor cores may round the convolution's operands to TF32
-  bool direct_only = false;  ///< No transform algorithm, whose rounding error follows the largest value in a tile
+  bool allow_tf32 = false;   ///< CUDA: tensor cores may round the operands to TF32, unless $NVIDIA_TF32_OVERRIDE is 0
+  bool direct_only = false;  ///< No transform algorithm, which may round about 100 times as much as a direct sum
   bool prepacked = false;    ///< The caller calls Plan::pack once, and passes the result to every run
   /// Restricts the choice to the candidates with this name, or with a name that begins with it and a slash.
   std::string algorithm = {};
@@ -88,7 +88,9 @@ class Plan {
 
   /// Rearranges the weights into `packed_bytes()` at `packed`, which is aligned to 64 bytes.
   void pack(const float* weight, void* packed, const Context& context = {}) const;
-  /// Allocates nothing, and gives the same bits for the same arguments. On CUDA it only enqueues work.
+  /// Allocates nothing, and gives the same bits for the same arguments. On CUDA it only enqueues work, except that the
+  /// first input or output that is not aligned to 16 bytes compiles one more kernel; that leaves a stream capture
+  /// intact.
   void run(const Arguments& arguments, const Context& context = {}) const;
 
  private:

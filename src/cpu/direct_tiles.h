@@ -46,7 +46,7 @@ class DirectTiles {
   const WeightTransform& weights_;
   Index width_;
   Index chunk_pitch_;
-  double tile_cost_ = 0;  // of transforming a tile's products, in direct sums of one output
+  double tile_cost_ = 0;  // of a tile's products and results, in direct sums of one output
   Slot<float> staged_;    // [chunk][sample]
   Slot<Pixel> pixels_;    // phase after phase
   Slot<Index> counts_;    // by phase

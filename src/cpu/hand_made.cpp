@@ -57,11 +57,15 @@ class Nest {
   std::array<Loop, 4> loops_;
 };
 
-// Pruned layers and new ones have many filters of zeros, which must be read to their end.
+// Pruned layers and new ones have many filters of zeros, which must be read to their end, and so a stretch at a time.
 bool has_non_zero(const float* run, const Nest::Loop& loop) {
+  constexpr Index kStretch = 64;
   if (run[0] != 0) return true;
   std::uint32_t bits = 0;
-  for (Index i = 0; i < loop.count; ++i) bits |= std::bit_cast<std::uint32_t>(run[i * loop.step]);
+  for (Index first = 0; first < loop.count && bits << 1 == 0; first += kStretch) {
+    const Index end = std::min(first + kStretch, loop.count);
+    for (Index i = first; i < end; ++i) bits |= std::bit_cast<std::uint32_t>(run[i * loop.step]);
+  }
   return bits << 1 != 0;
 }
 

@@ -172,8 +172,9 @@ struct Energy {
   Index from_pixel = 0;
   Index channels = 0;
   float* to = nullptr;
+  Index to_row = 0;
   Index rows = 0;
-  Index pixels = 0;  // in a row: whole vectors
+  Index pixels = 0;  // in a row, which is written in whole vectors
   bool accumulate = false;
 };
 

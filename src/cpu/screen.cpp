@@ -49,16 +49,17 @@ Screen::Screen(const Tiling& tiling, const Kernels& kernels, BufferLayout& scrat
   marks_ = scratch.reserve<Mark>(samples * tiling.result_pixels);
 }
 
-void Screen::measure(const float* staged, Index sample, Index chunk, std::byte* scratch) const {
+void Screen::measure(const StagedPart& part, Share columns, std::byte* scratch) const {
   const Triple& pitches = tiling_.stager.pitches();
-  kernels_.add_energy({.from = staged,
+  kernels_.add_energy({.from = part.data + columns.first * pitches[2],
                        .from_row = pitches[1],
                        .from_pixel = pitches[2],
-                       .channels = tiling_.chunk(chunk).count,
-                       .to = pixel_energy_.in(scratch) + sample * sample_pitch_,
+                       .channels = tiling_.chunk(part.chunk).count,
+                       .to = pixel_energy_.in(scratch) + part.sample * sample_pitch_ + columns.first,
+                       .to_row = pitches_[1],
                        .rows = sample_pitch_ / pitches_[1],
-                       .pixels = pitches_[1],
-                       .accumulate = chunk > 0});
+                       .pixels = columns.count,
+                       .accumulate = part.chunk > 0});
 }
 
 // One axis at a time, and only in the planes and rows where windows begin.
@@ -91,17 +92,24 @@ Findings Screen::judge(const TiledBlock& block, Index samples, std::byte* scratc
     outputs.stride[index] = tiling_.problem.axes[index].input_step;
     tiles.stride[index] = outputs.stride[index] * tiling_.positions[index];
   }
-  const float* pixels = pixel_energy_.in(scratch);
+  float* pixels = pixel_energy_.in(scratch);
   float* whole = tile_energy_.in(scratch);
   float* own = own_energy_.in(scratch);
   float* least = least_energy_.in(scratch);
   Mark* marks = marks_.in(scratch);
+  // Without a transform along the depth, a tile and its outputs read the same planes.
+  const bool same_planes = tiling_.positions[0] == 1 && tiling_.problem.axes[0].output_step == 1;
+  if (same_planes) {
+    fold(kernels_.sum_windows, {tiles.count, tiles.stride, {std::exchange(tiles.terms[0], 1), 1, 1}, tiles.step},
+         samples, pixels, pixels);
+  }
   fold(kernels_.sum_windows, tiles, samples, pixels, whole);
 
   Findings findings;
   float most = -1;
   for (const Family& family : families_) {
     outputs.terms = family.phases[0]->taps;
+    if (same_planes) outputs.terms[0] = 1;
     fold(kernels_.sum_windows, outputs, samples, pixels + dot(family.phases[0]->skipped, element_steps_), own);
     fold(kernels_.least_of_windows, {tiles.count, tiles.stride, tiling_.positions, position_steps_}, samples, own,
          least);

@@ -33,8 +33,8 @@ class Screen {
  public:
   Screen(const Tiling& tiling, const Kernels& kernels, BufferLayout& scratch);
 
-  // Takes each chunk of a sample's staged inputs in turn. It reads up to kMaxLanes pixels past their end.
-  void measure(const float* staged, Index sample, Index chunk, std::byte* scratch) const;
+  // Takes all columns of each chunk in turn, in whole vectors. It reads up to kMaxLanes pixels past the last.
+  void measure(const StagedPart& part, Share columns, std::byte* scratch) const;
   [[nodiscard]] Findings judge(const TiledBlock& block, Index samples, std::byte* scratch) const;
   // Whether the weights are finite, and too small to overflow a transform, to judge by the results of the loudest tile.
   // Results are [sample][result][pitch].

@@ -27,9 +27,10 @@ Stager::Stager(const Lowered& problem, const Target& target, std::array<Window, 
   for (int axis = 0; axis < 3; ++axis) sizes_[axis] = problem.axes[axis].input_size;
   pitches_[2] = pixel_pitch;
   pitches_[1] = checked_product({windows_[2].size(), pixel_pitch}, "the size of the workspace");
-  whole_rows_ = !padded_[2] && windows_[2].runs().size() == 1 && windows_[2].size() == sizes_[2] &&
+  const bool spreads = pitches_[1] >= 16 * kLineFloats;
+  whole_rows_ = !(padded_[2] && spreads) && windows_[2].runs().size() == 1 && windows_[2].size() == sizes_[2] &&
                 input_.spatial[1] == sizes_[2] * input_.spatial[2];
-  if (pitches_[1] >= 16 * kLineFloats && !whole_rows_) pitches_[1] = odd_lines(pitches_[1]);
+  if (spreads && !whole_rows_) pitches_[1] = odd_lines(pitches_[1]);
   pitches_[0] = checked_product({windows_[1].size(), pitches_[1]}, "the size of the workspace");
 }
 

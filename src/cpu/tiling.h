@@ -34,6 +34,13 @@ struct TiledBlock {
   std::span<const Piece> pieces;
 };
 
+// One chunk of the input channels of one sample of a block.
+struct StagedPart {
+  Index chunk;
+  Index sample;
+  float* data;
+};
+
 // A phase of the whole problem.
 struct TilePhase {
   Triple residue;

@@ -39,6 +39,8 @@ class TransformKernel final : public BlockedKernel {
         (plan_.segments() - 1) * plan_.chunk_channels + round_up(plan_.chunk_channels, kernels_.lanes), kernels_.lanes);
     input_point_ = odd_lines(tiles * tile_pitch_);
     product_point_ = odd_lines(tiles * panels_.width());
+    const Index strips = ceil_div(tiling_.stager.floats() * kFloat, target_.core_cache / 8);
+    strip_ = round_up(ceil_div(tiling_.stager.pixels()[2], strips), kernels_.lanes);
     set_up_inputs();
     set_up_results();
 
@@ -113,42 +115,47 @@ class TransformKernel final : public BlockedKernel {
     }
   }
 
-  void transform_inputs(const Job& job, Index chunk, Index sample, const float* staged, std::byte* scratch) const {
-    const Index channels = tiling_.chunk(chunk).count;
+  // Of the tiles that begin in some staged columns.
+  void transform_inputs(const Job& job, const StagedPart& part, Share columns, std::byte* scratch) const {
+    const Index channels = tiling_.chunk(part.chunk).count;
     const Index vectors = ceil_div(channels, kernels_.lanes);
-    float* to = inputs_.in(scratch) + chunk * plan_.points() * input_point_ +
-                sample * std::ssize(job.layout.tiles) * tile_pitch_;
+    float* to = inputs_.in(scratch) + part.chunk * plan_.points() * input_point_ +
+                part.sample * std::ssize(job.layout.tiles) * tile_pitch_;
     for (const TilePlace& tile : job.layout.tiles) {
-      float* segment = to;
+      float* segment = std::exchange(to, to + tile_pitch_);
+      if (tile.element[2] < columns.first || tile.element[2] >= columns.first + columns.count) continue;
       for (const Index offset : segment_offsets_) {
-        input_transform_.apply(staged + tile.input + offset, segment, vectors, buffer_.in(scratch));
+        input_transform_.apply(part.data + tile.input + offset, segment, vectors, buffer_.in(scratch));
         segment += channels;
       }
-      to += tile_pitch_;
     }
   }
 
-  // Stages, screens and transforms a block's inputs. Usually each chunk of each sample is transformed while it is in
-  // the nearest cache, and the next overwrites it. If direct sums are expected, all are kept, and wait for the screen.
+  // Stages, screens and transforms a block's inputs. Usually each part is transformed and measured while it is in the
+  // cache, and the next overwrites it. If direct sums are expected, all are kept, and wait for the screen's findings.
   void prepare(const Call& call, Job& job, bool expects_sums, std::byte* scratch) const {
-    const bool keeps = expects_sums || chunks_ * job.block.samples == 1;
     const auto for_each_part = [&](auto body) {
       for (Index chunk = 0; chunk < chunks_; ++chunk) {
         for (Index sample = 0; sample < job.block.samples; ++sample) {
-          body(chunk, sample, keeps ? direct_.staged(chunk, sample, scratch) : direct_.staged(0, 0, scratch));
+          body(StagedPart{chunk, sample,
+                          expects_sums ? direct_.staged(chunk, sample, scratch) : direct_.staged(0, 0, scratch)});
         }
       }
     };
-    for_each_part([&](Index chunk, Index sample, float* staged) {
-      tiling_.stager.stage(tiling_.source(call, job.block, job.layout.extents, sample, tiling_.chunk(chunk)), staged);
-      screen_.measure(staged, sample, chunk, scratch);
-      if (!keeps) transform_inputs(job, chunk, sample, staged, scratch);
+    const Index width = tiling_.stager.pixels()[2];
+    for_each_part([&](const StagedPart& part) {
+      tiling_.stager.stage(tiling_.source(call, job.block, job.layout.extents, part.sample, tiling_.chunk(part.chunk)),
+                           part.data);
+      for (Index first = 0; first < width; first += strip_) {
+        const Share columns{first, std::min(strip_, width - first)};
+        if (!expects_sums) transform_inputs(job, part, columns, scratch);
+        screen_.measure(part, columns, scratch);
+      }
     });
-    job.staged = keeps;
+    job.staged = expects_sums || chunks_ * job.block.samples == 1;
     direct_.take_findings(job, screen_.judge(job.layout, job.block.samples, scratch));
-    if (!keeps || job.sums_all) return;
-    for_each_part(
-        [&](Index chunk, Index sample, const float* staged) { transform_inputs(job, chunk, sample, staged, scratch); });
+    if (!expects_sums || job.sums_all) return;
+    for_each_part([&](const StagedPart& part) { transform_inputs(job, part, {0, width}, scratch); });
   }
 
   [[nodiscard]] bool hand_made(const Worker& worker, Index group, Index panel) const {
@@ -276,6 +283,7 @@ class TransformKernel final : public BlockedKernel {
   const Screen screen_;
   const DirectTiles direct_;
   const Index chunks_;
+  Index strip_ = 0;  // staged columns that are still in the cache after their transform
   Index tile_pitch_ = 0;
   Index input_point_ = 0;
   Index product_point_ = 0;

@@ -46,10 +46,10 @@ CONVFUSE_INLINE Vec energy_of_few(const float* from, Index pitch) {
 template <int kRest>
 __attribute__((noinline)) void add_energy_with_rest(const Energy job) {
   const Index in_quads = job.channels - kRest;
-  float* to = job.to;
   for (Index row = 0; row < job.rows; ++row) {
     const float* from = job.from + row * job.from_row;
-    for (const float* end = to + job.pixels; to != end; to += kLanes, from += kLanes * job.from_pixel) {
+    float* to = job.to + row * job.to_row;
+    for (const float* end = to + job.pixels; to < end; to += kLanes, from += kLanes * job.from_pixel) {
       Vec total = job.accumulate ? load(to) : Vec{};
       if (in_quads > 0) total += energy_of_quads(from, job.from_pixel, in_quads);
       if constexpr (kRest > 0) total += energy_of_few<kRest>(from + in_quads, job.from_pixel);
