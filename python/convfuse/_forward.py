@@ -52,7 +52,10 @@ class Forward(modules.Replacement):
                     return stock(*given, **kwargs)
             return stock(*given, **kwargs)
         if outermost.call.model is None:
-            return outermost.run(self.module, self, args, kwargs)
+            return outermost.run(self.module, self._run, (args, kwargs), {})
+        return self._run(args, kwargs)
+
+    def _run(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if _has_modes() and has_users_mode():
             return self._untraced("a TorchFunctionMode is active", self._run_watched, args, kwargs)
         while (program := self._programs.find(args, kwargs, self._trace)).run is not None:

@@ -11,6 +11,7 @@ import numpy
 import pytest
 import torch
 import torch.nn.functional as F
+from convfuse._trace import bytecode
 from models import Net, assert_agree, assert_close, convolves_in_pytorch, fused, image, pair, parameter
 from torch import nn
 from torch.utils.checkpoint import checkpoint
@@ -264,3 +265,75 @@ def test_functional_convolutions_are_replaced(traceable):
         assert_agree(stock, fast, image(batch, 3, 6, 7))
     assert not convolves_in_pytorch(lambda: fast(image()))
     assert len(convfuse.explain(fast.double(), image().double()).rows) == 1
+
+
+class Halving(torch.overrides.TorchFunctionMode):
+    def __init__(self):
+        super().__init__()
+        self.seen = []
+
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        self.seen.append(function)
+        result = function(*args, **(kwargs or {}))
+        return result / 2 if function in (torch.conv2d, F.relu) else result
+
+
+def test_a_function_mode_sees_the_code_as_it_is_written():
+    stock, fast = pair(nn.Sequential(nn.Conv2d(3, 4, 3), nn.ReLU(), nn.Conv2d(4, 4, 1)), strict=True)
+    fast(x := image())
+    with torch.device("cpu"), Halving() as theirs:
+        expected = stock(x)
+    with torch.device("cpu"), Halving() as ours:
+        result = fast(x)
+    assert_close(result, expected)
+    assert ours.seen == theirs.seen
+    with Halving():
+        assert not convolves_in_pytorch(lambda: fast(x))
+    assert fused(fast, x) == ["relu", ""]
+
+
+@pytest.mark.parametrize(
+    ("owner", "name"), [(F, "relu"), (torch, "relu"), (torch.Tensor, "tanh"), (torch.Tensor, "__mul__")]
+)
+@pytest.mark.parametrize("early", [False, True])
+def test_a_function_of_pytorchs_that_is_replaced(owner, name, early, monkeypatch):
+    stock, fast = pair(Net(lambda m, x: F.relu(m.conv(x)).tanh() * 3))
+    if not early:
+        assert fused(fast, image()) == ["relu tanh mul"]
+    before = getattr(owner, name)
+    monkeypatch.setattr(owner, name, functools.wraps(before)(lambda *args: before(*args) - 1))
+    assert_agree(stock, fast, image())
+
+
+def test_a_subclass_that_overrides_a_method():
+    class Odd(torch.Tensor):
+        def relu(self):
+            return self.abs()
+
+    stock, fast = pair(Net(body))
+    assert_close(fast(x := image().as_subclass(Odd)), stock(x))
+
+
+def test_a_builtin_that_is_hidden_later(monkeypatch):
+    stock, fast = pair(Net(lambda m, x: body(m, x) * len(x)))
+    fast(image())
+    monkeypatch.setitem(globals(), "len", lambda x: 7)
+    assert_agree(stock, fast, image())
+
+
+@pytest.mark.parametrize(
+    "layer", [nn.LSTM(42, 2), nn.TransformerEncoderLayer(42, 2, 4, activation="gelu"), nn.SyncBatchNorm(4)]
+)
+@pytest.mark.parametrize("training", [False, True])
+def test_layers_that_are_called_whole(layer, training):
+    stock, fast = pair(Net(lambda m, x: m.layer(body(m, x).flatten(2)), layer=layer).train(training))
+    assert_agree(stock, fast, image())
+    assert fused(fast, image()) == ["relu"]
+
+
+def test_an_unknown_version_of_python_is_not_traced(monkeypatch):
+    monkeypatch.setattr(bytecode, "_IS_KNOWN", False)
+    monkeypatch.setattr(bytecode, "_decode", bytecode._decode.__wrapped__)
+    stock, fast = pair(Net(body), strict=True)
+    assert_agree(stock, fast, image())
+    assert "version of Python" in convfuse.explain(fast, image()).rows[0].reason

@@ -167,6 +167,9 @@ def attributes():
         "doubled": functools.wraps(torch.tanh)(lambda y: torch.tanh(y) * 2),
         "cached": functools.cache(lambda n: random.random()),
         "act": F.gelu,
+        "scales": nn.ParameterList([torch.randn(1)]),
+        "named": nn.ModuleDict({"a": nn.Tanh()}),
+        "state": nn.ReLU().state_dict(),
         "layers": nn.ModuleList([nn.Tanh(), nn.ReLU(), nn.Identity()]),
         "gain": nn.Parameter(torch.randn(4, 1, 1)),
     }
@@ -237,6 +240,8 @@ return y.is_contiguous(), y.mT.is_contiguous(), x.stride(), y.stride(1), x.requi
 return F.relu(y, inplace=x.shape[0] > 1), y
 return nn.Sequential(nn.Tanh(), nn.Softmax(x.ndim - 3))(y), m.layers[-2](y), F.max_pool2d(y, 2, return_indices=True)
 return F.conv2d(F.pad(y, (x.shape[3] % 3 - 1, 1)), m.gain[:, None], padding=m.gain.shape[1] // 2, groups=4).relu()
+return m.scales[0] * y, [p.ndim for p in m.scales], "a" in m.named, [layer(y) for layer in m.named.values()]
+z = torch.max(y, divmod(y.shape[1], 3)[1]); return isinstance(z, tuple), z[0], str([y.shape]), f"{(x.shape, 1)}"
 """
 
 OTHERS = """
@@ -250,6 +255,8 @@ return hasattr(Odd, "auto"), getattr(nn.Conv2d, "weight", 3), hasattr(torch, "no
 return y.requires_grad, y.is_leaf
 x.add_(m.gain[:3]); return x.requires_grad
 return m.span.sample
+return getattr(m.state, "_metadata", None) is None
+return vars(m.local).get("on"), str(Span(y.shape[0]))
 return m.mode.noise()
 return m.backwards[0], list(m.backwards)
 return m.span._replace(low=y), m.span._asdict()

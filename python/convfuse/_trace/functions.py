@@ -18,7 +18,8 @@ import numpy
 import torch
 
 from convfuse._match.effects import HARMLESS
-from convfuse._trace.operators import ARITHMETIC, Operators, admitted, admitted_or_symbol, is_symbol, shape_of, unboxed
+from convfuse._trace.operators import ARITHMETIC, Operators, admitted, admitted_or_symbol
+from convfuse._trace.protocols import is_symbol, shape_of, unboxed
 from convfuse._trace.recording import OPTIONAL
 from convfuse._trace.values import (
     ABSENT,
@@ -49,15 +50,8 @@ _STRUCTURAL = (
 )
 _ON_CONSTANTS = (torch.device, torch.finfo, torch.iinfo, ord, chr)
 _PAIRS = (divmod, math.modf, math.frexp)
-_NUMERIC: tuple[Any, ...] = (
-    int,
-    float,
-    complex,
-    round,
-    operator.index,
-    *_PAIRS,
-    *filter(callable, vars(math).values()),
-)
+_MATH = [function for function in vars(math).values() if type(function) is types.BuiltinFunctionType]
+_NUMERIC = (*NUMBERS - {bool}, round, operator.index, divmod, *_MATH)
 # Questions about PyTorch's state: asked now, and again before each call.
 _STATE = (
     *(torch.is_grad_enabled, torch.is_autocast_enabled, torch.is_inference_mode_enabled, torch.get_default_dtype),
@@ -68,18 +62,17 @@ _PLAIN_CLASSES = (type, abc.ABCMeta, enum.EnumMeta, type(torch.Tensor))
 _POSSIBLE = {Kind.NUMBER: NUMBERS, Kind.SIZE: {torch.Size}, Kind.TENSORS: {tuple, torch.return_types.max}}
 
 
-def on_constants(tracer: Operators, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+def _on_constants(tracer: Operators, function: Any, /, *args: Any, **kwargs: Any) -> Any:
     named = {name: admitted(tracer.pin(value)) for name, value in kwargs.items()}
     return admitted(function(*map(admitted, tracer.pin(args)), **named))
 
 
-def numeric(tracer: Operators, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+def _numeric(tracer: Operators, function: Any, /, *args: Any, **kwargs: Any) -> Any:
     args = tuple(map(unboxed, args))
     if kwargs:
-        return on_constants(tracer, function, *args, **kwargs)
-    if any(each.kind is not Kind.NUMBER for each in symbols(args)) and (
-        type(function) is numpy.ufunc or function.__module__ == "numpy"
-    ):
+        return _on_constants(tracer, function, *args, **kwargs)
+    from_numpy = type(function) is numpy.ufunc or function.__module__ == "numpy"
+    if from_numpy and any(each.kind is not Kind.NUMBER for each in symbols(args)):
         refuse(f"gives NumPy's {function.__name__} a tensor")
     kind = Kind.FACT if function in _PAIRS or type(function) is numpy.ufunc else Kind.NUMBER
     return admitted_or_symbol(tracer.recording.compute(function, args, kind))
@@ -162,15 +155,14 @@ def _has(tracer: Operators, _: Any, value: Any, name: Any, /) -> bool:
         answer = name in vars(value.example) or defined(type(value.example), name) is not ABSENT
         if answer == hasattr(value.example, name):
             return bool(tracer.recording.fact(f"hasattr({value.source}, {name!r})", answer))
-    if is_symbol(value, Kind.TENSOR) and (
-        name in ("shape", "dtype", "device") or callable(defined(torch.Tensor, name))
-    ):
-        return True
     if type(value) is Symbol and value.source and value.kind is not Kind.TENSOR:
-        return hasattr(tracer.type_of(value), name) and hasattr(value.example, name)
+        return defined(tracer.type_of(value), name) is not ABSENT
     if type(value) is Symbol:
-        if defined(torch.Tensor, name) is not ABSENT and not callable(defined(torch.Tensor, name)) and name != "shape":
-            refuse(f"looks for {name} on a tensor that it computed")
+        found = defined(torch.Tensor, name)
+        if name not in ("shape", "dtype", "device") and found is not ABSENT and not callable(found):
+            refuse(f"looks for a tensor's {name}")
+        if value.kind is Kind.TENSOR and found is not ABSENT:
+            return True
         return bool(tracer.pin(tracer.recording.question(hasattr, (value, name), Kind.NUMBER)))
     if not isinstance(value, Opaque) and type(value).__module__ == "builtins":
         return hasattr(value, name)
@@ -224,9 +216,8 @@ def _each(functions: Any, model: Model) -> dict[Any, Model]:
 _BINARY = [f"__{prefix}{name}__" for name in ARITHMETIC for prefix in ("", "i")] + ["eq", "ne", "lt", "le", "gt", "ge"]
 _MODELS: dict[Any, Model] = {
     **_each(_STRUCTURAL, lambda tracer, function, /, *args, **kwargs: function(*args, **kwargs)),
-    **_each(_ON_CONSTANTS, on_constants),
-    **_each([each for each in _NUMERIC if not isinstance(each, type) or each in NUMBERS], numeric),
-    **_each(NUMBERS - {bool}, numeric),
+    **_each(_ON_CONSTANTS, _on_constants),
+    **_each(_NUMERIC, _numeric),
     **_each((min, max, sum, math.prod), _fold),
     **_each((str, repr, ascii, format), _text),
     **_each(_STATE, _state),
@@ -263,8 +254,6 @@ _BY_IDENTITY = {id(function): model for function, model in _MODELS.items()}
 
 
 def model(function: Any) -> Model | None:
-    return (
-        numeric
-        if type(function) is numpy.ufunc and function is vars(numpy).get(function.__name__)
-        else _BY_IDENTITY.get(id(function))
-    )
+    if type(function) is numpy.ufunc and function is vars(numpy).get(function.__name__):
+        return _numeric
+    return _BY_IDENTITY.get(id(function))

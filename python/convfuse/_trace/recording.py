@@ -8,6 +8,7 @@ such a question is refused once the graph has had an effect.
 from __future__ import annotations
 
 import collections
+import contextlib
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -17,10 +18,10 @@ from torch.fx import Graph, Node, map_arg
 
 from convfuse import _settings
 from convfuse._match.effects import HARMLESS
-from convfuse._run import entry
+from convfuse._run import entry, outermost
 from convfuse._run.convolution import KINDS, bind
 from convfuse._trace.guards import Guards, Topic, same
-from convfuse._trace.values import ABSENT, NUMBERS, Kind, Shape, Symbol, is_constant, leaves, real, refuse, symbols
+from convfuse._trace.values import NUMBERS, Kind, Shape, Symbol, is_constant, leaves, real, refuse, symbols
 
 SOURCE = "convfuse_source"  # in a get_attr node's meta: the expression that fetches its value
 MODULE = "convfuse_module"  # in every other node's meta: the module whose forward pass added it
@@ -168,16 +169,13 @@ class Recording:
 
     def _evaluate(self) -> None:
         """Runs the nodes that have no example yet, out of `explain`'s hearing."""
-        recorder = _settings.recorders.pop(threading.get_ident(), None)
-        try:
-            with torch.no_grad(), torch._C.DisableTorchFunction() if recorder else torch.no_grad():
-                while self._pending:
-                    symbol, inputs = self._pending.popleft()
-                    assert symbol.node is not None and symbol.example is ABSENT
-                    symbol.example = _run(symbol.node, {each.node: each.example for each in inputs})
-        finally:
-            if recorder:
-                _settings.recorders[threading.get_ident()] = recorder
+        explaining = threading.get_ident() in _settings.recorders
+        unseen = torch._C.DisableTorchFunction() if explaining else contextlib.nullcontext()
+        with outermost.suspended(), torch.no_grad(), unseen:
+            while self._pending:
+                symbol, inputs = self._pending.popleft()
+                assert symbol.node is not None
+                symbol.example = _run(symbol.node, {each.node: each.example for each in inputs})
 
     def release(self) -> None:
         self._pending.clear()
@@ -195,9 +193,8 @@ def _run(node: Node, examples: dict[Any, Any]) -> Any:
     args, kwargs = map_arg((node.args, node.kwargs), examples.__getitem__)
     if isinstance(node.target, str):
         return getattr(args[0], node.target)(*args[1:], **kwargs)
-    if node.target in KINDS and all(
-        x.is_cpu and x.dtype is torch.float32 for x in examples.values() if torch.is_tensor(x)
-    ):
+    tensors = [value for value in examples.values() if isinstance(value, torch.Tensor)]
+    if node.target in KINDS and all(tensor.is_cpu and tensor.dtype is torch.float32 for tensor in tensors):
         return entry.convolve(*bind(node.target, args, kwargs), None, ())  # on a GPU, ours would first be compiled
     return node.target(*args, **kwargs)
 

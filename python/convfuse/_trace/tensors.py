@@ -10,6 +10,7 @@ import types
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from convfuse._match import spellings
@@ -22,6 +23,8 @@ from convfuse._trace.values import ABSENT, Kind, Routine, Shape, Symbol, defined
 _FACTS = frozenset({"dtype", "device", "layout", "is_cuda", "is_cpu", "is_meta", "is_mps", "is_sparse", "is_nested"})
 _VIEWS = frozenset({"T", "mT", "H", "mH", "data", "real", "imag"})
 _ALIASES = {"__neg__": "neg", "__pos__": "positive", "__abs__": "abs", "__itruediv__": "__idiv__"}
+# Functions that have an effect only through one argument: its place, its name, and a value that turns it off.
+_SWITCHES = {F.embedding: (3, "max_norm", None), F.scaled_dot_product_attention: (4, "dropout_p", 0.0)}
 # Methods that ask about anything but the elements. PyTorch has some of them as functions too.
 QUESTIONS = frozenset(
     {"size", "dim", "ndimension", "numel", "nelement", "is_floating_point", "is_complex", "element_size"}
@@ -39,6 +42,7 @@ def rank(recording: Recording, tensor: Symbol) -> Any:
 def shape(recording: Recording, tensor: Symbol) -> Any:
     if tensor.source:
         if not all(type(size) is int for size in tensor.example.shape):
+            recording.fact(f"type({tensor.source}.shape[0])", type(tensor.example.shape[0]))
             refuse("reads sizes that are being traced")
         whole = recording.known(f"{tensor.source}.shape", tensor.example.shape, tensor.given)
     else:
@@ -155,12 +159,20 @@ def record(recording: Recording, target: Any, args: tuple[Any, ...], kwargs: dic
     ]
     first = args[0] if args else kwargs.get("input")
     in_place = name.endswith("_")
-    result.kind = Kind.TENSOR if base in ("min", "max") and len(tensors) == 2 else operation.kind
+    result.kind = (
+        Kind.TENSOR
+        if base in ("min", "max") and [each.kind for each in tensors] == [Kind.TENSOR] * 2
+        else operation.kind
+    )
     result.fresh = base in operations.FRESH and not in_place and result.kind is Kind.TENSOR
     result.private = result.private or result.fresh or (in_place and type(first) is Symbol and first.private)
     result.ranked = ranked(tensors if base in operations.ELEMENTWISE else [first] * (base in operations.SAME_RANK))
     if base in operations.DROPOUTS or "batch_norm" in base or "instance_norm" in base:
         pure = type(first) is Symbol and spellings.read(result.node, recording.argument(first)) is not None
+    elif function in _SWITCHES:
+        place, keyword, off = _SWITCHES[function]
+        switch = args[place] if place < len(args) else kwargs.get(keyword)
+        pure = switch is None or (type(switch) is float and switch == off)
     else:
         pure = operation.pure and (not in_place or (type(first) is Symbol and first.private))
     recording.effects |= not pure

@@ -15,7 +15,8 @@ from convfuse._match.effects import FRESH
 from convfuse._match.spellings import is_torch_function
 from convfuse._trace import functions, modules, tensors
 from convfuse._trace.frame import interpret
-from convfuse._trace.operators import Operators, is_symbol, unboxed
+from convfuse._trace.operators import Operators
+from convfuse._trace.protocols import is_symbol, unboxed
 from convfuse._trace.values import Kind, Raised, Routine, StandIn, defined, is_constant, is_named_tuple, refuse
 
 _OURS = {id(getattr(functional, name)) for name in functional.__all__}
