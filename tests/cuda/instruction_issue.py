@@ -44,6 +44,8 @@ def runs(source, arch, launch):
             continue  # a wait's retry, which depends on the schedule, or padding
         visits = [launch.visits[max(bisect.bisect(lines, each.line) - 1, 0)][1] for each in run]
         found.append(Run(run, [statistics.median_low(warp) for warp in zip(*visits, strict=True)]))
+    products = sum(issued(found, warp, "HMMA") + issued(found, warp, "HGMMA") / 4 for warp in range(len(visits[0])))
+    assert products == launch.counters["tensor_instructions"], "the machine code does not follow the PTX"
     return found
 
 

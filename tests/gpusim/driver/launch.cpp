@@ -82,7 +82,7 @@ std::string visits_as_json(const Kernel& kernel, const Profile& profile) {
   std::string list;
   for (std::size_t pc = 0; pc < kernel.code.size(); ++pc) {
     const auto changes = [pc](const auto& visits) { return pc == 0 || visits[pc] != visits[pc - 1]; };
-    if (std::ranges::none_of(profile.visits, changes)) continue;
+    if (kernel.origins[pc].line == 0 || std::ranges::none_of(profile.visits, changes)) continue;  // 0: not in the text
     std::string warps;
     for (const auto& visits : profile.visits) warps += text(warps.empty() ? "" : ",", visits[pc]);
     list += text(list.empty() ? "[" : ",[", kernel.origins[pc].line, ",[", warps, "]]");
