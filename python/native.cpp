@@ -6,13 +6,17 @@
 #include <sys/mman.h>
 
 #include <array>
+#include <cctype>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <stdexcept>
+#include <string>
+#include <string_view>
 #include <utility>
 
 #include "convfuse/convfuse.h"
+#include "core/operations.h"
 #include "cpu/peak.h"
 
 namespace nb = nanobind;
@@ -84,27 +88,21 @@ void pack(const Plan& plan, Address weight, Address packed, Address stream) {
   plan.pack(pointer<float>(weight), pointer<void>(packed), {.stream = pointer<void>(stream)});
 }
 
+std::string snake_case(std::string_view words) {
+  std::string name;
+  for (const char letter : words) {
+    if (std::isupper(letter) != 0 && !name.empty()) name += '_';
+    name += static_cast<char>(std::tolower(letter));
+  }
+  return name;
+}
+
 void bind_problem(nb::module_& module) {
-  nb::enum_<Op>(module, "Op")
-      .value("add", Op::kAdd)
-      .value("subtract", Op::kSubtract)
-      .value("multiply", Op::kMultiply)
-      .value("divide", Op::kDivide)
-      .value("minimum", Op::kMinimum)
-      .value("maximum", Op::kMaximum)
-      .value("leaky_relu", Op::kLeakyRelu)
-      .value("elu", Op::kElu)
-      .value("divide_by_deviation", Op::kDivideByDeviation)
-      .value("relu", Op::kRelu)
-      .value("gelu", Op::kGelu)
-      .value("gelu_tanh", Op::kGeluTanh)
-      .value("silu", Op::kSilu)
-      .value("sigmoid", Op::kSigmoid)
-      .value("tanh", Op::kTanh)
-      .value("mish", Op::kMish)
-      .value("hardswish", Op::kHardswish)
-      .value("hardsigmoid", Op::kHardsigmoid)
-      .value("normalize", Op::kNormalize);
+  nb::enum_<Op> operations(module, "Op");
+  for (std::size_t value = 0; value < kOpCount; ++value) {
+    const auto op = static_cast<Op>(value);
+    operations.value(snake_case(name_of(op)).c_str(), op);
+  }
   nb::enum_<Layout>(module, "Layout")
       .value("channels_first", Layout::kChannelsFirst)
       .value("channels_last", Layout::kChannelsLast);

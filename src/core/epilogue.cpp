@@ -11,7 +11,7 @@ Strides Strides::from(const Dims& strides) {
 }
 
 bool Pointwise::affine() const {
-  return kind != OperandKind::kTensor && (op <= Op::kDivide || op == Op::kDivideByDeviation);
+  return kind != OperandKind::kTensor && traits(op).affinity != Affinity::kNone;
 }
 
 Schedule Epilogue::schedule() const {
@@ -36,7 +36,7 @@ Epilogue lower_epilogue(const Problem& problem) {
       pointwise.strides = Strides::from(step.strides);
       const bool uniform = pointwise.strides.spatial == std::array<Index, 3>{};
       pointwise.kind = uniform ? OperandKind::kChannel : OperandKind::kTensor;
-    } else if (takes_operand(step.op)) {
+    } else if (traits(step.op).takes_operand) {
       pointwise.kind = OperandKind::kScalar;
     }
     (epilogue.normalization ? epilogue.after : epilogue.before).push_back(pointwise);

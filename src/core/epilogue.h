@@ -8,6 +8,7 @@
 
 #include "convfuse/problem.h"
 #include "core/arithmetic.h"
+#include "core/operations.h"
 
 namespace convfuse {
 
@@ -28,11 +29,12 @@ enum class OperandKind : std::uint8_t {
 };
 
 struct Pointwise {
-  Op op = Op::kAdd;  // never kNormalize
+  Op op = Op::kAdd;
   OperandKind kind = OperandKind::kNone;
   Strides strides;
   double epsilon = 0;
   int slot = 0;  // its operand's index in Call::operands
+  Index groups = 1;  // of Op::kNormalize
 
   // Whether it is y * scale + shift, with both the same over the whole of one sample's channel.
   [[nodiscard]] bool affine() const;
@@ -61,8 +63,6 @@ struct Epilogue {
 };
 
 inline constexpr int kBiasSlot = kMaxSteps;
-
-constexpr bool takes_operand(Op op) { return op <= Op::kDivideByDeviation; }
 
 // `problem` has been validated.
 Epilogue lower_epilogue(const Problem& problem);

@@ -55,6 +55,13 @@ Index Axis::max_offset() const {
 
 Index Axis::max_taps() const { return std::ranges::max(phases, {}, &Phase::taps).taps; }
 
+bool Lowered::is_like_output(const Strides& operand) const {
+  const auto same = [](Index size, Index a, Index b) { return size == 1 || a == b; };
+  bool like = same(batch, operand.batch, output.batch) && same(all_out_channels(), operand.channel, output.channel);
+  for (int axis = 0; axis < 3; ++axis) like &= same(axes[axis].output_size, operand.spatial[axis], output.spatial[axis]);
+  return like;
+}
+
 Lowered lower(const Problem& problem) {
   const ValidProblem valid = validated(problem);
   const Dims& shape = valid.convolution_shape;
@@ -74,6 +81,7 @@ Lowered lower(const Problem& problem) {
                     .in_channel = problem.transposed ? weight.batch : weight.channel,
                     .kernel = weight.spatial};
   lowered.epilogue = lower_epilogue(valid.problem);
+  lowered.passes = list_passes(lowered.epilogue);
   return lowered;
 }
 

@@ -14,7 +14,7 @@
 
 #include "convfuse/problem.h"
 #include "core/arithmetic.h"
-#include "core/epilogue.h"
+#include "core/passes.h"
 
 namespace convfuse {
 
@@ -65,11 +65,14 @@ struct Lowered {
   Strides output;  // of the convolution's output, even where a reduction means that it is never stored
   WeightStrides weight;
   Epilogue epilogue;
+  std::vector<Pass> passes;
 
   [[nodiscard]] Index all_out_channels() const { return groups * out_channels; }
   [[nodiscard]] Index input_pixels() const { return axes[0].input_size * axes[1].input_size * axes[2].input_size; }
   [[nodiscard]] Index output_pixels() const { return axes[0].output_size * axes[1].output_size * axes[2].output_size; }
   [[nodiscard]] Index residues() const { return axes[0].output_step * axes[1].output_step * axes[2].output_step; }
+  // Whether an operand's value for each output has the offset that the output has, or would have if it were stored.
+  [[nodiscard]] bool is_like_output(const Strides& operand) const;
   [[nodiscard]] Index kernel_volume() const { return axes[0].kernel_size * axes[1].kernel_size * axes[2].kernel_size; }
 };
 

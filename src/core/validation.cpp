@@ -123,9 +123,9 @@ void check_epilogue(std::vector<Step>& steps, const Dims& shape) {
   for (std::size_t i = 0; i < steps.size(); ++i) {
     Step& step = steps[i];
     const std::string name = entry("epilogue", i);
-    if (step.op > Op::kNormalize) refuse(name + ".op must be one of the values of Op");
+    if (static_cast<std::size_t>(step.op) >= kOpCount) refuse(name + ".op must be one of the values of Op");
     if (!step.strides.empty()) {
-      if (!takes_operand(step.op)) refuse(name + ".strides must be empty: its operation takes no operand");
+      if (!traits(step.op).takes_operand) refuse(name + ".strides must be empty: its operation takes no operand");
       fill_strides(step.strides, name + ".strides", shape);
     }
     if (!std::isfinite(step.epsilon) || step.epsilon < 0) {
