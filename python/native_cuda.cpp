@@ -16,26 +16,37 @@ using namespace nb::literals;
 namespace convfuse {
 namespace {
 
-// The launches of one candidate on the first GPU, without compiling them.
-std::vector<cuda::Sweep> sweeps(const Problem& problem, const std::string& name) {
+struct Convolution {
+  std::string source;
+  cuda::LaunchShape shape;
+};
+
+// The launches that make up one candidate's convolution on the first GPU, without compiling them.
+std::vector<Convolution> convolutions(const Problem& problem, const std::string& name) {
   const Lowered lowered = lower(problem);
   for (const cuda::Proposal& proposal : cuda::proposals(lowered, cuda::describe_gpu(0), true)) {
-    if (proposal.candidate.name == name && proposal.design) return proposal.design().sweeps;
+    if (proposal.candidate.name != name || !proposal.design) continue;
+    const cuda::Design design = proposal.design();
+    std::vector<Convolution> found;
+    for (const cuda::Launch& launch : design.launches) {
+      if (launch.entry == "convolve") found.push_back({design.modules[launch.module].aligned.source, launch.shape});
+    }
+    return found;
   }
   throw std::invalid_argument("no candidate that applies is named '" + name + "'");
 }
 
-// A candidate whose programs can be read and compiled before there is a plan.
+// A candidate whose code can be read and compiled before there is a plan.
 struct Draft {
   std::shared_ptr<const Lowered> problem;
   cuda::Proposal proposal;
 
   // A plan needs the aligned ones in any case.
-  [[nodiscard]] std::vector<cuda::Program> programs(bool aligned) const {
-    std::vector<cuda::Program> all;
-    for (cuda::Sweep& sweep : proposal.design().sweeps) {
-      all.push_back(std::move(sweep.program));
-      if (!aligned) all.push_back(std::move(sweep.unaligned_program));
+  [[nodiscard]] std::vector<cuda::Code> codes(bool aligned) const {
+    std::vector<cuda::Code> all;
+    for (cuda::Module& module : proposal.design().modules) {
+      all.push_back(std::move(module.aligned));
+      if (!aligned) all.push_back(std::move(module.unaligned));
     }
     return all;
   }
@@ -76,20 +87,20 @@ void bind_cuda(nb::module_& parent) {
              [](const std::string& key) { return nb::bytes(cuda::read_cache(key).value_or("").c_str()); });
   module.def("write_cache", &cuda::write_cache, Unlocked());
 
-  nb::class_<cuda::Program>(module, "Program").def_ro("source", &cuda::Program::source);
+  nb::class_<cuda::Code>(module, "Code").def_ro("source", &cuda::Code::source);
   nb::class_<Draft>(module, "Draft")
       .def_prop_ro("name", [](const Draft& draft) { return draft.proposal.candidate.name; })
       .def_prop_ro("seconds", [](const Draft& draft) { return draft.proposal.candidate.seconds; })
       .def_prop_ro("awaits_selftest", [](const Draft& draft) { return !draft.proposal.candidate.refusal.empty(); })
-      .def("programs", &Draft::programs, Unlocked());
+      .def("codes", &Draft::codes, Unlocked());
   module.def("drafts", &drafts, Unlocked());
 
-  nb::class_<cuda::Sweep>(module, "Sweep")
-      .def_prop_ro("source", [](const cuda::Sweep& sweep) { return sweep.program.source; })
-      .def_prop_ro("blocks", [](const cuda::Sweep& sweep) { return sweep.shape.blocks; })
-      .def_prop_ro("threads", [](const cuda::Sweep& sweep) { return sweep.shape.threads; })
-      .def_prop_ro("shared_bytes", [](const cuda::Sweep& sweep) { return sweep.shape.shared_bytes; });
-  module.def("sweeps", &sweeps);
+  nb::class_<Convolution>(module, "Convolution")
+      .def_ro("source", &Convolution::source)
+      .def_prop_ro("blocks", [](const Convolution& self) { return self.shape.blocks; })
+      .def_prop_ro("threads", [](const Convolution& self) { return self.shape.threads; })
+      .def_prop_ro("shared_bytes", [](const Convolution& self) { return self.shape.shared_bytes; });
+  module.def("convolutions", &convolutions);
   nb::class_<cuda::Compiled>(module, "Compiled")
       .def_prop_ro("image", [](const cuda::Compiled& self) { return nb::bytes(self.image.data(), self.image.size()); })
       .def_ro("log", &cuda::Compiled::log);

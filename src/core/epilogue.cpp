@@ -10,9 +10,7 @@ Strides Strides::from(const Dims& strides) {
   return result;
 }
 
-bool Pointwise::affine() const {
-  return kind != OperandKind::kTensor && traits(op).affinity != Affinity::kNone;
-}
+bool Pointwise::affine() const { return kind != OperandKind::kTensor && traits(op).affinity != Affinity::kNone; }
 
 Schedule Epilogue::schedule() const {
   if (!reduction) return normalization ? Schedule::kStoreNormalize : Schedule::kStore;

@@ -33,7 +33,7 @@ struct Pointwise {
   OperandKind kind = OperandKind::kNone;
   Strides strides;
   double epsilon = 0;
-  int slot = 0;  // its operand's index in Call::operands
+  int slot = 0;      // its operand's index in Call::operands
   Index groups = 1;  // of Op::kNormalize
 
   // Whether it is y * scale + shift, with both the same over the whole of one sample's channel.

@@ -58,7 +58,8 @@ Index Axis::max_taps() const { return std::ranges::max(phases, {}, &Phase::taps)
 bool Lowered::is_like_output(const Strides& operand) const {
   const auto same = [](Index size, Index a, Index b) { return size == 1 || a == b; };
   bool like = same(batch, operand.batch, output.batch) && same(all_out_channels(), operand.channel, output.channel);
-  for (int axis = 0; axis < 3; ++axis) like &= same(axes[axis].output_size, operand.spatial[axis], output.spatial[axis]);
+  for (int axis = 0; axis < 3; ++axis)
+    like &= same(axes[axis].output_size, operand.spatial[axis], output.spatial[axis]);
   return like;
 }
 

@@ -2,8 +2,9 @@
 # loaded at run time.
 target_sources(convfuse PRIVATE
   backend.cpp
-  launch/access.cpp launch/followers.cpp launch/kernel.cpp launch/plain.cpp launch/source.cpp launch/stage.cpp
-  launch/tile_cost.cpp launch/tile_search.cpp launch/tile_source.cpp launch/tiling.cpp
+  launch/kernel.cpp launch/passes.cpp launch/plain.cpp launch/source.cpp launch/steps.cpp
+  launch/tiled/access.cpp launch/tiled/cost.cpp launch/tiled/design.cpp launch/tiled/search.cpp launch/tiled/stage.cpp
+  launch/tiled/tiling.cpp
   runtime/compiler.cpp runtime/disk_cache.cpp runtime/driver.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
 

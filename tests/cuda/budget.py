@@ -10,7 +10,7 @@ import sys
 import gpusim
 import instruction_issue
 import machine_code
-from cuda_plans import WORKLOADS, ranking, sweeps
+from cuda_plans import WORKLOADS, convolutions, ranking
 from gpusim import cases
 from gpusim.backend import Setup
 
@@ -34,18 +34,18 @@ def sample(kernel, blocks):
     return None if kernel == "pack_weights" else []
 
 
-def occupancy(sweep, arch, registers):
-    by_registers = 65536 // (sweep.threads * (registers + -registers % 8))
-    return min(by_registers, gpusim.DEVICES[arch].shared_bytes // (sweep.shared_bytes + 1024))
+def occupancy(convolution, arch, registers):
+    by_registers = 65536 // (convolution.threads * (registers + -registers % 8))
+    return min(by_registers, gpusim.DEVICES[arch].shared_bytes // (convolution.shared_bytes + 1024))
 
 
-def issue_counts(sweep, arch, launch):
+def issue_counts(convolution, arch, launch):
     """What the sampled blocks' machine code adds to the simulator's counters."""
-    runs = instruction_issue.runs(sweep.source, arch, launch)
-    warps = range(sweep.threads // 32)
+    runs = instruction_issue.runs(convolution.source, arch, launch)
+    warps = range(convolution.threads // 32)
     counts = {"issued": sum(instruction_issue.issued(runs, warp) for warp in warps)}
     paths = [instruction_issue.stalled(runs, warp) for warp in warps]
-    if "wgmma.cuh" in sweep.source:
+    if "wgmma.cuh" in convolution.source:
         columns = [(run, each) for run in runs for each in run.instructions if each.opcode.startswith("HGMMA")]
         flops = [
             sum(run.visits[warp] * 1024 * max(int(each.opcode.split("x")[1]), NARROWEST_WGMMA) for run, each in columns)
@@ -56,8 +56,8 @@ def issue_counts(sweep, arch, launch):
             products = flops[warp] * MULTIPROCESSORS / FLOPS["wgmma"] * CYCLES
             paths[warp] += max(0, products - instruction_issue.stalled(instruction_issue.multiplying(runs), warp))
             paths[warp] += TMA_CYCLES * instruction_issue.issued(runs, warp, "UTMALDG")
-    registers = machine_code.build(sweep.source, arch).registers
-    return {**counts, "slowest_warp": max(paths) / occupancy(sweep, arch, registers)}
+    registers = machine_code.build(convolution.source, arch).registers
+    return {**counts, "slowest_warp": max(paths) / occupancy(convolution, arch, registers)}
 
 
 def counts(case, arch):
@@ -65,22 +65,22 @@ def counts(case, arch):
     layer, inputs = cases.build(case)
     _, call = cases.run_layer(layer, inputs, Setup(arch, multiprocessors=None, blocks=sample))
     total = collections.Counter(launches=len(call.launches))
-    convolutions = [launch for launch in call.launches if launch.name == "convolve"]
-    for sweep, launch in zip(sweeps(case, arch), convolutions, strict=True):
+    launches = [launch for launch in call.launches if launch.name == "convolve"]
+    for convolution, launch in zip(convolutions(case, arch), launches, strict=True):
         counters = {**launch.counters, "main_loop_conflicts": launch.main_loop_conflicts}
-        counters |= issue_counts(sweep, arch, launch)
+        counters |= issue_counts(convolution, arch, launch)
         total.update({name: value * launch.blocks / launch.blocks_run for name, value in counters.items()})
     return total
 
 
 def resources(case, arch, total):
-    sweep = sweeps(case, arch)[0]
-    registers = machine_code.build(sweep.source, arch).registers
+    convolution = convolutions(case, arch)[0]
+    registers = machine_code.build(convolution.source, arch).registers
     return (
         f"`{ranking(case, arch)[0]}`",
         registers,
-        f"{sweep.shared_bytes / 1024:.0f}",
-        f"{occupancy(sweep, arch, registers)} x {sweep.threads // 32}",
+        f"{convolution.shared_bytes / 1024:.0f}",
+        f"{occupancy(convolution, arch, registers)} x {convolution.threads // 32}",
         f"{total['main_loop_conflicts'] / total['shared_wavefronts']:.1%}",
         f"{32 * total['store_sectors'] / total['store_bytes']:.3f}" if "mean" not in {s.op for s in case.then} else "-",
     )

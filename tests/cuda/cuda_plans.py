@@ -63,9 +63,9 @@ def ranking(case, arch, multiprocessors=None):
         return [each.name for each in _native.candidates(problem_of(case), options()) if not each.refusal]
 
 
-def sweeps(case, arch, prefix="", multiprocessors=None):
+def convolutions(case, arch, prefix="", multiprocessors=None):
     """The launches of the planner's choice among the candidates whose names begin with `prefix`."""
     names = ranking(case, arch, multiprocessors)
     name = prefix if prefix in names else next(name for name in names if name.startswith(prefix))
     with gpu(arch, multiprocessors):
-        return _native.cuda.sweeps(problem_of(case), name)
+        return _native.cuda.convolutions(problem_of(case), name)

@@ -8,7 +8,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from convfuse._bench.layers import build_inputs, build_layer
-from cuda_plans import FAMILIES, case_of, ranking, sweeps
+from cuda_plans import FAMILIES, case_of, convolutions, ranking
 from gpusim import cases
 from gpusim.backend import Setup, simulated
 
@@ -45,11 +45,13 @@ MECHANISMS = {
     ),
     "kFlat = true": case_of([3, 16, 13, 19], 20, [3, 3], transposed=True, stride=[2, 2]),
     "kRowSpacing = 3": case_of([2, 16, 36, 64], 32, [5, 1], dilation=[3, 1], padding=[6, 0]),
-    "kChannelsAdjacent = true": case_of([2, 20, 9, 21], 28, [3, 3], groups=2, layout="channels_last", bias=True),
+    ".channels_adjacent = 1": case_of([2, 20, 9, 21], 28, [3, 3], groups=2, layout="channels_last", bias=True),
     "kPhaseWeightOffsets = {{0, 1, 2, 3, 4, 5, 6, 7, }}": case_of(
         [1, 16, 3, 4, 12], 16, [2, 2, 2], transposed=True, stride=[2, 2, 2]
     ),
-    "3, 1001, 1, 1, 1}": case_of([1, 40, 2600], 24, [3], dilation=[1001], padding=[7]),  # three blocks of one tap
+    ".blocks = 3, .block_step = 1001,": case_of(
+        [1, 40, 2600], 24, [3], dilation=[1001], padding=[7]
+    ),  # three blocks of one tap
 }
 
 
@@ -58,7 +60,7 @@ MECHANISMS = {
 def test_mechanism(mechanism, family):
     case = MECHANISMS[mechanism]
     names = [name for name in ranking(case, "sm_90a", 3) if name.startswith(family)]
-    name = next(name for name in names if mechanism in sweeps(case, "sm_90a", name, 3)[0].source)
+    name = next(name for name in names if mechanism in convolutions(case, "sm_90a", name, 3)[0].source)
     check_candidate(case, name)
 
 

@@ -61,7 +61,7 @@ class Fused(torch.nn.Module):
 # Each names the kernels that its schedule launches after the convolution.
 TAILS = {
     "store": (lambda m, y, skip, scale: m.prelu((m.batch(y - 100) + skip) / scale), ""),
-    "normalise": (lambda m, y, skip, scale: F.silu(m.group(y) + skip), "summarize_0 normalize"),
+    "normalise": (lambda m, y, skip, scale: F.silu(m.group(y) + skip), "summarize_0 revisit"),
     "reduce": (lambda m, y, skip, scale: (m.group(y) * 3).mean((1, 2, 3)), "summarize_0"),
     "sum": (lambda m, y, skip, scale: torch.max(y - 100, skip).sum((2, 3)), "summarize_0"),
     "recompute": (

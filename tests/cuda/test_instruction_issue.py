@@ -3,7 +3,7 @@
 import instruction_issue
 import machine_code
 import pytest
-from cuda_plans import case_of, ranking, sweeps
+from cuda_plans import case_of, ranking, convolutions
 from gpusim import cases
 from gpusim.backend import Setup
 
@@ -17,7 +17,7 @@ def profile(case, family="wgmma"):
     name = next(name for name in ranking(case, "sm_90a", 1) if name.startswith(family))
     _, call = cases.run_layer(*cases.build(case), Setup("sm_90a", algorithm=name, multiprocessors=1))
     (launch,) = (each for each in call.launches if each.name == "convolve")
-    return instruction_issue.runs(sweeps(case, "sm_90a", name, 1)[0].source, "sm_90a", launch)
+    return instruction_issue.runs(convolutions(case, "sm_90a", name, 1)[0].source, "sm_90a", launch)
 
 
 def test_code_after_the_last_branch_is_counted():

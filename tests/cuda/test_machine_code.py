@@ -10,7 +10,7 @@ from pathlib import Path
 import machine_code
 import pytest
 from convfuse import _native
-from cuda_plans import ARITHMETIC_BOUND, FAMILIES, LOAD_EXTENSION, WORKLOADS, case_of, sweeps
+from cuda_plans import ARITHMETIC_BOUND, FAMILIES, LOAD_EXTENSION, WORKLOADS, case_of, convolutions
 
 needs_disassembler = pytest.mark.skipif(not machine_code.disassembler(), reason="needs nvdisasm")
 
@@ -27,8 +27,8 @@ def check_hopper(build):
 @pytest.mark.parametrize("arch", ["sm_80", "sm_90", "sm_90a"])
 @pytest.mark.parametrize("name", WORKLOADS)
 def test_full_size_kernels_neither_spill_nor_serialise(name, arch):
-    for sweep in sweeps(WORKLOADS[name], arch):
-        build = machine_code.build(sweep.source, arch)
+    for convolution in convolutions(WORKLOADS[name], arch):
+        build = machine_code.build(convolution.source, arch)
         assert build.complaints == []
         if arch == "sm_90a" and name in ARITHMETIC_BOUND and machine_code.disassembler():
             loop = check_hopper(build)
@@ -48,15 +48,15 @@ def test_full_size_kernels_neither_spill_nor_serialise(name, arch):
     ids=["short stages", "unmerged phases by cp.async"],
 )
 def test_other_hopper_loops_keep_their_operands(case):
-    for sweep in sweeps(case, "sm_90a"):
-        build = machine_code.build(sweep.source, "sm_90a")
+    for convolution in convolutions(case, "sm_90a"):
+        build = machine_code.build(convolution.source, "sm_90a")
         assert build.complaints == []
         assert check_hopper(build)
 
 
 def test_a_spill_and_a_serialised_product_are_noticed():
-    (sweep,) = sweeps(WORKLOADS["level2/93"], "sm_80")
-    starved = re.sub(r"__launch_bounds__\(\d+, \d+\)", "__launch_bounds__(256, 4)", sweep.source)
+    (convolution,) = convolutions(WORKLOADS["level2/93"], "sm_80")
+    starved = re.sub(r"__launch_bounds__\(\d+, \d+\)", "__launch_bounds__(256, 4)", convolution.source)
     assert any("spill" in line for line in machine_code.build(starved, "sm_80").complaints)
     message = "ptxas info    : (C7511) Potential Performance Loss: wgmma.mma_async instructions are serialized"
     assert machine_code.Build(b"", message).complaints == [message]
@@ -77,8 +77,8 @@ def test_an_operand_overwritten_on_the_next_turn_is_noticed():
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
 def test_nvcc_builds_the_same_source(root, run, tmp_path):
-    (sweep,) = sweeps(WORKLOADS["level2/93"], "sm_90a")
-    (tmp_path / "kernel.cu").write_text(sweep.source)
+    (convolution,) = convolutions(WORKLOADS["level2/93"], "sm_90a")
+    (tmp_path / "kernel.cu").write_text(convolution.source)
     flags = ("-std=c++20", "-arch=sm_90a", "-ptx", "-Werror", "all-warnings", f"-I{root / 'src/cuda/device'}")
     run("nvcc", *flags, "kernel.cu", cwd=tmp_path)
     assert "wgmma.mma_async" in (tmp_path / "kernel.ptx").read_text()
@@ -103,7 +103,7 @@ def test_other_releases_of_nvrtc_compile_every_family(run, which):
         *itertools.product((folded, ordinary), FAMILIES),
         *((WORKLOADS[name], "wgmma") for name in ("level1/81", *ARITHMETIC_BOUND)),
     ]
-    sources = [sweeps(case, "sm_90a", family)[0].source for case, family in chosen]
+    sources = [convolutions(case, "sm_90a", family)[0].source for case, family in chosen]
     code = f"{LOAD_EXTENSION}\nfor source in sys.argv[2:]: print(native.cuda.compile(source, 'sm_90a').log)"
     environment = {**os.environ, "CONVFUSE_NVRTC": str(other), "LD_LIBRARY_PATH": str(other.parent)}
     log = run(sys.executable, "-S", "-c", code, _native.__file__, *sources, env=environment)

@@ -23,12 +23,12 @@ class Compiler:
         self.done, self.overlapped = set(), True
         self.together = threading.Barrier(2, timeout=30)
 
-    def precompile(self, program):
+    def precompile(self, code):
         try:
             self.together.wait()
         except threading.BrokenBarrierError:
             self.overlapped = False
-        self.done.add(program.source)
+        self.done.add(code.source)
 
 
 class Branching(nn.Sequential):
@@ -47,8 +47,8 @@ def gpu(tmp_path, monkeypatch):
 def compiler(gpu, monkeypatch):
     compiler = Compiler()
     monkeypatch.setattr(jobs, "_compilers", threading.Semaphore(2))
-    monkeypatch.setattr(_native.cuda.Gpu, "is_compiled", lambda gpu, program: program.source in compiler.done)
-    monkeypatch.setattr(_native.cuda.Gpu, "precompile", lambda gpu, program: compiler.precompile(program))
+    monkeypatch.setattr(_native.cuda.Gpu, "is_compiled", lambda gpu, code: code.source in compiler.done)
+    monkeypatch.setattr(_native.cuda.Gpu, "precompile", lambda gpu, code: compiler.precompile(code))
     return compiler
 
 

@@ -8,7 +8,7 @@ import gpusim
 import pytest
 from convfuse import _native
 from convfuse._cuda import nvrtc
-from cuda_plans import LOAD_EXTENSION, WORKLOADS, case_of, gpu, options, problem_of, ranking, sweeps
+from cuda_plans import LOAD_EXTENSION, WORKLOADS, case_of, convolutions, gpu, options, problem_of, ranking
 
 CHILD = f"""{LOAD_EXTENSION}
 if sys.argv[2]:
@@ -108,7 +108,9 @@ def test_a_new_batch_or_image_size_needs_no_new_kernel():
         case_of([batch, 64, height, 1024], 64, [3, 3], padding=[1, 1]) for batch, height in ((8, 1024), (5, 600))
     )
     for arch in ("sm_80", "sm_90a"):
-        assert [sweep.source for sweep in sweeps(first, arch)] == [sweep.source for sweep in sweeps(second, arch)]
+        assert [convolution.source for convolution in convolutions(first, arch)] == [
+            convolution.source for convolution in convolutions(second, arch)
+        ]
 
 
 def test_each_workload_has_several_candidates_of_each_family():

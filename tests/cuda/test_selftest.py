@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -246,11 +245,17 @@ def test_the_trials_use_every_hopper_mechanism():
         problem = launch.describe(site.convolution, values, lowering.lower(site.convolution, site.steps, values))
         with gpu("sm_90a"):
             (kernel,) = planning.Planner(problem, options(algorithm="wgmma")).shortlist()
-        sources += "".join(program.source for program in kernel.programs)
-    for flag in ("kChannelsAdjacent", "kChannelsLast", "kResident", "kFlat", "kAlignsRows", "kReduces"):
+        sources += "".join(code.source for code in kernel.codes)
+    for flag in ("kChannelsLast", "kResident", "kFlat", "kAlignsRows", "kStores"):
         assert f"{flag} = true" in sources and f"{flag} = false" in sources
-    for number in ("kBoxLines", "kFoldedTaps"):
-        assert {min(int(value), 1) for value in re.findall(rf"{number} = (\d+)", sources)} == {0, 1}
+    for text in (
+        "BoxLoader",
+        ".channels_adjacent = 0",
+        ".channels_adjacent = 1",
+        "kFoldedTaps = 0",
+        "kFoldedTaps = 27",
+    ):
+        assert text in sources
 
 
 @pytest.mark.parametrize(

@@ -63,15 +63,15 @@ def main(arguments=None):
     if given.suite == "workloads":  # the other families' checks run meanwhile, and compile for themselves
         small = read_cases(SMALL_CASES)
         wanted += [(case, first) for case in small for first in of_family(case, "wgmma", given.rehearse)[:1]]
-    programs, gpu = {}, _native.cuda.Gpu(0)
+    codes, gpu = {}, _native.cuda.Gpu(0)
     for case, candidate in wanted:
         (kernel,) = Planner(_problem(case, given.rehearse), _options(candidate.name)).shortlist()
-        programs |= {program.source: program for program in kernel.programs}
+        codes |= {code.source: code for code in kernel.codes}
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        jobs = [pool.submit(gpu.precompile, program) for program in programs.values()]
+        jobs = [pool.submit(gpu.precompile, code) for code in codes.values()]
     for job in jobs:  # a failure has not stopped the others
         job.result()
-    print(f"{len(programs)} kernels for {len(wanted)} candidates")
+    print(f"{len(codes)} kernels for {len(wanted)} candidates")
 
 
 if __name__ == "__main__":

@@ -22,9 +22,9 @@ class Kernel:
     def __init__(self, draft: Any, aligned: bool) -> None:
         self.name: str = draft.name
         self.awaits_selftest: bool = draft.awaits_selftest
-        self.programs: list[Any] = draft.programs(aligned)
+        self.codes: list[Any] = draft.codes(aligned)
         # Equal for equal code, whatever the sizes that it is launched on.
-        self.fingerprint = hashlib.sha256("".join(each.source for each in self.programs).encode()).hexdigest()
+        self.fingerprint = hashlib.sha256("".join(each.source for each in self.codes).encode()).hexdigest()
 
 
 class Planner:
@@ -45,7 +45,7 @@ class Planner:
         return [Kernel(draft, self._aligned) for draft in (close if several else drafts[:1])]
 
     def is_ready(self, kernel: Kernel) -> bool:
-        return not kernel.awaits_selftest and all(map(self.gpu.is_compiled, kernel.programs))
+        return not kernel.awaits_selftest and all(map(self.gpu.is_compiled, kernel.codes))
 
     def start(self, kernels: list[Kernel]) -> None:
         """Begins whatever these still lack."""
@@ -53,9 +53,9 @@ class Planner:
         for kernel in kernels:
             if kernel.awaits_selftest:
                 jobs.start((jobs.SELFTEST, self.circumstances), functools.partial(selftest.ensure, index))
-            for program in kernel.programs:
-                if not self.gpu.is_compiled(program):
-                    jobs.start((self.gpu.capability, program.source), functools.partial(self.gpu.precompile, program))
+            for code in kernel.codes:
+                if not self.gpu.is_compiled(code):
+                    jobs.start((self.gpu.capability, code.source), functools.partial(self.gpu.precompile, code))
 
     def prepared(self, several: bool = False, preferred: str = "") -> list[Kernel]:
         """The shortlist, compiled side by side, as it stands after any selftest that it needs."""

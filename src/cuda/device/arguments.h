@@ -72,7 +72,7 @@ struct Arguments {
   View output_strides;
   Grid grid;
   double epsilon;                      // of the normalisation
-  StepOperand operands[kMaxOperands];  // the steps before the normalisation, then those after it
+  StepOperand operands[kMaxOperands];  // by the slots of the steps
 };
 
 // A CUtensorMap.

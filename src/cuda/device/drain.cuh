@@ -7,19 +7,19 @@
 
 namespace convfuse::device {
 
-template <typename Config, Pass kPass>
+template <typename Config, typename Pass>
 struct DrainFor {
-  using Type = StagedDrain<Config, kPass>;
+  using Type = StagedDrain<Config, Pass>;
 };
 
-template <typename Config, Pass kPass>
-  requires(Config::kReduces || Config::kChannelsLast)
-struct DrainFor<Config, kPass> {
-  using Type = RegisterDrain<Config, kPass>;
+template <typename Config, typename Pass>
+  requires(!Pass::kStores || Config::kChannelsLast)
+struct DrainFor<Config, Pass> {
+  using Type = RegisterDrain<Config, Pass>;
 };
 
 // Built from the arguments, the tile and the warp's place in its team. `run` may use kBytes of shared memory.
-template <typename Config, Pass kPass>
-using Drain = typename DrainFor<Config, kPass>::Type;
+template <typename Config, typename Pass>
+using Drain = typename DrainFor<Config, Pass>::Type;
 
 }  // namespace convfuse::device

@@ -3,16 +3,17 @@
 #pragma once
 
 #include "drain.cuh"
-#include "halo.cuh"
-#include "pack.cuh"
+#include "loaders/copy.cuh"
 #include "ptx/mma.cuh"
+#include "weights.cuh"
 
 namespace convfuse::device {
 
 // A batch is one column of taps. Its fragments stay in registers while its weight tiles pass by, each meeting all rows.
 template <typename Config>
 CONVFUSE_INLINE void multiply_stage(typename Geometry<Config>::Accumulators& sums, const FragmentReader<Config>& reader,
-                                    SharedAddress halo, SharedAddress weights) {
+                                    typename Halo<Config>::Pointer first_tap, WeightTiles<Config> weights) {
+  using Element = typename Config::Element;
   constexpr int kEighths = Config::kBandColumns / 8;
   static constexpr auto kProducts = Config::kProducts;  // by weight tile and row
   unroll<0, Config::kBatchCount>([&]<int kBatch>() {
@@ -21,18 +22,18 @@ CONVFUSE_INLINE void multiply_stage(typename Geometry<Config>::Accumulators& sum
 #pragma unroll
     for (int i = 0; i < kNext.fragment - kThis.fragment; ++i) {
       float values[4];
-      reader.load(values, kThis.fragment + i, halo);
-      round_fragment(a[i], values);
+      reader.load(values, kThis.fragment + i, first_tap);
+      round_fragment<Element>(a[i], values);
     }
 #pragma unroll
     for (int tile = kThis.product / Config::kRows; tile < kNext.product / Config::kRows; ++tile) {
 #pragma unroll
       for (int eighth = 0; eighth < kEighths; eighth += 2) {
         const bool pair = eighth + 1 < kEighths;
-        const SharedAddress first = weights + 256 * (tile * kEighths + eighth);
+        const SharedAddress rows =
+            (weights.at(tile, 8 * eighth) + lane_index() % (pair ? 32 : 16) * Element::kVector).address;
         Word b[4];
-        pair ? ptx::load_matrices<4>(b, first + lane_index() * 16)
-             : ptx::load_matrices<2>(b, first + lane_index() % 16 * 16);
+        pair ? ptx::load_matrices<4>(b, rows) : ptx::load_matrices<2>(b, rows);
 #pragma unroll
         for (int row = 0; row < Config::kRows; ++row) {
           const Product product = kProducts[tile * Config::kRows + row];
@@ -45,31 +46,41 @@ CONVFUSE_INLINE void multiply_stage(typename Geometry<Config>::Accumulators& sum
   });
 }
 
-template <typename Config, Pass kPass>
+// The whole block starts the copies of a stage's weights.
+template <typename Config>
+CONVFUSE_INLINE void copy_weights(const float* source, WeightTiles<Config> target) {
+  constexpr int kVector = Config::Element::kVector, kValues = WeightTiles<Config>::kStageValues;
+  constexpr int kRoundValues = kVector * kTeamThreads * Config::kTeams;
+  const Word own = kVector * threadIdx.x;
+#pragma unroll
+  for (int first = 0; first < kValues; first += kRoundValues) {
+    if (first + kRoundValues <= kValues || first + own < kValues) {
+      ptx::copy_async<kVector>((target.at(0) + own + first).address, source + own + first);
+    }
+  }
+}
+
+template <typename Config, typename Pass>
 CONVFUSE_INLINE void mma_convolution(const Arguments& args) {
   using G = Geometry<Config>;
+  using Weights = WeightTiles<Config>;
   constexpr int kSlots = Config::kSlots;
-  constexpr int kSlotBytes = G::kWeightBytes + Config::kTeams * G::kHaloSlotBytes;
+  constexpr int kSlotBytes = Weights::kStageBytes + Config::kTeams * Halo<Config>::kSlotBytes;
   static_assert(kSlots > 1 || G::kStages == 1);
   static_assert(kSlots * kSlotBytes <= Config::kSharedBytes);
-  static_assert(Config::kTeams * Drain<Config, kPass>::kBytes <= Config::kSharedBytes);
+  static_assert(Config::kTeams * Drain<Config, Pass>::kBytes <= Config::kSharedBytes);
 
   const int team = Config::kTeams == 1 ? 0 : warp_index() / 4;
   const Tile tile = G::tile(args, blockIdx.x, team);
   const SharedAddress memory = ptx::dynamic_shared_memory();
-  const auto weights = [&](Word stage) { return memory + stage % kSlots * kSlotBytes; };
-  const auto halo = [&](Word stage) { return weights(stage) + G::kWeightBytes + team * G::kHaloSlotBytes; };
+  const auto slot = [&](Word stage) { return memory + stage % kSlots * kSlotBytes; };
+  const auto halo = [&](Word stage) {
+    return Halo<Config>(slot(stage) + Weights::kStageBytes + team * Halo<Config>::kSlotBytes);
+  };
   const auto start_copies = [&](int stage) {
     if (stage < G::kStages) {
-      copy_halo<Config>(args, tile, stage, halo(stage), threadIdx.x % kTeamThreads);
-      constexpr int kRoundWords = 4 * kTeamThreads * Config::kTeams;
-      const float* const source = G::weights(args, tile, stage) + 4 * threadIdx.x;
-#pragma unroll
-      for (int word = 0; word < G::kWeightBytes / 4; word += kRoundWords) {
-        if (word + kRoundWords <= G::kWeightBytes / 4 || word + 4 * threadIdx.x < G::kWeightBytes / 4) {
-          ptx::copy_async<4>(weights(stage) + 4 * word + 16 * threadIdx.x, source + word);
-        }
-      }
+      Config::Loader::start(args, tile, stage, halo(stage), threadIdx.x % kTeamThreads);
+      copy_weights<Config>(Weights::packed(args, tile, stage), Weights(slot(stage)));
     }
     ptx::commit_copies();
   };
@@ -85,11 +96,11 @@ CONVFUSE_INLINE void mma_convolution(const Arguments& args) {
 
     __syncthreads();  // this stage has landed for everyone, and nobody still reads the one before
     start_copies(stage + kAhead);
-    multiply_stage<Config>(sums, reader, halo(stage) + 4 * G::origin(tile, stage).shift, weights(stage));
+    multiply_stage<Config>(sums, reader, halo(stage).at(0, 0, G::origin(tile, stage).shift), Weights(slot(stage)));
   }
-  if constexpr (Config::kTeams > 1 && Drain<Config, kPass>::kBytes > 0) __syncthreads();
+  if constexpr (Config::kTeams > 1 && Drain<Config, Pass>::kBytes > 0) __syncthreads();
   if (tile.exists)
-    Drain<Config, kPass>(args, tile, warp_in_team()).run(sums, memory + team * Drain<Config, kPass>::kBytes, team);
+    Drain<Config, Pass>(args, tile, warp_in_team()).run(sums, memory + team * Drain<Config, Pass>::kBytes, team);
 }
 
 }  // namespace convfuse::device

@@ -51,7 +51,7 @@ struct Taps {
   CONVFUSE_INLINE Coordinate output_of(int p) const { return output + p * kOutputStep; }
 };
 
-template <typename Config, Pass kPass>
+template <typename Config, typename Pass>
 CONVFUSE_INLINE void plain_convolution(const Arguments& args) {
   using Count = typename Config::Count;
   constexpr int kPixels = Config::kPixels;
@@ -121,7 +121,7 @@ CONVFUSE_INLINE void plain_convolution(const Arguments& args) {
     }
   }
 
-  using Sums = Tally<Config, kPass, 1, true>;
+  using Sums = Tally<Config, Pass, 1, true>;
   Place places[kPixels];
 #pragma unroll
   for (int p = 0; p < kPixels; ++p) {
@@ -135,14 +135,14 @@ CONVFUSE_INLINE void plain_convolution(const Arguments& args) {
   for (int c = 0; c < kChannels; ++c) {
     if (Config::kOutChannels % kChannels != 0 && first_channel + c >= Config::kOutChannels) break;
     const Channel channel = whole_channel(args, sample, group * Config::kOutChannels + first_channel + c);
-    Epilogue<Config, kPass> steps;
+    typename Pass::Steps steps;
     steps.load(args, channel);
     steps.apply(args, channel, places, sums[c]);
     Sums tally;
     tally.add(places, census, sums[c]);
     tally.close(args, channel, part, true);
 #pragma unroll
-    for (int p = 0; p < (Config::kReduces ? 0 : kPixels); ++p) {
+    for (int p = 0; p < (Pass::kStores ? kPixels : 0); ++p) {
       ptx::store_if<1>(args.output + channel.origin + places[p].offset, sums[c][p], places[p].exists);
     }
   }

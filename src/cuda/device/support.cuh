@@ -94,6 +94,10 @@ CONVFUSE_INLINE Offset offset_of(const View& strides, const Pixel& pixel) {
   return pixel.z * strides.spatial[0] + pixel.y * strides.spatial[1] + pixel.x * strides.spatial[2];
 }
 
+CONVFUSE_INLINE Offset output_pixels(const Arguments& args) {
+  return args.output_size[0] * args.output_size[1] * args.output_size[2];
+}
+
 CONVFUSE_INLINE int lane_index() { return threadIdx.x % 32; }
 
 // The shuffle tells the compiler that a whole warp has one value, which keeps what follows in uniform registers.

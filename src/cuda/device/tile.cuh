@@ -8,7 +8,7 @@
 // in shared memory, [plane][line][channel][kPitch], where the planes and lines are only those that its taps read.
 #pragma once
 
-#include "support.cuh"
+#include "element.cuh"
 
 namespace convfuse::device {
 
@@ -27,7 +27,7 @@ struct TileAxis {
   int lines, line_step;  // of the halo; unused for the width
 };
 
-// An A operand: 16 positions for each warp by 8 values of k, `offset` words into the halo from those of `row`.
+// An A operand: 16 positions for each warp by 8 values of k, `offset` values into the halo from those of `row`.
 struct Fragment {
   int row, offset;
   int fold;  // if taps are folded into k: which 8 of them it has
@@ -41,11 +41,6 @@ struct Product {
 // The first of the fragments that are loaded together, and of the products that use them.
 struct Batch {
   int fragment, product;
-};
-
-// How the threads that copy a halo share it out: so many side by side along each of its axes.
-struct CopyLanes {
-  int columns, channels, lines;
 };
 
 struct Tile {
@@ -62,9 +57,9 @@ struct Position {
 };
 
 struct StageOrigin {
-  int z, y, x;  // x is a multiple of 4
+  int z, y, x;  // x begins a vector
   int channel;  // in its group
-  int shift;    // words from x to the first tap
+  int shift;    // columns from x to the first tap
 };
 
 template <typename Config>
@@ -77,11 +72,6 @@ struct Geometry {
   static constexpr int kChunks = ceil_div<int>(Config::kInChannels, Config::kStageChannels);
   static constexpr int kStages = kZ.blocks * kY.blocks * kX.blocks * kChunks;
   static constexpr int kLines = kZ.lines * kY.lines;
-  static constexpr int kLineWords = Config::kStageChannels * Config::kPitch;
-  static constexpr int kHaloBytes = 4 * kLines * kLineWords;
-  static constexpr int kHaloSlotBytes = ceil_div(kHaloBytes, 128) * 128;
-  static constexpr int kWeightTileBytes = 32 * Config::kBandColumns;
-  static constexpr int kWeightBytes = Config::kWeightTiles * kWeightTileBytes;  // of a stage
 
   using Accumulators = float[Config::kRows][kColumns / 2];
 
@@ -131,18 +121,13 @@ struct Geometry {
     }
   }
 
-  static __device__ constexpr int halo_offset(Position at) {
-    constexpr int kRowWords = Config::kRowSpacing * kY.input_step / kY.line_step * kLineWords;
-    constexpr int kStep = kX.input_step;
-    return at.y * kRowWords + at.x * kStep;
-  }
-
   static CONVFUSE_INLINE StageOrigin origin(const Tile& tile, Word stage) {
     const int chunk = peel<Word>(stage, kChunks);
     const int x = tile.x * kX.input_step + kX.min_offset + peel<Word>(stage, kX.blocks) * kX.block_step;
     const int y = tile.y * kY.input_step + kY.min_offset + peel<Word>(stage, kY.blocks) * kY.block_step;
     const int z = tile.z * kZ.input_step + kZ.min_offset + stage * kZ.block_step;
-    return {z, y, x & ~3, chunk * Config::kStageChannels, x & 3};
+    const int shift = x & (Config::Element::kVector - 1);
+    return {z, y, x - shift, chunk * Config::kStageChannels, shift};
   }
 
   static CONVFUSE_INLINE int line_z(const StageOrigin& origin, Word line) {
@@ -150,10 +135,6 @@ struct Geometry {
   }
   static CONVFUSE_INLINE int line_y(const StageOrigin& origin, Word line) {
     return origin.y + line % kY.lines * kY.line_step;
-  }
-
-  static CONVFUSE_INLINE const float* weights(const Arguments& args, const Tile& tile, int stage) {
-    return args.packed + (static_cast<Offset>(tile.job) * kStages + stage) * (kWeightBytes / 4);
   }
 };
 

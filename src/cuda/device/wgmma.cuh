@@ -7,10 +7,11 @@
 #pragma once
 
 #include "drain.cuh"
-#include "halo.cuh"
-#include "pack.cuh"
+#include "loaders/box.cuh"
+#include "loaders/copy.cuh"
 #include "ptx/hopper.cuh"
 #include "ptx/wgmma.cuh"
+#include "weights.cuh"
 
 namespace convfuse::device {
 
@@ -46,23 +47,23 @@ class Ring {
   Word parity_ = 0;
 };
 
-template <typename Config, Pass kPass>
+template <typename Config, typename Pass>
 class HopperBlock {
   using G = Geometry<Config>;
+  using Loader = typename Config::Loader;
+  using Weights = WeightTiles<Config>;
   static constexpr int kSliceTiles = Config::kWeightTiles / Config::kSlices;
-  static constexpr int kSliceBytes = kSliceTiles * G::kWeightTileBytes;
-  static constexpr bool kUsesTma = Config::kBoxLines > 0;
-  using HaloRing = Ring<Config::kSlots, G::kHaloSlotBytes>;
+  static constexpr int kSliceBytes = kSliceTiles * Weights::kTileBytes;
+  using HaloRing = Ring<Config::kSlots, Halo<Config>::kSlotBytes>;
   using WeightRing = Ring<Config::kWeightSlots, (Config::kResident ? G::kStages : 1) * kSliceBytes>;
 
   // Shared memory: the weights, two halo rings, two drains, and the barriers.
   static constexpr int kHalos = WeightRing::kBytes;
   static constexpr int kDrains = kHalos + 2 * HaloRing::kBytes;
-  static constexpr int kBarriers = kDrains + 2 * Drain<Config, kPass>::kBytes;
+  static constexpr int kBarriers = kDrains + 2 * Drain<Config, Pass>::kBytes;
   static constexpr int kLeadBarrier = kBarriers + 2 * HaloRing::kBarrierBytes + WeightRing::kBarrierBytes;
   static_assert(kLeadBarrier + 8 <= Config::kSharedBytes);
   static_assert(Config::kTeams == 2);
-  static_assert(!kUsesTma || Config::kBoxLines == G::kLines || Config::kBoxLines * G::kLineWords % 32 == 0);
   static_assert(Config::kResident ? Config::kSlices == 1 && Config::kWeightSlots == 1
                                   : Config::kWeightSlots >= Config::kLead * Config::kSlices + 2);
 
@@ -72,7 +73,7 @@ class HopperBlock {
 
   CONVFUSE_INLINE void run(const TensorMap& map) const {
     if (threadIdx.x == 0) {
-      for (int team = 0; team < 2; ++team) halo_ring(team).init(kUsesTma ? 1 : 32, 4);
+      for (int team = 0; team < 2; ++team) halo_ring(team).init(Loader::kProducers, 4);
       weight_ring().init(1, 8);
       ptx::init_barrier(memory_ + kLeadBarrier, 4);
       ptx::publish_barriers();
@@ -81,7 +82,7 @@ class HopperBlock {
     const int warp = warp_index();
     if (warp >= 8) {
       ptx::release_registers<40>();
-      if (warp < 10 && (!kUsesTma || ptx::elect_one())) produce_halos(warp - 8, map);
+      if (warp < 10 && (Loader::kProducers > 1 || ptx::elect_one())) produce_halos(warp - 8, map);
       if (warp == 10 && ptx::elect_one()) produce_weights();
     } else {
       ptx::claim_registers<232>();
@@ -104,26 +105,10 @@ class HopperBlock {
 #pragma unroll 1
       for (int stage = 0; stage < G::kStages; ++stage, ring.advance()) {
         ring.wait_until_empty();
-        if constexpr (kUsesTma) {
-          const StageOrigin origin = G::origin(tile, stage);
-          const int channel = tile.group * Config::kInChannels + origin.channel;
-          ptx::fence_async_proxy();  // the team read this slot with ordinary loads
-          ptx::arrive_expecting(ring.full(), G::kHaloBytes);
-#pragma unroll 1
-          for (int line = 0; line < G::kLines; line += Config::kBoxLines) {
-            ptx::copy_box(ring.buffer() + 4 * line * G::kLineWords, map, origin.x, channel, G::line_y(origin, line),
-                          G::line_z(origin, line), tile.sample, ring.full());
-          }
-        } else {
-          copy_halo<Config>(args_, tile, stage, ring.buffer(), lane_index());
-          ptx::arrive_after_copies(ring.full());
-        }
+        Loader::fill(args_, map, tile, stage, Halo<Config>(ring.buffer()), ring.full());
       }
     }
-    if constexpr (!kUsesTma) {
-      ptx::commit_copies();
-      ptx::wait_for_copies<0>();
-    }
+    Loader::finish();
   }
 
   // With resident weights the grid is a multiple of the jobs, so all of a block's items have the same one.
@@ -131,13 +116,13 @@ class HopperBlock {
     constexpr int kCopies = Config::kResident ? G::kStages : 1;
     WeightRing ring = weight_ring();
     for (Word item = blockIdx.x; item < items_; item += gridDim.x) {
-      const float* source = G::weights(args_, G::tile(args_, item, 0), 0);
+      const float* source = Weights::packed(args_, G::tile(args_, item, 0), 0);
 #pragma unroll 1
       for (int slice = 0; slice < G::kStages * Config::kSlices; slice += kCopies, ring.advance()) {
         ring.wait_until_empty();
         ptx::arrive_expecting(ring.full(), kCopies * kSliceBytes);
 #pragma unroll 1
-        for (int copy = 0; copy < kCopies; ++copy, source += kSliceBytes / 4) {
+        for (int copy = 0; copy < kCopies; ++copy, source += kSliceTiles * Weights::kTileValues) {
           ptx::copy_bulk(ring.buffer() + copy * kSliceBytes, source, kSliceBytes, ring.full());
         }
       }
@@ -167,8 +152,8 @@ class HopperBlock {
       ptx::wait_for_products<0>();
       pin(sums);
       if constexpr (!Config::kResident) release(slice_in_use, true);
-      const SharedAddress staging = memory_ + kDrains + team * Drain<Config, kPass>::kBytes;
-      if (tile.exists) Drain<Config, kPass>(args_, tile, warp).run(sums, staging, team);
+      const SharedAddress staging = memory_ + kDrains + team * Drain<Config, Pass>::kBytes;
+      if (tile.exists) Drain<Config, Pass>(args_, tile, warp).run(sums, staging, team);
     }
   }
 
@@ -179,14 +164,14 @@ class HopperBlock {
                                       SharedAddress& slice_in_use) const {
     constexpr int kBatches = Config::kBatchCount;
     constexpr int kFragments = Config::kBatches[kBatches].fragment;
-    const SharedAddress halo = halos.buffer() + 4 * shift;
+    const auto first_tap = Halo<Config>(halos.buffer()).at(0, 0, shift);
     float loaded[kFragments][4];
     Word rounded[kFragments][4];
     static constexpr auto kProducts = Config::kProducts;
     const auto load = [&]<int kBatch>() {
       constexpr int kBegin = Config::kBatches[kBatch].fragment, kEnd = Config::kBatches[kBatch + 1].fragment;
 #pragma unroll
-      for (int i = kBegin; i < kEnd; ++i) reader.load(loaded[i], i, halo);
+      for (int i = kBegin; i < kEnd; ++i) reader.load(loaded[i], i, first_tap);
     };
     halos.wait_until_full();
     load.template operator()<0>();
@@ -196,7 +181,8 @@ class HopperBlock {
       constexpr bool kOpensSlice = !Config::kResident && slice_of(kThis.product - 1) != kSlice;
       constexpr bool kClosesSlice = !Config::kResident && slice_of(kNext.product) != kSlice;
 #pragma unroll
-      for (int i = kThis.fragment; i < kNext.fragment; ++i) round_fragment(rounded[i], loaded[i]);
+      for (int i = kThis.fragment; i < kNext.fragment; ++i)
+        round_fragment<typename Config::Element>(rounded[i], loaded[i]);
       if constexpr (kBatch + 1 < kBatches) {
         load.template operator()<kBatch + 1>();
       } else {
@@ -211,7 +197,7 @@ class HopperBlock {
         const Product product = kProducts[i];
         ptx::wgmma<Config::kBandColumns>(sums[product.row] + product.band * Config::kBandColumns / 2,
                                          rounded[product.fragment],
-                                         b + product.tile % kSliceTiles * (G::kWeightTileBytes / 16));
+                                         b + product.tile % kSliceTiles * (Weights::kTileBytes / 16));
       }
       ptx::commit_products();
       // One batch would overwrite its own operands, and with two ptxas 13.0 serialises every product (C7513).

@@ -12,20 +12,30 @@
 
 namespace convfuse::cuda {
 
-// One launch of a convolution kernel, over all of the output or some of its columns.
-struct Sweep {
-  Program program;            // for an input and an output at multiples of 16 bytes
-  Program unaligned_program;  // for any other
-  LaunchShape shape;
+inline constexpr int kHelperThreads = 128;  // in a block of the kernels that pack and that revisit the output
+
+// The entry points of one configuration.
+struct Module {
+  Code aligned;    // for an input and an output at multiples of 16 bytes
+  Code unaligned;  // for any other
+};
+
+struct Launch {
+  std::size_t module = 0;
+  std::string entry = {};
+  LaunchShape shape = {};
   device::Grid grid = {};
-  std::optional<TensorBox> tensor = {};  // the input, if `program` reads it by TMA
+  std::optional<TensorBox> tensor = {};  // the input, if the aligned code reads it by TMA
+  int registers = 0;                     // that each thread must start with, if the kernel counts on a number
 };
 
 struct Design {
-  std::vector<Sweep> sweeps;  // the first one's program also holds the kernels that pack and that follow
-  Index parts = 0;            // device::Partials for each channel of each sample
+  std::vector<Module> modules = {};
+  std::vector<Launch> launches = {};  // of a run, in order
+  Index parts = 0;                    // device::Partials for each channel of each sample
+
+  std::optional<Launch> pack = {};  // comes first, unless the caller has packed the weights or they are read in place
   Index packed_bytes = 0;
-  Index pack_threads = 0;
   std::string packed_format = {};
 };
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "cuda/launch/costs.h"
 #include "cuda/launch/design.h"
-#include "cuda/launch/rates.h"
 #include "cuda/launch/source.h"
 
 namespace convfuse::cuda {
@@ -53,48 +53,60 @@ double seconds(const Blocking& blocking, const Gpu& gpu) {
   const auto steps = static_cast<double>(problem.in_channels * blocking.taps(0) * blocking.taps(1) * blocking.taps(2));
   const double outputs = blocking.channels * blocking.pixels;
   const double loads = steps * (blocking.channels + 2 * blocking.pixels);
-  const double instructions = steps * outputs + 2 * loads + outputs * (13 + epilogue_instructions(problem.epilogue));
+  const Rates& rate = rates();
+  const double instructions = steps * outputs + rate.plain_load_instructions * loads +
+                              outputs * (rate.plain_output_instructions + value_instructions(problem.passes.front()));
   const auto warps = static_cast<double>(ceil_div(blocking.warps(), gpu.multiprocessors));
-  const double latency = std::ceil(warps / 24) * (instructions + steps * kMemoryLatencyCycles / 4);
-  const double cycles = overlapped({warps * instructions / 3, warps * loads, latency, dram_cycles(problem, gpu)});
-  return (cycles + kLaunchCycles) / kCyclesPerSecond;
+  const double latency = std::ceil(warps / rate.plain_resident_warps) *
+                         (instructions + steps * rate.memory_latency_cycles / rate.plain_loads_in_flight);
+  return launch_seconds(overlapped(
+      {warps * instructions / rate.plain_instructions_per_cycle, warps * loads, latency, dram_cycles(problem, gpu)}));
 }
 
 Design design(const Blocking& blocking) {
   const Lowered& problem = blocking.problem;
-  Source source(problem, "plain.cuh", static_cast<double>(std::max(blocking.warps(), 32 * blocking.parts())));
+  Members config = common_config(problem, static_cast<double>(std::max(blocking.warps(), 32 * blocking.parts())));
   std::vector<std::string> axes;
   double reach = 0;  // of any coordinate, those of idle lanes included
   for (int index = 0; index < 3; ++index) {
     const Axis& axis = problem.axes[index];
     const Index stride = axis.input_step * axis.output_step;
     const Index padding = is_transposed(axis) ? axis.crop : -axis.phases[0].first_offset;
-    axes.push_back(braced({axis.kernel_size, stride, padding, dilation(axis), std::abs(axis.kernel_step),
-                           axis.max_taps(), problem.weight.kernel[index]}));
+    axes.push_back(fields({{"kernel_size", axis.kernel_size},
+                           {"stride", stride},
+                           {"padding", padding},
+                           {"dilation", dilation(axis)},
+                           {"period", std::abs(axis.kernel_step)},
+                           {"taps", axis.max_taps()},
+                           {"weight_stride", problem.weight.kernel[index]}}));
     reach = std::max(reach,
                      static_cast<double>(2 * axis.output_size + 32) * static_cast<double>(axis.input_step) +
                          static_cast<double>(axis.input_size + padding + stride + axis.kernel_size * dilation(axis)));
   }
-  source.alias("Coordinate", reach < 0x1p31 ? "int" : "Offset");
-  source.table("kAxes", "PlainAxis", axes);
-  source.flag("kTransposed", is_transposed(problem.axes[2]));
-  source.number("kTileChannels", blocking.channels);
-  source.number("kPixels", blocking.pixels);
-  source.number("kBlockedAxis", blocking.axis);
-  source.number("kSpan", blocking.span, "Offset");
-  source.flag("kChannelsInnermost", problem.in_channels > 1 || problem.groups == 1 || problem.input.channel == 1);
+  config.alias("Coordinate", reach < 0x1p31 ? "int" : "Offset");
+  config.table("kAxes", "PlainAxis", axes);
+  config.flag("kTransposed", is_transposed(problem.axes[2]));
+  config.number("kTileChannels", blocking.channels);
+  config.number("kPixels", blocking.pixels);
+  config.number("kBlockedAxis", blocking.axis);
+  config.number("kSpan", blocking.span, "Offset");
+  config.flag("kChannelsInnermost", problem.in_channels > 1 || problem.groups == 1 || problem.input.channel == 1);
   const Axis& y = problem.axes[1];
-  source.flag("kSharesRows", blocking.axis == 1 && !is_transposed(y) && y.tap_step == 1 &&
+  config.flag("kSharesRows", blocking.axis == 1 && !is_transposed(y) && y.tap_step == 1 &&
                                  y.input_step < y.kernel_size && y.kernel_size <= 7 && y.input_step <= 2);
   // With one input channel, only unrolled taps keep several loads in flight.
   const bool unrolls = problem.in_channels == 1 && blocking.taps(1) * blocking.taps(2) * blocking.channels <= 128;
-  source.number("kTapUnroll", unrolls ? 128 : 1);
-  source.flag("kAdjacentColumns", problem.input.spatial[2] == 1);
+  config.number("kTapUnroll", unrolls ? 128 : 1);
+  config.flag("kAdjacentColumns", problem.input.spatial[2] == 1);
 
-  const Program program{source.finish(32 * kWarps, 2, "plain_convolution<$>(args)")};
-  Sweep sweep{program, program, {ceil_div(blocking.warps(), kWarps), 32 * kWarps}};
-  for (int axis = 0; axis < 3; ++axis) sweep.grid.counts[axis] = blocking.count(axis);
-  return {.sweeps = {sweep}, .parts = blocking.parts()};
+  const Code code{module_source(problem, config,
+                                {.header = "plain.cuh",
+                                 .call = "plain_convolution<$>(args)",
+                                 .threads = 32 * kWarps,
+                                 .blocks_per_multiprocessor = 2})};
+  Launch launch{.shape = {ceil_div(blocking.warps(), kWarps), 32 * kWarps}};
+  for (int axis = 0; axis < 3; ++axis) launch.grid.counts[axis] = blocking.count(axis);
+  return {.modules = {{code, code}}, .launches = list_launches(problem, {launch}), .parts = blocking.parts()};
 }
 
 }  // namespace

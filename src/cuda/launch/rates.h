@@ -1,68 +1,77 @@
 // What the cost models assume of a GPU. They only have to rank candidates, and none was fitted to a timing of ours.
-// docs/gpu-kernels.md has the sources of the ceilings; tests/cuda/budget.py counts instructions in the machine code.
+// docs/gpu-kernels.md names the published sources; tests/cuda/instruction_issue.py counts the machine code.
 #pragma once
 
-#include <cmath>
-#include <initializer_list>
-
-#include "core/lowering.h"
-#include "cuda/launch/source.h"
-#include "cuda/runtime/driver.h"
+#include "core/rates.h"
 
 namespace convfuse::cuda {
 
-inline constexpr double kCyclesPerSecond = 1.7e9;
-inline constexpr double kLaunchCycles = 3000;
-inline constexpr double kMemoryLatencyCycles = 700;
-inline constexpr double kMmaLatencyCycles = 33;
+struct Rates final : RateTable {
+  CONVFUSE_RATE(cycles_per_second, 1.7e9, kAssumed);
+  CONVFUSE_RATE(launch_cycles, 3000, kAssumed);
+  CONVFUSE_RATE(memory_latency_cycles, 700, kPublished);
+  CONVFUSE_RATE(mma_latency_cycles, 33, kAssumed);
+  CONVFUSE_RATE(serial_share, 0.1, kAssumed);  // of work on different units, which otherwise overlaps
 
-// What one warp spends on each line of a halo that it copies by cp.async, and on each copy in it.
-inline constexpr double kLineInstructions = 40;
-inline constexpr double kLineCycles = 100;
-inline constexpr double kCopyInstructions = 2.5;
-inline constexpr double kCopyCycles = 6;
-inline constexpr double kBoxCycles = 100;  // for each TMA copy
+  // For one multiprocessor in one cycle. The data-centre ones are an H100's measured ceilings.
+  CONVFUSE_RATE(l2_bytes, 20, kPublished);
+  CONVFUSE_RATE(data_center_dram_bytes, 12.7, kPublished);
+  CONVFUSE_RATE(other_dram_bytes, 8, kAssumed);
+  CONVFUSE_RATE(wgmma_products, 806, kPublished);
+  CONVFUSE_RATE(data_center_mma_products, 504, kAssumed);
+  CONVFUSE_RATE(sm80_mma_products, 512, kPublished);
+  CONVFUSE_RATE(other_mma_products, 192, kAssumed);
+  CONVFUSE_RATE(narrowest_wgmma_columns, 32, kAssumed);  // one with fewer takes as long
 
-// A warp that has its scheduler to itself still stalls between dependent instructions.
-inline constexpr double kCyclesPerLoopInstruction = 2.2;
-inline constexpr double kCyclesPerDrainInstruction = 1.6;
+  // Floats that are wasted at the ends of a run of adjacent ones.
+  CONVFUSE_RATE(load_end_floats, 8, kAssumed);
+  CONVFUSE_RATE(store_end_floats, 8, kAssumed);
+  CONVFUSE_RATE(unaligned_store_end_floats, 16, kAssumed);
+  CONVFUSE_RATE(flat_bank_conflicts, 1.1, kCounted);
+  CONVFUSE_RATE(channels_last_passes, 4, kAssumed);  // through L1, for one warp's access of adjacent channels
 
-// For one multiprocessor in one cycle: an H100's measured ceilings, of 4.5 TB/s and 362 TFLOP/s.
-inline constexpr double kL2Bytes = 20;
-inline constexpr double kWgmmaProducts = 806;
+  // One warp's instructions in the main loop.
+  CONVFUSE_RATE(stage_instructions, 40, kCounted);
+  CONVFUSE_RATE(fragment_instructions, 8, kCounted);
+  CONVFUSE_RATE(sm80_fragment_instructions, 12, kCounted);
+  CONVFUSE_RATE(wgmma_instructions, 2, kCounted);
+  CONVFUSE_RATE(cycles_per_loop_instruction, 2.2, kCounted);  // with a scheduler to itself
 
-inline bool is_data_center(const Gpu& gpu) { return gpu.capability >= 90 && gpu.capability < 120; }
-inline double dram_bytes(const Gpu& gpu) { return is_data_center(gpu) ? 12.7 : 8; }
-inline double mma_products(const Gpu& gpu) {
-  return is_data_center(gpu) ? 0.625 * kWgmmaProducts : gpu.capability == 80 ? 512 : 192;
-}
+  // What one warp spends on each line of a halo that it copies by cp.async, on each copy in it, and on a TMA copy.
+  CONVFUSE_RATE(line_instructions, 40, kCounted);
+  CONVFUSE_RATE(line_cycles, 100, kCounted);
+  CONVFUSE_RATE(copy_instructions, 2.5, kCounted);
+  CONVFUSE_RATE(copy_cycles, 6, kCounted);
+  CONVFUSE_RATE(box_cycles, 100, kPublished);
 
-// The cycles of work that keeps several units busy for these times. They overlap, but not perfectly.
-inline double overlapped(std::initializer_list<double> cycles) {
-  double sum = 0;
-  double cubes = 0;
-  for (const double each : cycles) {
-    sum += each;
-    cubes += each * each * each;
-  }
-  return 0.9 * std::cbrt(cubes) + 0.1 * sum;
-}
+  // One warp's instructions in the drain: for a tile, for a piece of 8 channels, for a vector and for a value.
+  CONVFUSE_RATE(tile_instructions, 50, kCounted);
+  CONVFUSE_RATE(piece_instructions, 45, kCounted);
+  CONVFUSE_RATE(summed_piece_instructions, 120, kCounted);
+  CONVFUSE_RATE(register_store_instructions, 3, kCounted);
+  CONVFUSE_RATE(staged_store_instructions, 3.5, kCounted);
+  CONVFUSE_RATE(located_store_instructions, 10, kCounted);  // where the place is worked out again
+  CONVFUSE_RATE(row_store_instructions, 4.5, kCounted);
+  CONVFUSE_RATE(residue_instructions, 5, kCounted);
+  CONVFUSE_RATE(activation_instructions, 11, kCounted);
+  CONVFUSE_RATE(tensor_operand_instructions, 4, kCounted);
+  CONVFUSE_RATE(spread_instructions, 3, kCounted);
+  CONVFUSE_RATE(cycles_per_drain_instruction, 1.6, kCounted);
+  CONVFUSE_RATE(piece_barrier_cycles, 100, kAssumed);
+  CONVFUSE_RATE(summed_piece_passes, 50, kCounted);  // through shared memory, for its shuffles
 
-// To read the input and write the output once.
-inline double dram_cycles(const Lowered& problem, const Gpu& gpu) {
-  const Index stored = problem.epilogue.reduction ? 0 : problem.out_channels * problem.output_pixels();
-  const double values = static_cast<double>(problem.in_channels * problem.input_pixels() + stored);
-  return 4 * values * static_cast<double>(problem.batch * problem.groups) / (dram_bytes(gpu) * gpu.multiprocessors);
-}
+  // The plain family.
+  CONVFUSE_RATE(plain_load_instructions, 2, kAssumed);
+  CONVFUSE_RATE(plain_output_instructions, 13, kAssumed);
+  CONVFUSE_RATE(plain_instructions_per_cycle, 3, kAssumed);
+  CONVFUSE_RATE(plain_resident_warps, 24, kAssumed);
+  CONVFUSE_RATE(plain_loads_in_flight, 4, kAssumed);
+};
 
-// For each output, up to the normalisation and its sums.
-inline double epilogue_instructions(const Epilogue& epilogue) {
-  double count = epilogue.normalization ? 3 : epilogue.reduction ? 1 : 0;
-  for (const StepRun& run : fold(epilogue.before)) {
-    const Pointwise& step = epilogue.before[run.begin];
-    count += (step.op > Op::kRelu ? 11 : 1) + (step.kind == OperandKind::kTensor ? 4 : 0);
-  }
-  return count;
+// Only the command that fits them changes them.
+inline Rates& rates() {
+  static Rates table;
+  return table;
 }
 
 }  // namespace convfuse::cuda

@@ -65,7 +65,7 @@ std::vector<std::string> options_for(const std::string& target) {
 }
 
 // A GPU that is newer than NVRTC gets PTX, which its driver compiles.
-std::string target_for(const Gpu& gpu, const Program& program) {
+std::string target_for(const Gpu& gpu, const Code& code) {
   int count = 0;
   check(nvrtc().count_targets(&count));
   std::vector<int> known(count);
@@ -74,10 +74,10 @@ std::string target_for(const Gpu& gpu, const Program& program) {
   for (const int capability : known) best = std::max(best, capability <= gpu.capability ? capability : 0);
   if (best == 0) throw std::runtime_error("NVRTC has no target for sm_" + std::to_string(gpu.capability));
   const bool ptx = best != gpu.capability || environment("CONVFUSE_CUDA_PTX") == "1";
-  return (ptx ? "compute_" : "sm_") + std::to_string(best) + (program.hopper ? "a" : "");
+  return (ptx ? "compute_" : "sm_") + std::to_string(best) + (code.hopper ? "a" : "");
 }
 
-// One program for one target.
+// Some code for one target.
 struct Entry {
   std::mutex mutex;  // held while it compiles, so that threads wait only for the kernel that they need
   std::atomic<bool> ready = false;
@@ -86,11 +86,11 @@ struct Entry {
 };
 
 // With its key in the disk cache.
-std::pair<const std::string, Entry>& entry_for(const std::string& target, const Program& program) {
+std::pair<const std::string, Entry>& entry_for(const std::string& target, const Code& code) {
   static std::map<std::string, Entry> entries;
   std::string key = toolchain() + "\n";
   for (const std::string& option : options_for(target)) key += option + "\n";
-  key += program.source;
+  key += code.source;
   const std::scoped_lock lock(state_mutex);
   return *entries.try_emplace(std::move(key)).first;
 }
@@ -105,12 +105,12 @@ bool recall(const std::string& key, Entry& entry) {
   return entry.ready;
 }
 
-Entry& compiled_entry(const Gpu& gpu, const Program& program) {
-  const std::string target = target_for(gpu, program);
-  auto& [key, entry] = entry_for(target, program);
+Entry& compiled_entry(const Gpu& gpu, const Code& code) {
+  const std::string target = target_for(gpu, code);
+  auto& [key, entry] = entry_for(target, code);
   const std::scoped_lock lock(entry.mutex);
   if (!recall(key, entry)) {
-    entry.image = compile(program.source, target).image;
+    entry.image = compile(code.source, target).image;
     write_cache(key, entry.image);
     entry.ready = true;
   }
@@ -162,17 +162,17 @@ Compiled compile(const std::string& source, const std::string& target) {
   return {fetch(target.starts_with("sm_") ? nvrtc().cubin : nvrtc().ptx, program), std::move(log)};
 }
 
-bool is_compiled(const Gpu& gpu, const Program& program) {
-  auto& [key, entry] = entry_for(target_for(gpu, program), program);
+bool is_compiled(const Gpu& gpu, const Code& code) {
+  auto& [key, entry] = entry_for(target_for(gpu, code), code);
   if (entry.ready) return true;
   const std::unique_lock lock(entry.mutex, std::try_to_lock);
   return lock.owns_lock() && recall(key, entry);
 }
 
-void precompile(const Gpu& gpu, const Program& program) { compiled_entry(gpu, program); }
+void precompile(const Gpu& gpu, const Code& code) { compiled_entry(gpu, code); }
 
-ModuleHandle* module_for(const Gpu& gpu, const Program& program) {
-  Entry& entry = compiled_entry(gpu, program);
+ModuleHandle* module_for(const Gpu& gpu, const Code& code) {
+  Entry& entry = compiled_entry(gpu, code);
   const std::scoped_lock lock(entry.mutex);
   ModuleHandle*& module = entry.modules[gpu.ordinal];
   if (module == nullptr) module = load_module(entry.image);

@@ -25,7 +25,7 @@ void suggest_nvrtc(const std::string& path);
 // What compiled code depends on besides its source and target: this library, its headers, and NVRTC's version.
 const std::string& toolchain();
 
-struct Program {
+struct Code {
   std::string source;
   bool hopper = false;  // it needs sm_90a
 };
@@ -39,13 +39,13 @@ struct Compiled {
 Compiled compile(const std::string& source, const std::string& target);
 
 // Whether `module_for` would do without NVRTC. It does not wait for a compilation that is under way.
-bool is_compiled(const Gpu& gpu, const Program& program);
+bool is_compiled(const Gpu& gpu, const Code& code);
 
 // Does the slow part of `module_for`. It never calls the driver, so any thread may do it at any time.
-void precompile(const Gpu& gpu, const Program& program);
+void precompile(const Gpu& gpu, const Code& code);
 
-// The program in the current context, which is that of `gpu`: from memory, from the disk cache or from NVRTC.
+// The code in the current context, which is that of `gpu`: from memory, from the disk cache or from NVRTC.
 // Modules stay loaded, because a CUDA graph may outlive the plan that it captured.
-ModuleHandle* module_for(const Gpu& gpu, const Program& program);
+ModuleHandle* module_for(const Gpu& gpu, const Code& code);
 
 }  // namespace convfuse::cuda

@@ -6,11 +6,12 @@
 
 namespace convfuse::device {
 
-template <typename Config, Pass kPass>
+template <typename Config, typename Pass>
 class RegisterDrain {
   using G = Geometry<Config>;
   using Outputs = TileOutputs<Config>;
-  using Sums = Tally<Config, kPass, 4, Outputs::kResidues == 1>;
+  using Steps = typename Pass::Steps;
+  using Sums = Tally<Config, Pass, 4, Outputs::kResidues == 1>;
 
   // A piece has 16 values or more in each lane, if the tile's channels allow.
   static constexpr int kPlaces = 2 * Config::kRows;
@@ -21,7 +22,7 @@ class RegisterDrain {
   static constexpr int kOwn = kPieceChannels / 4;  // of a piece's channels
   static constexpr int kPhases = G::kColumns / Config::kTileChannels;
   // Summing is so little work that copying a piece out of the accumulators would show.
-  static constexpr int kUnrolledPieces = Config::kReduces && Outputs::kResidues == 1 && kPieces <= 4 ? kPieces : 1;
+  static constexpr int kUnrolledPieces = !Pass::kStores && Outputs::kResidues == 1 && kPieces <= 4 ? kPieces : 1;
 
   using Values = float[kOwn][kPlaces][1];
 
@@ -32,7 +33,7 @@ class RegisterDrain {
       : args_(args), tile_(tile), outputs_(args, tile), warp_(warp) {}
 
   CONVFUSE_INLINE void run(const typename G::Accumulators& sums, SharedAddress, int) {
-    Epilogue<Config, kPass> table;
+    Steps table;
     if constexpr (Outputs::kResidues == 1) {
       locate({});
       prefetch();
@@ -54,7 +55,7 @@ class RegisterDrain {
 #pragma unroll
     for (int p = 0; p < kPlaces; ++p) {
       const Position at = G::position(args_, tile_, G::index(p / 2, 16 * warp_ + p % 2 * 8 + lane_index() / 4));
-      places_[p] = outputs_.template place < Outputs::kResidues == 1 && !Config::kReduces > (at, residue);
+      places_[p] = outputs_.template place < Outputs::kResidues == 1 && Pass::kStores > (at, residue);
     }
     census_ = Sums::census(places_);
   }
@@ -64,13 +65,12 @@ class RegisterDrain {
 #pragma unroll 1
     for (int first = lane_index() % 4 * 8; Config::kChannelsLast && first < Config::kTileChannels; first += 32) {
 #pragma unroll
-      for (const Place& place : places_) Epilogue<Config, kPass>::prefetch(args_, outputs_.channel(first), place);
+      for (const Place& place : places_) Steps::prefetch(args_, outputs_.channel(first), place);
     }
   }
 
-  CONVFUSE_INLINE void finish_piece(const typename G::Accumulators& sums, const Epilogue<Config, kPass>& table,
-                                    int piece) {
-    Epilogue<Config, kPass> steps[kOwn];
+  CONVFUSE_INLINE void finish_piece(const typename G::Accumulators& sums, const Steps& table, int piece) {
+    Steps steps[kOwn];
     Sums tallies[kOwn];
 #pragma unroll
     for (int own = 0; own < kOwn; ++own) steps[own].take(table, number(piece, own) % 32);
@@ -88,7 +88,7 @@ class RegisterDrain {
         steps[own].apply(args_, outputs_.channel(number(piece, own)), places_, values[own]);
         tallies[own].add(places_, census_, values[own]);
       }
-      if constexpr (!Config::kReduces) store(values, piece);
+      if constexpr (Pass::kStores) store(values, piece);
     }
 #pragma unroll
     for (int own = 0; own < kOwn; ++own) {

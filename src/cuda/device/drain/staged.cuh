@@ -9,12 +9,13 @@
 
 namespace convfuse::device {
 
-template <typename Config, Pass kPass>
+template <typename Config, typename Pass>
 class StagedDrain {
   using G = Geometry<Config>;
   using Outputs = TileOutputs<Config>;
   using Residue = typename Outputs::Residue;
-  using Sums = Tally<Config, kPass, 1, Outputs::kResidues == 1>;
+  using Steps = typename Pass::Steps;
+  using Sums = Tally<Config, Pass, 1, Outputs::kResidues == 1>;
 
   static constexpr int kStepX = Outputs::kStepX;
   static constexpr int kPlanes = Outputs::kStepZ * Outputs::kStepY;  // a plane is one residue in depth and height
@@ -33,19 +34,20 @@ class StagedDrain {
   struct Sink {
     Channel channel;
     bool exists;
-    SharedAddress staged;
-    Epilogue<Config, kPass> steps;
+    Shared<float> staged;
+    Steps steps;
     Sums tally;
   };
 
  public:
-  static constexpr int kBytes = 4 * 8 * kChannelWords;
+  static constexpr int kBytes = 8 * kChannelWords * sizeof(float);
 
   CONVFUSE_INLINE StagedDrain(const Arguments& args, const Tile& tile, int warp)
       : args_(args), tile_(tile), outputs_(args, tile), warp_(warp) {}
 
-  CONVFUSE_INLINE void run(const typename G::Accumulators& sums, SharedAddress staging, int team) {
-    Epilogue<Config, kPass> table;
+  CONVFUSE_INLINE void run(const typename G::Accumulators& sums, SharedAddress memory, int team) {
+    const Shared<float> staging = {memory};
+    Steps table;
     if constexpr (kOneBatch) {
       locate(0, 0);
       prefetch();
@@ -60,7 +62,7 @@ class StagedDrain {
 #pragma unroll
       for (int s = 0; s < 2; ++s) {
         const int own = warp_ + 4 * s, number = 8 * piece + own;
-        sinks[s] = {outputs_.channel(number), outputs_.has_channel(number), staging + 4 * own * kChannelWords};
+        sinks[s] = {outputs_.channel(number), outputs_.has_channel(number), staging + own * kChannelWords};
         sinks[s].steps.take(table, number % 32);
       }
       finish(sinks);
@@ -74,11 +76,11 @@ class StagedDrain {
     return {static_cast<int>(plane / Outputs::kStepY), static_cast<int>(plane % Outputs::kStepY), x};
   }
 
-  CONVFUSE_INLINE void stage(const typename G::Accumulators& sums, int piece, SharedAddress staging) const {
+  CONVFUSE_INLINE void stage(const typename G::Accumulators& sums, int piece, Shared<float> staging) const {
     constexpr int kWords = kStepX % 4 == 0 ? 4 : 2 - kStepX % 2;
     constexpr Word kTapped = G::kX.residues;
     const int first = G::index(0, 16 * warp_ + lane_index() / 4);
-    const SharedAddress own = staging + 4 * (lane_index() % 4 * 2 * kChannelWords + first * kStepX);
+    const Shared<float> own = staging + (lane_index() % 4 * 2 * kChannelWords + first * kStepX);
 #pragma unroll
     for (int n = 0; n < Config::kRows * kStagedPlanes * 4; ++n) {
       const int row = n / 4 / kStagedPlanes, plane = n / 4 % kStagedPlanes, i = n % 4;
@@ -90,7 +92,7 @@ class StagedDrain {
       }
       const int offset = i % 2 * kChannelWords + plane * kPlaneWords + G::index(row, i / 2 * 8) * kStepX;
 #pragma unroll
-      for (int x = 0; x < kStepX; x += kWords) ptx::store_shared<kWords>(own + 4 * (offset + x), values + x);
+      for (int x = 0; x < kStepX; x += kWords) ptx::store_shared<kWords>(own + (offset + x), values + x);
     }
   }
 
@@ -128,7 +130,7 @@ class StagedDrain {
 #pragma unroll 1
     for (int number = 8 + warp_; number < Config::kTileChannels; number += 4) {
 #pragma unroll
-      for (const Place& place : places_) Epilogue<Config, kPass>::prefetch(args_, outputs_.channel(number), place);
+      for (const Place& place : places_) Steps::prefetch(args_, outputs_.channel(number), place);
     }
   }
 
@@ -139,7 +141,7 @@ class StagedDrain {
       const int s = n / kBatch, p = n % kBatch;
       const int staged = Outputs::plane_of(residue_of(plane + p / kRounds));
       const int word = staged * kPlaneWords + ((round + p % kRounds) * 32 + lane_index()) * kVector;
-      if (kStagedPlanes == kPlanes || staged >= 0) ptx::load_shared<kVector>(values[s][p], sinks[s].staged + 4 * word);
+      if (kStagedPlanes == kPlanes || staged >= 0) ptx::load_shared<kVector>(values[s][p], sinks[s].staged + word);
     }
 #pragma unroll
     for (int s = 0; s < 2; ++s) emit(sinks[s], places_, census_, values[s]);
@@ -156,8 +158,9 @@ class StagedDrain {
     if (!start.exists) return;
     const int length = min(kLength, static_cast<int>(args_.output_size[2]) - first_x) - cropped;
     const int staged = Outputs::plane_of(residue_of(plane));
-    const SharedAddress source = sink.staged + 4 * (staged * kPlaneWords + row * kLength + cropped);
-    const int skew = reinterpret_cast<unsigned long long>(args_.output + sink.channel.origin + start.offset) / 4 % 32;
+    const Shared<float> source = sink.staged + (staged * kPlaneWords + row * kLength + cropped);
+    const int skew =
+        reinterpret_cast<unsigned long long>(args_.output + sink.channel.origin + start.offset) / sizeof(float) % 32;
 #pragma unroll 1
     for (int first = -skew; first < length; first += 32 * kPlaces) {
       const int word = first + lane_index();
@@ -168,7 +171,7 @@ class StagedDrain {
         const bool exists = p == 0 ? within(word, length) : 32 * p < length - word;
         const Offset along = Offset{word} + 32 * p;
         places[p] = {{start.pixel.z, start.pixel.y, start.pixel.x + along}, start.offset + along, exists};
-        values[p][0] = ptx::load_shared_or_zero(source + 4 * word + 128 * p, exists && staged >= 0);
+        values[p][0] = ptx::load_shared_or_zero(source + word + 32 * p, exists && staged >= 0);
       }
       emit(sink, places, Sums::census(places), values);
     }

@@ -1,7 +1,7 @@
 // Loads, stores and cp.async. Conditions become predicates, because a branch would keep neighbouring values apart.
 #pragma once
 
-#include "support.cuh"
+#include "element.cuh"
 
 namespace convfuse::device::ptx {
 
@@ -75,7 +75,8 @@ CONVFUSE_INLINE void store_if(float* address, const float* v, bool wanted) {
 }
 
 template <int kCount>
-CONVFUSE_INLINE void load_shared(float* v, SharedAddress address) {
+CONVFUSE_INLINE void load_shared(float* v, Shared<float> from) {
+  const SharedAddress address = from.address;
   if constexpr (kCount == 1) {
     asm volatile("ld.shared.f32 %0, [%1];" : "=f"(v[0]) : "r"(address));
   } else if constexpr (kCount == 2) {
@@ -88,16 +89,17 @@ CONVFUSE_INLINE void load_shared(float* v, SharedAddress address) {
   }
 }
 
-CONVFUSE_INLINE float load_shared_or_zero(SharedAddress address, bool wanted) {
+CONVFUSE_INLINE float load_shared_or_zero(Shared<float> from, bool wanted) {
   float value = 0;
   asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0; @p ld.shared.f32 %0, [%1]; }"
                : "+f"(value)
-               : "r"(address), "r"(static_cast<int>(wanted)));
+               : "r"(from.address), "r"(static_cast<int>(wanted)));
   return value;
 }
 
 template <int kCount>
-CONVFUSE_INLINE void store_shared(SharedAddress address, const float* v) {
+CONVFUSE_INLINE void store_shared(Shared<float> to, const float* v) {
+  const SharedAddress address = to.address;
   if constexpr (kCount == 1) {
     asm volatile("st.shared.f32 [%0], %1;" ::"r"(address), "f"(v[0]));
   } else if constexpr (kCount == 2) {

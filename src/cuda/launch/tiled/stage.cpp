@@ -1,4 +1,4 @@
-#include "cuda/launch/stage.h"
+#include "cuda/launch/tiled/stage.h"
 
 #include <algorithm>
 #include <map>
@@ -57,23 +57,24 @@ void add_column(Stage& stage, const Lowered& problem, const Tiling& tiling, cons
       tiling.spacing * problem.axes[1].input_step / tiling.line_steps[1] * tiling.stage_channels * tiling.pitch;
   const auto fragment_of = [&](const Tap& tap, Index row) {
     const Index offset = tap.channel * tiling.pitch + tap.column + tap.line;
-    return tiling.stacked() ? std::array<Index, 2>{0, offset + row * row_words} : std::array<Index, 2>{row, offset};
+    return tiling.stacked() ? Fragment{.row = 0, .offset = offset + row * row_words, .fold = fold}
+                            : Fragment{.row = row, .offset = offset, .fold = fold};
   };
-  std::map<std::array<Index, 2>, Index> numbers;
+  std::map<Fragment, Index> numbers;
   for (const Tap& tap : taps) {
     for (Index row = 0; row < tiling.rows; ++row) numbers[fragment_of(tap, row)] = 0;
   }
   const Index first_fragment = count(stage.fragments);
   for (auto& [fragment, number] : numbers) {
     number = count(stage.fragments);
-    stage.fragments.push_back({fragment[0], fragment[1], fold});
+    stage.fragments.push_back(fragment);
   }
 
-  std::vector<std::array<Index, 4>> products;
+  std::vector<Product> products;
   Index tile = count(stage.products) / tiling.rows;
   for (const Tap& tap : taps) {
     for (Index row = 0; row < tiling.rows; ++row)
-      products.push_back({numbers[fragment_of(tap, row)], tile, row, tap.band});
+      products.push_back({.fragment = numbers[fragment_of(tap, row)], .tile = tile, .row = row, .band = tap.band});
     ++tile;
   }
   const auto fragments = static_cast<Index>(numbers.size());
@@ -82,9 +83,9 @@ void add_column(Stage& stage, const Lowered& problem, const Tiling& tiling, cons
   for (Index batch = 0; batch < batches; ++batch) {
     const Index begin = first_fragment + fragments * batch / batches;
     const Index end = first_fragment + fragments * (batch + 1) / batches;
-    stage.batches.push_back({begin, count(stage.products)});
+    stage.batches.push_back({.fragment = begin, .product = count(stage.products)});
     for (const auto& product : products) {
-      if (product[0] >= begin && product[0] < end) stage.products.push_back(product);
+      if (product.fragment >= begin && product.fragment < end) stage.products.push_back(product);
     }
   }
 }
@@ -123,16 +124,16 @@ void fold_taps(Stage& stage, const Lowered& problem, const Tiling& tiling) {
   }
   folded = order_by_bank(std::move(folded), problem.axes[2].input_step);
   stage.folded_taps = count(folded);
-  folded.resize(8 * tiling.columns(), {.channel = -1, .column = folded.back().column});
+  folded.resize(kElement.depth * tiling.columns(), {.channel = -1, .column = folded.back().column});
   for (const Tap& tap : folded) stage.folded_offsets.push_back(tap.column);
-  for (Index first = 0; first < count(folded); first += 8) {
+  for (Index first = 0; first < count(folded); first += kElement.depth) {
     for (const Tap& row : vertical) {
       const Index down = row.weight_offset - vertical.front().weight_offset;
-      for (Index k = first; k < first + 8; ++k) {
-        stage.weight_sources.push_back({folded[k].channel, folded[k].weight_offset + down});
+      for (Index k = first; k < first + kElement.depth; ++k) {
+        stage.weight_sources.push_back({.channel = folded[k].channel, .offset = folded[k].weight_offset + down});
       }
     }
-    add_column(stage, problem, tiling, vertical, first / 8);
+    add_column(stage, problem, tiling, vertical, first / kElement.depth);
   }
 }
 
@@ -144,17 +145,17 @@ Stage::Stage(const Lowered& problem, const Tiling& tiling) {
   } else {
     std::map<Index, std::vector<Tap>> columns;
     for (const Tap& tap : list_taps(problem, tiling)) columns[tap.column].push_back(tap);
-    for (Index channel = 0; channel < tiling.stage_channels; channel += 8) {
+    for (Index channel = 0; channel < tiling.stage_channels; channel += kElement.depth) {
       for (auto& [column, taps] : columns) {
         for (Tap& tap : taps) {
           tap.channel = channel;
-          weight_sources.push_back({channel, tap.weight_offset});
+          weight_sources.push_back({.channel = channel, .offset = tap.weight_offset});
         }
         add_column(*this, problem, tiling, taps, 0);
       }
     }
   }
-  batches.push_back({count(fragments), count(products)});
+  batches.push_back({.fragment = count(fragments), .product = count(products)});
 }
 
 }  // namespace convfuse::cuda

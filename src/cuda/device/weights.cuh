@@ -1,26 +1,52 @@
-// Rounds the weights to TF32 and lays them out as [job][stage][tile][column / 8][k / 4][column % 8][k % 4], which is
-// what both ldmatrix and a wgmma descriptor read without a bank conflict. A thread takes one place in every tile
-// of a stage, because a pair of channels has its taps side by side.
+// The weights as B operands: [job][stage][tile][column / 8][k / 4][column % 8][k % 4], rounded, which is what both
+// ldmatrix and a wgmma descriptor read without a bank conflict.
 #pragma once
 
-#include "ptx/math.cuh"
+#include "ptx/memory.cuh"
 #include "tile.cuh"
 
 namespace convfuse::device {
+
+// Some of a stage's tiles in shared memory.
+template <typename Config>
+class WeightTiles {
+  using Stored = typename Config::Element::Stored;
+
+ public:
+  static constexpr int kTileValues = Config::Element::kDepth * Config::kBandColumns;
+  static constexpr int kStageValues = Config::kWeightTiles * kTileValues;
+  static constexpr int kTileBytes = kTileValues * sizeof(Stored), kStageBytes = kStageValues * sizeof(Stored);
+
+  CONVFUSE_INLINE explicit WeightTiles(SharedAddress address) : first_{address} {}
+
+  // `column` is a multiple of 8.
+  CONVFUSE_INLINE Shared<Stored> at(int tile, int column = 0) const {
+    return first_ + (tile * kTileValues + column * Config::Element::kDepth);
+  }
+
+  // Where they are in global memory.
+  static CONVFUSE_INLINE const Stored* packed(const Arguments& args, const Tile& tile, int stage) {
+    return args.packed + (static_cast<Offset>(tile.job) * Geometry<Config>::kStages + stage) * kStageValues;
+  }
+
+ private:
+  Shared<Stored> first_;
+};
 
 // Where a weight tile begins in the caller's weights, or one of its values of k if the taps are folded into k.
 struct WeightSource {
   int channel, offset;  // a negative channel stands for padding
 };
 
+// A thread takes one place in every tile of a stage, because a pair of channels has its taps side by side.
 template <typename Config>
 CONVFUSE_INLINE void pack_weights(const Arguments& args) {
   using G = Geometry<Config>;
   constexpr bool kFolded = Config::kFoldedTaps > 0;
-  constexpr int kTileWords = G::kWeightTileBytes / 4;
+  constexpr int kTileValues = WeightTiles<Config>::kTileValues;
   Word rest = blockIdx.x * blockDim.x + threadIdx.x;
-  if (rest >= static_cast<Word>(G::kJobs) * G::kStages * kTileWords) return;
-  float* const packed = args.packed + rest / kTileWords * (G::kWeightBytes / 4) + rest % kTileWords;
+  if (rest >= static_cast<Word>(G::kJobs) * G::kStages * kTileValues) return;
+  float* const packed = args.packed + rest / kTileValues * WeightTiles<Config>::kStageValues + rest % kTileValues;
   int k = peel<Word>(rest, 4);
   int column = peel<Word>(rest, 8);
   k += 4 * peel<Word>(rest, 2);
@@ -43,7 +69,7 @@ CONVFUSE_INLINE void pack_weights(const Arguments& args) {
     const int in = first_in + source.channel;
     const bool exists = within(in, Config::kInChannels) && out < Config::kOutChannels;
     const float value = ptx::load_or_zero(weight + in * Config::kInStride + source.offset, exists);
-    packed[tile * kTileWords] = __uint_as_float(ptx::round_to_tf32(value));
+    packed[tile * kTileValues] = __uint_as_float(Config::Element::operand(value));
   }
 }
 

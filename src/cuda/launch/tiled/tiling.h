@@ -13,6 +13,17 @@
 
 namespace convfuse::cuda {
 
+// What the tensor cores multiply; device/element.cuh has the same under `name`.
+struct Element {
+  const char* name;
+  Index bytes;
+  Index depth;  // the k of one product
+
+  [[nodiscard]] constexpr Index vector() const { return 16 / bytes; }  // in the widest copy
+};
+
+inline constexpr Element kElement = {.name = "Tf32", .bytes = 4, .depth = 8};
+
 // The taps of one stage along one axis. Further blocks of taps have the same pattern, `block_step` on.
 struct AxisTaps {
   std::vector<std::vector<Index>> offsets;  // by phase and tap, from `min_offset`
@@ -47,6 +58,7 @@ struct TileShape {
   [[nodiscard]] bool flat() const { return width == 0; }
   // Accumulator rows lie above each other, and so share fragments across vertical taps.
   [[nodiscard]] bool stacked() const { return !flat() && width <= 64; }
+  [[nodiscard]] Index positions() const { return 64 * rows; }
   [[nodiscard]] bool hopper() const { return family == Family::kWgmma; }
   [[nodiscard]] Index phases() const { return (*taps)[0].phases() * (*taps)[1].phases() * (*taps)[2].phases(); }
   [[nodiscard]] bool merged() const { return (*taps)[0].uniform && (*taps)[1].uniform && (*taps)[2].uniform; }
@@ -55,7 +67,7 @@ struct TileShape {
   // Of a stage. Those of one column differ only in their vertical tap and their phase.
   [[nodiscard]] Index weight_tiles() const;
   [[nodiscard]] Index columns() const;
-  [[nodiscard]] Index weight_bytes() const { return 32 * band_columns() * weight_tiles(); }
+  [[nodiscard]] Index weight_bytes() const { return kElement.bytes * kElement.depth * band_columns() * weight_tiles(); }
 };
 
 // Whether the outputs need no other order than that of the accumulators; see device/drain.cuh.
@@ -83,7 +95,9 @@ struct Tiling : TileShape {
   Index shared_bytes = 0;
   Index blocks_per_multiprocessor = 1;
 
-  [[nodiscard]] Index halo_bytes() const { return round_up(4 * lines[0] * lines[1] * stage_channels * pitch, 128); }
+  [[nodiscard]] Index halo_bytes() const {
+    return round_up(kElement.bytes * lines[0] * lines[1] * stage_channels * pitch, 128);
+  }
   [[nodiscard]] Index tiles_per_sample() const { return counts[0] * counts[1] * counts[2]; }
   [[nodiscard]] Index items(const Lowered& problem) const {
     return ceil_div(problem.batch * tiles_per_sample(), teams) * jobs;
@@ -99,10 +113,18 @@ struct Tiling : TileShape {
 std::optional<Tiling> fit(const Lowered& problem, const Gpu& gpu, const TileShape& shape, Index first_column,
                           Index column_count);
 
-// In tile_cost.cpp: the estimated time of one sweep.
+// The adjacent outputs of one row of a tile.
+struct OutputRun {
+  Index length;
+  Index alignment;  // divides the offset of every run's start and end
+};
+
+OutputRun output_run(const Lowered& problem, const Tiling& tiling);
+
+// In cost.cpp: the estimated time of one launch.
 double estimate_seconds(const Lowered& problem, const Gpu& gpu, const Tiling& tiling);
 
-// In tile_source.cpp. All the tilings have the same channels and taps, so they share their packed weights.
+// In design.cpp. All the tilings have the same channels and taps, so they share their packed weights.
 Design tiled_design(const Lowered& problem, const Gpu& gpu, const std::vector<Tiling>& tilings);
 
 }  // namespace convfuse::cuda

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "cuda/launch/design.h"
-#include "cuda/launch/tiling.h"
+#include "cuda/launch/tiled/tiling.h"
 
 namespace convfuse::cuda {
 namespace {
@@ -68,7 +68,7 @@ class Search {
 
   struct Found {
     double seconds;
-    std::vector<Tiling> sweeps;
+    std::vector<Tiling> tilings;
   };
 
   // The best of each kind of tile, so that timing them tries different things. Cheapest first.
@@ -110,7 +110,7 @@ class Search {
         for (const Index width : {64, 32, 16, 8, 128, 256, 512, 0}) {
           shape.width = width;
           shape.spacing = 1;
-          if (width > 64 * shape.rows || (shape.flat() && (problem_.axes[2].positions() > 240 || y.positions() == 1)))
+          if (width > shape.positions() || (shape.flat() && (problem_.axes[2].positions() > 240 || y.positions() == 1)))
             continue;
           consider(shape);
           shape.spacing = (*shape.taps)[1].step;
@@ -136,12 +136,12 @@ class Search {
     if (body && edge) keep({*body, *edge});
   }
 
-  void keep(std::vector<Tiling> sweeps) {
+  void keep(std::vector<Tiling> tilings) {
     double seconds = 0;
-    for (const Tiling& sweep : sweeps) seconds += estimate_seconds(problem_, gpu_, sweep);
-    const Tiling& main = sweeps.front();
+    for (const Tiling& tiling : tilings) seconds += estimate_seconds(problem_, gpu_, tiling);
+    const Tiling& main = tilings.front();
     Found& kept = best_[{main.channels, main.rows, main.teams, main.width >= 64}];
-    if (kept.sweeps.empty() || seconds < kept.seconds) kept = {seconds, std::move(sweeps)};
+    if (kept.tilings.empty() || seconds < kept.seconds) kept = {seconds, std::move(tilings)};
   }
 
   const Lowered& problem_;
@@ -150,18 +150,18 @@ class Search {
 };
 
 // For example c64-4x64-k8: output channels, rows by columns of positions, and the depth of a stage.
-std::string name_of(const std::vector<Tiling>& sweeps) {
-  const Tiling& tiling = sweeps.front();
-  const Index positions = 64 * tiling.rows;
+std::string name_of(const std::vector<Tiling>& tilings) {
+  const Tiling& tiling = tilings.front();
+  const Index positions = tiling.positions();
   std::string name = "c";
   name += to_string(tiling.channels) + "-";
   name += tiling.flat() ? "flat" + to_string(positions)
                         : to_string(positions / tiling.width) + "x" + to_string(tiling.width);
-  name += "-k" + to_string(8 * tiling.weight_tiles());
+  name += "-k" + to_string(kElement.depth * tiling.weight_tiles());
   if (tiling.folded) name += "-folded";
   if (tiling.hopper()) name += tiling.resident ? "-resident" : "-streamed";
   if (!tiling.hopper() && tiling.teams == 2) name += "-pair";
-  return sweeps.size() > 1 ? name + "-edge" : name;
+  return tilings.size() > 1 ? name + "-edge" : name;
 }
 
 }  // namespace
@@ -171,8 +171,8 @@ std::vector<Proposal> tiled_proposals(const Lowered& problem, const Gpu& gpu, Fa
   if (std::string reason = refusal(problem); !reason.empty()) return {{{prefix, std::move(reason)}}};
   std::vector<Proposal> proposals;
   for (const Search::Found& found : Search(problem, gpu, family).best()) {
-    proposals.push_back({{prefix + "/" + name_of(found.sweeps), "", found.seconds},
-                         [&problem, gpu, sweeps = found.sweeps] { return tiled_design(problem, gpu, sweeps); }});
+    proposals.push_back({{prefix + "/" + name_of(found.tilings), "", found.seconds},
+                         [&problem, gpu, tilings = found.tilings] { return tiled_design(problem, gpu, tilings); }});
   }
   if (proposals.empty()) return {{{prefix, "no tile fits in registers and shared memory"}}};
   return proposals;

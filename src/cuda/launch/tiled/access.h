@@ -1,7 +1,7 @@
 // How a tiling moves its data between global and shared memory.
 #pragma once
 
-#include "cuda/launch/tiling.h"
+#include "cuda/launch/tiled/tiling.h"
 
 namespace convfuse::cuda {
 

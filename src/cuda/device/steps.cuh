@@ -28,7 +28,7 @@ struct Place {
 
 enum class Operand { kNone, kScalar, kChannel };
 
-// kIndex is a step's place in Arguments::operands.
+// kIndex is its slot in Arguments::operands.
 template <typename Operation, Operand kOperand, int kIndex>
 struct Step {
   float held = 0;
@@ -65,7 +65,8 @@ struct TensorStep {
                              float (&y)[kPlaces][kVector]) const {
     const StepOperand& operand = args.operands[kIndex];
     float values[kPlaces][kVector];
-    if (kLikeOutput && kVector > 1 && reinterpret_cast<unsigned long long>(operand.data) % (4 * kVector) == 0) {
+    if (kLikeOutput && kVector > 1 &&
+        reinterpret_cast<unsigned long long>(operand.data) % (kVector * sizeof(float)) == 0) {
 #pragma unroll
       for (int p = 0; p < kPlaces; ++p) {
         ptx::load_or_zero<kVector>(values[p], address(args, channel, places[p]), places[p].exists);
@@ -100,6 +101,8 @@ struct TensorStep {
 
 template <typename... Steps>
 struct Chain : Steps... {
+  static constexpr bool kEmpty = sizeof...(Steps) == 0;
+
   CONVFUSE_INLINE void load(const Arguments& args, const Channel& channel) { (Steps::load(args, channel), ...); }
   CONVFUSE_INLINE void take(const Chain& table, int lane) { (Steps::take(table, lane), ...); }
   template <typename Values>
@@ -130,13 +133,12 @@ struct Folded : Whole {
 };
 
 // The normalisation itself, once the statistics are known.
-template <typename Config>
+template <Offset kGroups, Offset kGroupChannels>
 struct Normalization {
   GroupMoments moments;
 
   CONVFUSE_INLINE void load(const Arguments& args, const Channel& channel) {
-    constexpr Offset kGroupChannels = Config::kAllChannels / Config::kNormGroups;
-    moments = args.group_moments[channel.sample * Config::kNormGroups + channel.index / kGroupChannels];
+    moments = args.group_moments[channel.sample * kGroups + channel.index / kGroupChannels];
   }
   CONVFUSE_INLINE void take(const Normalization& table, int lane) {
     moments = {__shfl_sync(kAllLanes, table.moments.mean, lane),
@@ -151,16 +153,6 @@ struct Normalization {
     }
   }
   static CONVFUSE_INLINE void prefetch(const Arguments&, const Channel&, const Place&) {}
-};
-
-// The first pass ends at the normalisation. A second one convolves again, to sum what follows it.
-enum class Pass { kFirst, kSecond };
-
-template <typename Config, Pass kPass>
-struct Epilogue : Config::Before {};
-
-template <typename Config>
-struct Epilogue<Config, Pass::kSecond> : Chain<typename Config::Before, Normalization<Config>, typename Config::After> {
 };
 
 }  // namespace convfuse::device

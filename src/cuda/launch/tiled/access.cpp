@@ -1,11 +1,10 @@
-#include "cuda/launch/access.h"
+#include "cuda/launch/tiled/access.h"
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
 #include "cuda/launch/rates.h"
-#include "cuda/launch/source.h"
 
 namespace convfuse::cuda {
 namespace {
@@ -34,7 +33,8 @@ std::array<Index, 2> largest_box(const Lowered& problem, const Tiling& tiling) {
   };
   const std::array<Index, 2> box = {adjacent(0) && adjacent(1) ? tiling.lines[0] : 1,
                                     adjacent(1) ? tiling.lines[1] : 1};
-  const bool lands = box == tiling.lines || box[0] * box[1] * tiling.stage_channels * tiling.pitch % 32 == 0;
+  const bool lands =
+      box == tiling.lines || box[0] * box[1] * tiling.stage_channels * tiling.pitch * kElement.bytes % 128 == 0;
   return lands ? box : std::array<Index, 2>{};
 }
 
@@ -62,11 +62,12 @@ CopyLanes arrange_lanes(const Tiling& tiling, Index vector, bool channels_adjace
 }  // namespace
 
 double CopyLanes::instructions() const {
-  return static_cast<double>(line_rounds) * (kLineInstructions + static_cast<double>(copies) * kCopyInstructions);
+  return static_cast<double>(line_rounds) *
+         (rates().line_instructions + static_cast<double>(copies) * rates().copy_instructions);
 }
 
 double CopyLanes::cycles() const {
-  return static_cast<double>(line_rounds) * (kLineCycles + static_cast<double>(copies) * kCopyCycles);
+  return static_cast<double>(line_rounds) * (rates().line_cycles + static_cast<double>(copies) * rates().copy_cycles);
 }
 
 Access::Access(const Lowered& problem, const Tiling& tiling, bool aligned) {
@@ -76,10 +77,11 @@ Access::Access(const Lowered& problem, const Tiling& tiling, bool aligned) {
 
 void Access::choose_loads(const Lowered& problem, const Tiling& tiling, bool aligned) {
   const Strides& input = problem.input;
-  if (aligned && input.spatial[2] == 1 && every_outer_stride(problem, [](Index stride) { return stride % 4 == 0; })) {
-    load_vector = 4;
+  if (aligned && input.spatial[2] == 1 &&
+      every_outer_stride(problem, [](Index stride) { return stride % kElement.vector() == 0; })) {
+    load_vector = kElement.vector();
     if (tiling.hopper()) box_lines = largest_box(problem, tiling);
-    ragged_rows = !tma() && problem.axes[2].input_size % 4 != 0;
+    ragged_rows = !tma() && problem.axes[2].input_size % kElement.vector() != 0;
   } else {
     channels_adjacent = input.channel == 1 && problem.in_channels > 1;
   }
@@ -91,12 +93,11 @@ void Access::choose_stores(const Lowered& problem, const Tiling& tiling, bool al
     if (aligned && problem.out_channels % 2 == 0) store_vector = 2;
     return;
   }
-  const Axis& x = problem.axes[2];
-  const Index first_output = (x.first_position() + tiling.first_column) * x.output_step - x.crop;
-  const Index run = (tiling.flat() ? tiling.column_count : tiling.width) * x.output_step;
-  const Index common = std::gcd(std::gcd(first_output, run), std::gcd(x.output_size, 2 * tiling.rows * x.output_step));
-  if (aligned) store_vector = static_cast<int>(std::gcd(common, 4));
-  aligns_rows = !tiling.flat() && x.output_step > 1 && run >= 256 && store_vector < 4;
+  const Index step = problem.axes[2].output_step;
+  const OutputRun run = output_run(problem, tiling);
+  const Index lane_outputs = tiling.positions() * step / 32;
+  if (aligned) store_vector = static_cast<int>(std::gcd(std::gcd(run.alignment, lane_outputs), kElement.vector()));
+  aligns_rows = !tiling.flat() && step > 1 && run.length >= 256 && store_vector < kElement.vector();
 }
 
 }  // namespace convfuse::cuda

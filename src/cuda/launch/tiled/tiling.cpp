@@ -1,10 +1,10 @@
-#include "cuda/launch/tiling.h"
+#include "cuda/launch/tiled/tiling.h"
 
 #include <algorithm>
 #include <numeric>
 #include <set>
 
-#include "cuda/launch/source.h"
+#include "cuda/launch/passes.h"
 
 namespace convfuse::cuda {
 namespace {
@@ -17,7 +17,7 @@ constexpr Index kBarrierBytes = 512;
 
 // The rows of positions that one tile touches.
 Index tile_rows(const Tiling& tiling) {
-  const Index positions = 64 * tiling.rows;
+  const Index positions = tiling.positions();
   return tiling.flat() ? (positions + tiling.column_count - 2) / tiling.column_count + 1 : positions / tiling.width;
 }
 
@@ -28,12 +28,13 @@ void place_halo(const Lowered& problem, Tiling& tiling) {
   tiling.line_steps = {std::max<Index>(z.step, 1), std::max<Index>(std::gcd(rows > 1 ? row_step : 0, y.step), 1)};
   tiling.lines = {z.span / tiling.line_steps[0] + 1, ((rows - 1) * row_step + y.span) / tiling.line_steps[1] + 1};
 
-  // Lines start at a multiple of 4 inputs, and so up to 3 before the first tap.
+  // Lines start at a whole vector of inputs, and so up to one less than that before the first tap.
+  constexpr Index kVector = kElement.vector();
   const Axis& axis = problem.axes[2];
   const Index start = (axis.first_position() + tiling.first_column) * axis.input_step + x.min_offset;
-  const Index shift = x.blocks == 1 || x.block_step % 4 == 0 ? start & 3 : 3;
+  const Index shift = x.blocks == 1 || x.block_step % kVector == 0 ? start & (kVector - 1) : kVector - 1;
   const Index width = tiling.flat() ? tiling.column_count : tiling.width;
-  tiling.halo_width = round_up(shift + (width - 1) * axis.input_step + x.span + 1, 4);
+  tiling.halo_width = round_up(shift + (width - 1) * axis.input_step + x.span + 1, kVector);
   tiling.pitch = round_up(tiling.halo_width - 8, 16) + 8;
   if (tiling.flat()) tiling.halo_width = tiling.pitch;  // so that fewer widths need a kernel of their own
 
@@ -46,7 +47,8 @@ void place_halo(const Lowered& problem, Tiling& tiling) {
 Index drain_bytes(const Lowered& problem, const Tiling& tiling) {
   if (drains_from_registers(problem)) return 0;
   const Index planes = (*tiling.taps)[0].phases() * (*tiling.taps)[1].phases();
-  return 32 * (planes * 64 * tiling.rows * problem.axes[2].output_step + 4);
+  const Index channel_floats = planes * tiling.positions() * problem.axes[2].output_step + 4;
+  return 8 * channel_floats * Index{sizeof(float)};
 }
 
 // As many blocks as registers allow hide each other's waits better than a deeper pipeline would.
@@ -99,7 +101,14 @@ bool allocate_wgmma(const Lowered& problem, const Gpu& gpu, Tiling& tiling) {
 }  // namespace
 
 bool drains_from_registers(const Lowered& problem) {
-  return problem.epilogue.reduction || stores_channels_last(problem);
+  return !stores_convolution(problem) || stores_channels_last(problem);
+}
+
+OutputRun output_run(const Lowered& problem, const Tiling& tiling) {
+  const Axis& x = problem.axes[2];
+  const Index first = (x.first_position() + tiling.first_column) * x.output_step - x.crop;
+  const Index length = (tiling.flat() ? tiling.column_count : tiling.width) * x.output_step;
+  return {.length = length, .alignment = std::gcd(std::gcd(first, length), x.output_size)};
 }
 
 AxisTaps::AxisTaps(const Axis& axis, Index block_count) : min_offset(axis.min_offset()), blocks(block_count) {
@@ -122,10 +131,12 @@ AxisTaps::AxisTaps(const Axis& axis, Index block_count) : min_offset(axis.min_of
 Index TileShape::weight_tiles() const {
   const auto& [z, y, x] = *taps;
   if (folded) return columns() * y.distinct;
-  return z.total * y.total * x.total / (merged() ? phases() : 1) * stage_channels / 8;
+  return z.total * y.total * x.total / (merged() ? phases() : 1) * stage_channels / kElement.depth;
 }
 
-Index TileShape::columns() const { return ceil_div((*taps)[0].distinct * (*taps)[2].distinct * stage_channels, 8); }
+Index TileShape::columns() const {
+  return ceil_div((*taps)[0].distinct * (*taps)[2].distinct * stage_channels, kElement.depth);
+}
 
 std::optional<Tiling> fit(const Lowered& problem, const Gpu& gpu, const TileShape& shape, Index first_column,
                           Index column_count) {
@@ -133,7 +144,7 @@ std::optional<Tiling> fit(const Lowered& problem, const Gpu& gpu, const TileShap
   if (shape.accumulators() > kMaxAccumulators || instructions > kMaxStageInstructions) return {};
   Tiling tiling{shape, first_column, column_count};
   const Index height = problem.axes[1].positions();
-  tiling.counts = {problem.axes[0].positions(), ceil_div(height * column_count, 64 * shape.rows), 1};
+  tiling.counts = {problem.axes[0].positions(), ceil_div(height * column_count, shape.positions()), 1};
   if (!shape.flat()) {
     tiling.counts[1] = ceil_div(height, shape.spacing * tile_rows(tiling)) * shape.spacing;
     tiling.counts[2] = ceil_div(column_count, shape.width);

@@ -1,0 +1,24 @@
+// The host side of device/steps.cuh: a pass's steps as a type.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/lowering.h"
+
+namespace convfuse::cuda {
+
+// Steps that a kernel applies as one. Shifts or scales that follow each other are `whole`: see device::Folded.
+struct StepRun {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::optional<Pointwise> whole;
+};
+
+std::vector<StepRun> fold(const std::vector<Pointwise>& steps);
+
+// A device::Chain.
+std::string chain_type(const Lowered& problem, const std::vector<Pointwise>& steps);
+
+}  // namespace convfuse::cuda
