@@ -17,7 +17,7 @@
 
 #include "convfuse/convfuse.h"
 #include "core/operations.h"
-#include "cpu/peak.h"
+#include "cpu/machine/peak.h"
 
 namespace nb = nanobind;
 using namespace nb::literals;

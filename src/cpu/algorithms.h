@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/backend.h"
-#include "cpu/target.h"
+#include "cpu/machine/target.h"
 
 namespace convfuse::cpu {
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "cpu/algorithms.h"
-#include "cpu/parallel.h"
+#include "cpu/machine/parallel.h"
 
 namespace convfuse::cpu {
 namespace {

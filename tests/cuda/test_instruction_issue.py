@@ -3,7 +3,7 @@
 import instruction_issue
 import machine_code
 import pytest
-from cuda_plans import case_of, ranking, convolutions
+from cuda_plans import case_of, convolutions, ranking
 from gpusim import cases
 from gpusim.backend import Setup
 

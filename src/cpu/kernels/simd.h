@@ -11,7 +11,7 @@
 #include <immintrin.h>
 #endif
 
-#include "cpu/kernels.h"
+#include "cpu/kernels/kernels.h"
 
 #define CONVFUSE_INLINE inline __attribute__((always_inline))
 #define CONVFUSE_LAMBDA __attribute__((always_inline))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cpu/kernels/sweep.h"
-#include "cpu/winograd_points.h"
+#include "cpu/transform/winograd_points.h"
 
 namespace convfuse::cpu::CONVFUSE_ISA {
 

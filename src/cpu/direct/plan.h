@@ -1,0 +1,44 @@
+// Chooses the blocks of the direct algorithm, and estimates its cost.
+#pragma once
+
+#include "cpu/driver/blocked.h"
+#include "cpu/driver/summation.h"
+#include "cpu/input/staging.h"
+
+namespace convfuse::cpu {
+
+struct DirectAxis {
+  Index outputs = 1;  // in a block
+  Index blocks = 1;
+  Window window;            // around the input of the block's first position
+  Index position_step = 1;  // within the window
+  bool skips_padding = false;
+};
+
+struct DirectPlan {
+  // If depthwise, the groups are the output channels of one group, which has one input channel.
+  Lowered problem;
+  bool depthwise = false;
+  Index channels = 0;  // that a block reads at a time: a group's, or if depthwise a panel's
+  Panels panels;
+  std::array<DirectAxis, 3> axes;
+  bool in_place = false;         // the input is channels-last, and is read without staging
+  bool packs_in_blocks = false;  // the weights are used so few times that each block packs its own
+  bool may_store_tiles = false;  // every output is one product, in whole vectors of a channels-last tensor
+  Partition partition;
+
+  DirectPlan(Lowered lowered, const Target& target, bool as_depthwise);
+
+  [[nodiscard]] Index block_pixels() const { return axes[0].outputs * axes[1].outputs * axes[2].outputs; }
+
+ private:
+  void choose_blocks(const Target& target);
+  void set_outputs(int index, Index outputs);
+  void choose_borders(const Target& target);
+  void estimate(const Target& target);
+  [[nodiscard]] double staged_pixels() const;
+  [[nodiscard]] double staging_cycles(const Target& target) const;
+  [[nodiscard]] Index positions(int index) const;
+};
+
+}  // namespace convfuse::cpu

@@ -1,0 +1,57 @@
+// Collects the cache lines that a block will soon need, for a product to fetch while it multiplies.
+// Blocks touch hundreds of short rows, which the hardware's prefetchers do not follow.
+#pragma once
+
+#include <cstdint>
+
+#include "cpu/machine/target.h"
+
+namespace convfuse::cpu {
+
+class Prefetcher {
+ public:
+  static constexpr Index kCapacity = 2048;
+
+  explicit Prefetcher(PrefetchQueue::Range* storage) : storage_(storage), end_(storage) {}
+
+  void clear() {
+    end_ = storage_;
+    lines_ = 0;
+  }
+
+  // A rectangle of elements, of which one side should be dense. Rows past the capacity are dropped.
+  void add(const float* first, Index rows, Index row_step, Index columns, Index column_step) {
+    if (rows > 1 && (columns == 1 || row_step < column_step)) {
+      std::swap(rows, columns);
+      std::swap(row_step, column_step);
+    }
+    if (column_step > kLineFloats && columns > 1) return;
+    Index length = (columns - 1) * column_step + 1;
+    if (row_step < length + kLineFloats) {
+      length += (rows - 1) * row_step;
+      rows = 1;
+    }
+    for (Index row = 0; row < rows && end_ != storage_ + kCapacity && lines_ < kMostLines; ++row) {
+      const float* from = first + row * row_step;
+      const auto before = static_cast<Index>(reinterpret_cast<std::uintptr_t>(from) / kFloat % kLineFloats);
+      *end_ = {from - before, std::min((before + length - 1) / kLineFloats + 1, kMostLines)};
+      lines_ += end_++->lines;
+    }
+  }
+
+  // Spreads the lines over this many register tiles and rows.
+  PrefetchQueue* spread(Index steps) {
+    queue_ = {.range = storage_, .end = end_, .per_step = lines_ / std::max<Index>(steps, 1) + 1};
+    return &queue_;
+  }
+
+ private:
+  static constexpr Index kMostLines = 6144;  // more would push each other out of the cache
+
+  PrefetchQueue::Range* storage_;
+  PrefetchQueue::Range* end_;
+  Index lines_ = 0;
+  PrefetchQueue queue_;
+};
+
+}  // namespace convfuse::cpu

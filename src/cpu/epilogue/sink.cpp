@@ -1,0 +1,265 @@
+#include "cpu/epilogue/sink.h"
+
+#include <algorithm>
+
+namespace convfuse::cpu {
+namespace {
+
+// The stride from one pixel to the next, if it is the same everywhere, and otherwise -1.
+Index pixel_stride(const Lowered& problem, const Strides& strides) {
+  Index step = -1;
+  Index pixels = 1;
+  for (int axis = 2; axis >= 0; --axis) {
+    const Index size = problem.axes[axis].output_size;
+    if (size == 1) continue;
+    if (step < 0) step = strides.spatial[axis];
+    if (strides.spatial[axis] != step * pixels) return -1;
+    pixels *= size;
+  }
+  return step < 0 ? 1 : step;
+}
+
+Index offset_of(const Strides& strides, const Channels& channels) {
+  return channels.sample * strides.batch + channels.first * strides.channel;
+}
+
+}  // namespace
+
+Sink::Sink(const Destination& destination, float* scratch)
+    : to_(destination),
+      kernels_(*destination.kernels),
+      buffer_(scratch),
+      operands_(scratch + kBufferFloats),
+      channel_rows_(to_.output != nullptr &&
+                    (to_.problem->output.channel != 1 || to_.problem->all_out_channels() == 1)),
+      only_stores_(to_.moments == nullptr && to_.program->stages().empty()) {}
+
+Sink::~Sink() {
+  if (to_.stream) kernels_.fence();
+}
+
+// Calls `body(offset, step, done, count)` for each stretch of the pixels that is evenly spaced in a tensor.
+template <typename Body>
+void Sink::for_each_line(const Strides& strides, Index pixel, Index length, Body body) const {
+  if (const Index step = pixel_stride(*to_.problem, strides); step >= 0) {
+    body(pixel * step, step, 0, length);
+    return;
+  }
+  const Index width = to_.problem->axes[2].output_size;
+  const Index height = to_.problem->axes[1].output_size;
+  for (Index done = 0; done < length;) {
+    const Index row = (pixel + done) / width;
+    const Index x = (pixel + done) % width;
+    const Index count = std::min(length - done, width - x);
+    const auto& steps = strides.spatial;
+    body(row / height * steps[0] + row % height * steps[1] + x * steps[2], steps[2], done, count);
+    done += count;
+  }
+}
+
+void Sink::expect(const Channels& channels, std::span<const Piece> pieces, Prefetcher& prefetcher) const {
+  if (!to_.prefetch) return;
+  const auto add = [&](const float* tensor, const Strides& strides) {
+    for (const Piece& piece : pieces) {
+      for_each_line(strides, piece.pixel, piece.length, [&](Index offset, Index step, Index, Index count) {
+        prefetcher.add(tensor + offset_of(strides, channels) + offset, channels.count, strides.channel, count, step);
+      });
+    }
+  };
+  for (const Program::Stage& stage : to_.program->stages()) {
+    if (stage.arguments.operand_varies) add(to_.call->operands[stage.step->slot].data, stage.step->strides);
+  }
+  if (to_.program->store().residual != nullptr) add(to_.program->store().residual, to_.problem->output);
+  if (to_.output != nullptr && !to_.stream) add(to_.output, to_.problem->output);
+}
+
+void Sink::put_pixels(const Channels& channels, float* values, Index pitch, std::span<const Piece> pieces) {
+  if (channel_rows_) {
+    const auto fits = [&](const Piece& piece) {
+      return piece.from == Piece::kZeros || (!to_.stream && piece.length >= 3 * kernels_.lanes);
+    };
+    if (only_stores_ && std::ranges::all_of(pieces, fits)) {
+      for (const Piece& piece : pieces) {
+        const bool zeros = piece.from == Piece::kZeros;
+        kernels_.store(aimed(channels, piece.pixel,
+                             {.form = zeros ? Store::Form::kConstantRows : Store::Form::kTransposed,
+                              .values = zeros ? values : values + piece.from * pitch,
+                              .pitch = zeros ? 0 : pitch,
+                              .rows = channels.count,
+                              .columns = piece.length}));
+      }
+      return;
+    }
+    for (Index first = 0; first < channels.count; first += kernels_.lanes) {
+      const Index count = std::min(kernels_.lanes, channels.count - first);
+      put_as_rows({channels.sample, channels.first + first, count}, values + first, pitch, pieces);
+    }
+    return;
+  }
+  const Index most = kBufferFloats / pitch;
+  for (const Piece& piece : pieces) {
+    for (Index done = 0; done < piece.length; done += most) {
+      const Index rows = std::min(most, piece.length - done);
+      const bool zeros = piece.from == Piece::kZeros;
+      if (zeros) std::fill_n(buffer_, rows * pitch, 0.0F);
+      float* data = zeros ? buffer_ : values + (piece.from + done) * pitch;
+      finish(channels, {data, pitch, rows, channels.count, false}, piece.pixel + done);
+    }
+  }
+}
+
+// Transposes pieces into one row for each channel, joining those that are adjacent in the output.
+void Sink::put_as_rows(const Channels& channels, const float* values, Index pitch, std::span<const Piece> pieces) {
+  const Index capacity = kBufferFloats / kernels_.lanes - 3 * kLineFloats;
+  for (auto piece = pieces.begin(); piece != pieces.end();) {
+    const Piece first = *piece;
+    const auto joined = piece++;
+    Index length = first.length;
+    while (piece != pieces.end() && piece->pixel == first.pixel + length && length + piece->length <= capacity) {
+      length += piece++->length;
+    }
+    const Index part = length <= capacity ? length : even_part(length, capacity);
+    for (Index done = 0; done < length; done += part) {
+      const Index count = std::min(part, length - done);
+      Values rows{.data = buffer_, .rows = channels.count, .columns = count};
+      rows.pitch = odd_lines(rows.columns + kernels_.lanes - 1);
+
+      if (piece - joined == 1) {
+        transpose(values, pitch, {first.from == Piece::kZeros ? first.from : first.from + done, 0, rows.columns}, rows,
+                  0);
+      } else {
+        for (const Piece& each : std::span(joined, piece))
+          transpose(values, pitch, each, rows, each.pixel - first.pixel);
+      }
+      finish(channels, rows, first.pixel + done);
+    }
+  }
+}
+
+void Sink::transpose(const float* values, Index pitch, const Piece& piece, const Values& rows, Index column) const {
+  if (piece.from == Piece::kZeros) {
+    for (Index row = 0; row < rows.rows; ++row) std::fill_n(rows.data + row * rows.pitch + column, piece.length, 0.0F);
+  } else {
+    kernels_.copy({.from = values + piece.from * pitch,
+                   .from_row = 1,
+                   .from_column = pitch,
+                   .to = rows.data + column,
+                   .to_row = rows.pitch,
+                   .rows = rows.rows,
+                   .columns = piece.length,
+                   .spill = true});
+  }
+}
+
+void Sink::put_rows(Index sample, Index channel, const Values& rows, Index pixel, Index output_width) {
+  const Channels one{sample, channel, 1};
+  const bool whole = rows.columns == output_width;
+  if (only_stores_ && to_.problem->output.spatial[2] == 1 && (!whole || rows.columns >= kernels_.lanes)) {
+    kernels_.store(aimed(one, pixel,
+                         {.form = Store::Form::kOneChannel,
+                          .values = rows.data,
+                          .pitch = rows.pitch,
+                          .output_row = output_width,
+                          .rows = rows.rows,
+                          .columns = rows.columns}));
+    return;
+  }
+  constexpr Index kMost = kBufferFloats / 3;
+  const Index at_once = whole ? kMost / rows.columns : 1;
+  for (Index row = 0; row < rows.rows; row += std::max<Index>(at_once, 1)) {
+    float* data = rows.data + row * rows.pitch;
+    Index length = rows.columns;
+    if (at_once > 1) {
+      const Index count = std::min(at_once, rows.rows - row);
+      kernels_.copy({data, rows.pitch, 1, buffer_, length, count, length});
+      data = buffer_;
+      length *= count;
+    }
+    for (Index done = 0; done < length; done += kMost) {
+      finish(one, {data + done, kMost, 1, std::min(kMost, length - done), true}, pixel + row * output_width + done);
+    }
+  }
+}
+
+void Sink::revisit(const Channels& channels, Index pixel, Index length) {
+  constexpr Index kMostFloats = kBufferFloats / 3;
+  const Index most_channels = channel_rows_ ? 1 : kMostFloats;
+  for (Index first = 0; first < channels.count; first += most_channels) {
+    const Channels some{channels.sample, channels.first + first, std::min(most_channels, channels.count - first)};
+    const Index pitch = channel_rows_ ? kMostFloats : round_up(some.count, kernels_.lanes);
+    const Index most_pixels = channel_rows_ ? kMostFloats : kMostFloats / pitch;
+    for (Index done = 0; done < length; done += most_pixels) {
+      const Index count = std::min(most_pixels, length - done);
+      const Values values{buffer_, pitch, channel_rows_ ? 1 : count, channel_rows_ ? count : some.count, channel_rows_};
+      gather(to_.output, to_.problem->output, some, values, pixel + done);
+      finish(some, values, pixel + done);
+    }
+  }
+}
+
+void Sink::finish(const Channels& channels, const Values& values, Index pixel) {
+  apply(channels, values, pixel);
+  if (to_.output != nullptr) store(channels, values, pixel);
+}
+
+void Sink::apply(const Channels& channels, const Values& values, Index pixel) {
+  const Index table = to_.program->table_offset(channels.sample, channels.first);
+  for (const Program::Stage& stage : to_.program->stages()) {
+    StageArguments arguments = stage.arguments;
+    arguments.scale += table;
+    arguments.shift += table;
+    if (arguments.operand_varies) {
+      Values operands = values;
+      arguments.operand = operands.data = operands_;
+      gather(to_.call->operands[stage.step->slot].data, stage.step->strides, channels, operands, pixel);
+    } else if (stage.step != nullptr) {
+      arguments.operand += table;
+    }
+    kernels_.apply(values, arguments);
+  }
+  if (to_.moments != nullptr) {
+    const Index row = channels.sample * to_.lots + lot_;
+    kernels_.add_moments(values, to_.moments + row * to_.problem->all_out_channels() + channels.first);
+  }
+}
+
+void Sink::gather(const float* tensor, const Strides& strides, const Channels& channels, const Values& to,
+                  Index pixel) const {
+  const float* from = tensor + offset_of(strides, channels);
+  const Index length = to.channel_rows ? to.columns : to.rows;
+  for_each_line(strides, pixel, length, [&](Index offset, Index step, Index done, Index count) {
+    if (to.channel_rows) {
+      kernels_.copy({from + offset, strides.channel, step, to.data + done, to.pitch, channels.count, count});
+    } else {
+      kernels_.copy({from + offset, step, strides.channel, to.data + done * to.pitch, to.pitch, count, channels.count});
+    }
+  });
+}
+
+Store Sink::aimed(const Channels& channels, Index pixel, Store job) const {
+  const Strides& strides = to_.problem->output;
+  const Store& common = to_.program->store();
+  const Index table = to_.program->table_offset(channels.sample, channels.first);
+  const Index place = offset_of(strides, channels) + pixel * strides.spatial[2];
+  job.output = to_.output + place;
+  if (job.output_row == 0) job.output_row = job.form == Store::Form::kPixelRows ? strides.spatial[2] : strides.channel;
+  job.scale = common.scale + table;
+  job.shift = common.shift + table;
+  job.residual = common.residual == nullptr ? nullptr : common.residual + place;
+  job.low = common.low;
+  job.high = common.high;
+  job.stream = to_.stream;
+  return job;
+}
+
+void Sink::store(const Channels& channels, const Values& values, Index pixel) const {
+  Store job{.values = values.data, .pitch = values.pitch, .rows = values.rows, .columns = values.columns};
+  if (!values.channel_rows) {
+    job.form = Store::Form::kPixelRows;
+  } else if (to_.problem->output.spatial[2] != 1) {  // one channel of a channels-last output
+    job = {.form = Store::Form::kPixelRows, .values = values.data, .pitch = 1, .rows = values.columns, .columns = 1};
+  }
+  kernels_.store(aimed(channels, pixel, job));
+}
+
+}  // namespace convfuse::cpu

@@ -1,0 +1,25 @@
+// Combines the workers' partial sums, in double and in a fixed order.
+#pragma once
+
+#include "cpu/epilogue/program.h"
+
+namespace convfuse::cpu {
+
+// Moments of the results, as [sample][lot][channel].
+struct PartialMoments {
+  const Lowered& problem;
+  Moments* moments;
+  Index lots;
+
+  void clear() const;
+  // Adds each sample's later lots to its first. The functions below read only that one.
+  void combine() const;
+  // Writes [sample][group].
+  void describe_groups(Distribution* distributions) const;
+  // Makes them the moments that the values would have after `steps`, which only scale and shift.
+  void follow(const Steps& steps, const StepInputs& inputs) const;
+  // Writes the result of the problem's reduction.
+  void reduce(float* output) const;
+};
+
+}  // namespace convfuse::cpu

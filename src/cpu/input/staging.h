@@ -1,0 +1,75 @@
+// Copies the inputs that a block needs into scratch memory, as [depth][height][width][channel], with padding as zeros.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "cpu/driver/prefetch.h"
+
+namespace convfuse::cpu {
+
+using Triple = std::array<Index, 3>;  // depth, height, width
+
+// The coordinates along one axis that a block needs, relative to its origin. They are staged side by side, so the gaps
+// that a large dilation or stride leaves cost nothing.
+class Window {
+ public:
+  struct Run {
+    Index offset = 0;
+    Index length = 0;
+    Index place = 0;  // of its first element when staged
+  };
+
+  // Offsets must ascend. A run that touches or overlaps the last one joins it.
+  void add(Index offset, Index length);
+  [[nodiscard]] const std::vector<Run>& runs() const { return runs_; }
+  [[nodiscard]] Index size() const { return runs_.empty() ? 0 : runs_.back().place + runs_.back().length; }
+  [[nodiscard]] Index place_of(Index offset) const;
+
+ private:
+  std::vector<Run> runs_;
+};
+
+// Some input channels of one sample, around an origin.
+struct Source {
+  const float* data = nullptr;  // the first channel's first pixel
+  Index channels = 0;
+  Triple origin = {};
+};
+
+class Stager {
+ public:
+  Stager() = default;
+  // Padding is left unwritten along the axes that are not `padded`.
+  Stager(const Lowered& problem, const Target& target, std::array<Window, 3> windows, Index pixel_pitch,
+         std::array<bool, 3> padded);
+
+  [[nodiscard]] const Triple& pitches() const { return pitches_; }
+  [[nodiscard]] Triple pixels() const { return {windows_[0].size(), windows_[1].size(), windows_[2].size()}; }
+  [[nodiscard]] Index floats() const { return windows_[0].size() * pitches_[0]; }
+
+  void stage(const Source& source, float* to) const;
+  // Queues the memory that `stage` would read.
+  void expect(const Source& source, Prefetcher& prefetcher) const;
+
+ private:
+  template <typename Inside, typename Outside>
+  void for_each_row(const Triple& origin, Inside inside, Outside outside) const;
+
+  const Kernels* kernels_ = nullptr;
+  std::array<Window, 3> windows_;
+  Triple sizes_ = {};
+  Strides input_;
+  Triple pitches_ = {};
+  std::array<bool, 3> padded_ = {};
+  bool whole_rows_ = false;  // consecutive rows are one run of pixels, both in the input and when staged
+  bool prefetch_ = false;
+};
+
+// Whether the input is too large to be in the cores' caches.
+bool input_needs_prefetch(const Lowered& problem, const Target& target);
+
+// The channels to prefetch during one of `count` steps, so that each step has about the same number of lines.
+Share channel_share(const Lowered& problem, Index channels, Index step, Index steps);
+
+}  // namespace convfuse::cpu

@@ -1,0 +1,245 @@
+// The algorithm for channels-first layers in which each output has one tap: 1x1 kernels, and transposed ones as large
+// as their stride. They multiply too little for each value to afford the direct algorithm's two transpositions.
+//
+// It is a matrix product of the weights, with a row for each output channel and phase, and strips of input pixels.
+// A block is some strips of some rows at one depth. The last strip of a row overlaps the one before it.
+#include <algorithm>
+#include <cmath>
+
+#include "cpu/algorithms.h"
+#include "cpu/driver/blocked.h"
+
+namespace convfuse::cpu {
+namespace {
+
+constexpr Index kMostDepth = 4096;  // the whole sum is taken at once
+constexpr Index kMostPhases = 512;
+// In a block. The least is what it takes to hide the reading of weights.
+constexpr Index kLeastStrips = 4;
+constexpr Index kMostStrips = 64;
+
+struct StripPlan {
+  Index strip = 0;  // pixels
+  Index phases = 1;
+  Index row_blocks = 1;  // that each row is cut into
+  Index block_rows = 1;
+  Index block_strips = 1;  // at most, in each row
+  Index tiles = 1;         // that the rows of weights are cut into
+  bool packs = false;
+  Partition partition;
+
+  StripPlan(const Lowered& problem, const Target& target) : strip(kStripVectors * target.lanes()) {
+    const auto& [depth, height, width] = problem.axes;
+    phases = depth.output_step * height.output_step * width.output_step;
+    const Index whole_strips = width.positions() / strip;
+    const Index all_rows = problem.batch * problem.groups * depth.positions() * height.positions();
+    const Index fit = target.core_cache / 3 / (problem.in_channels * strip * kFloat);
+    const Index budget =
+        std::clamp<Index>(std::min(fit, ceil_div(all_rows * whole_strips, target.threads)), kLeastStrips, kMostStrips);
+    row_blocks = ceil_div(whole_strips, budget + budget / 2);
+    if (all_rows * row_blocks < 4 * target.threads && all_rows % target.threads != 0) {
+      row_blocks = std::min(round_up(row_blocks, target.threads), std::max(row_blocks, whole_strips / 4));
+    }
+    block_strips = ceil_div(whole_strips, row_blocks) + 1;
+    if (row_blocks == 1) block_rows = even_part(height.positions(), budget / whole_strips);
+    const Index rows = problem.out_channels * phases;
+    tiles = ceil_div(rows, target.kernels->tile_pixels[kStripVectors - 1]);
+    packs = phases > 1 || (problem.weight.in_channel != 1 && problem.in_channels > 1);
+
+    partition = {.groups = problem.groups,
+                 .blocks = depth.positions() * ceil_div(height.positions(), block_rows) * row_blocks};
+    const Index blocks = partition.all_blocks(problem.batch);
+    partition.share_out(problem.batch, tiles, target.threads);
+    const auto strips = real(all_rows * ceil_div(width.positions(), strip));
+    const auto sum = real(problem.in_channels);
+    const double vectors = real(std::max<Index>(round_up(rows, 2), 4) * kStripVectors);
+    const double weights = real(rows) * sum;
+    partition.cycles =
+        strips * (vectors * (sum * kMultiplyCycles * 1.04 + 4) +
+                  sum * kStripVectors * kStagingCycles * real(std::min(partition.parts, target.threads))) +
+        real(blocks) * (500 + real(tiles) * 120 + weights / 16) +
+        (packs && !target.prepacked ? weights * real(problem.groups) * 2 : 0);
+  }
+};
+
+std::string refusal_of(const Lowered& problem, const Target& target) {
+  Index phases = 1;
+  for (const Axis& axis : problem.axes) {
+    const bool fills = axis.kernel_size == axis.output_step && std::ssize(axis.phases) == axis.output_step;
+    const bool inside = (axis.positions() - 1) * axis.input_step < axis.input_size;
+    if (!fills || !inside || axis.crop != 0 || axis.min_offset() != 0 || axis.output_size % axis.output_step != 0) {
+      return "it needs exactly one tap for each output, and no padding";
+    }
+    phases = std::min(phases * std::min(axis.output_step, kMostPhases + 1), kMostPhases + 1);
+  }
+  const Axis& width = problem.axes[2];
+  const Index step = std::min<Index>(width.input_step, 3) * problem.input.spatial[2];
+  if (problem.output.spatial[2] != 1 || step < 1 || step > 2) return "it needs channels-first rows";
+  if (width.output_step > 2 || phases > kMostPhases) return "there are too many phases";
+  if (width.positions() < kStripVectors * target.lanes()) return "the rows are shorter than a register tile";
+  if (problem.in_channels > kMostDepth) return "there are too many input channels";
+  return {};
+}
+
+// Where a block lies in its image.
+struct Geometry {
+  Index input = 0;  // offset
+  Index pixel = 0;  // its first output
+  Index rows = 0;
+  Index columns = 0;
+  Index strips = 0;
+};
+
+class StripKernel final : public BlockedKernel {
+ public:
+  StripKernel(const Request& request, const StripPlan& plan)
+      : BlockedKernel(request.whole, request.target),
+        problem_(request.problem),
+        plan_(plan),
+        rows_(problem_.out_channels * plan.phases),
+        strip_pitch_(odd_lines(problem_.in_channels * plan.strip)),
+        result_pitch_(plan.block_strips * plan.strip * problem_.axes[2].output_step) {
+    const auto& [depth, height, width] = problem_.axes;
+    for (const Phase& z : depth.phases) {
+      for (const Phase& y : height.phases) {
+        for (const Phase& x : width.phases) {
+          const auto& strides = problem_.weight.kernel;
+          phases_.push_back({z.first_kernel * strides[0] + y.first_kernel * strides[1] + x.first_kernel * strides[2],
+                             (z.residue * height.output_size + y.residue) * width.output_size});
+        }
+      }
+    }
+    const Index strips = plan.block_rows * plan.block_strips;
+    strips_ = scratch_.reserve<Pixel>(strips);
+    staged_ = scratch_.reserve<float>(strips * strip_pitch_);
+    results_ = scratch_.reserve<float>(kMaxStripRows * plan.block_rows * result_pitch_);
+    const Index jobs = plan.packs ? problem_.groups * plan.phases : 0;
+    finish_setup(plan.partition, jobs * problem_.out_channels * problem_.in_channels, jobs);
+  }
+
+  [[nodiscard]] std::string packed_format() const override { return plan_.packs ? "strips" : ""; }
+
+ private:
+  // Packed weights are [group][output channel][phase][input channel].
+  void pack_job(const float* weight, Index job, float* packed, std::byte* /*scratch*/) const override {
+    const Index group = job / plan_.phases;
+    const Index phase = job % plan_.phases;
+    const WeightStrides& strides = problem_.weight;
+    const Index inputs = problem_.in_channels;
+    kernels_.copy({weight + group * strides.group + phases_[phase].input, strides.out_channel, strides.in_channel,
+                   packed + (group * rows_ + phase) * inputs, plan_.phases * inputs, problem_.out_channels, inputs});
+  }
+
+  [[nodiscard]] Index input_step(int index) const {
+    return problem_.axes[index].positions() > 1 ? problem_.axes[index].input_step * problem_.input.spatial[index] : 0;
+  }
+  // In pixels, between the outputs of consecutive rows of positions.
+  [[nodiscard]] Index output_row() const { return problem_.axes[1].output_step * problem_.axes[2].output_size; }
+
+  // Strips are given their places in rows that are `row_pitch` apart.
+  Geometry lay_out(Index block, Index row_pitch, Pixel* strips) const {
+    const auto& [depth, height, width] = problem_.axes;
+    const Index across = block % plan_.row_blocks;
+    const Index down = ceil_div(height.positions(), plan_.block_rows);
+    const Index y = block / plan_.row_blocks % down * plan_.block_rows;
+    const Index z = block / plan_.row_blocks / down;
+    const auto start = [&](Index part) {
+      return width.positions() / plan_.strip * part / plan_.row_blocks * plan_.strip;
+    };
+    const Index x = start(across);
+    Geometry geometry{.input = z * input_step(0) + y * input_step(1) + x * input_step(2),
+                      .pixel = z * depth.output_step * height.output_size * width.output_size + y * output_row() +
+                               x * width.output_step,
+                      .rows = std::min(plan_.block_rows, height.positions() - y),
+                      .columns = (across + 1 == plan_.row_blocks ? width.positions() : start(across + 1)) - x};
+    for (Index row = 0; row < geometry.rows; ++row) {
+      for (Index next = 0; next < geometry.columns; next += plan_.strip) {
+        const Index column = std::min(next, geometry.columns - plan_.strip);
+        strips[geometry.strips++] = {row * input_step(1) + column * input_step(2),
+                                     row * row_pitch + column * width.output_step};
+      }
+    }
+    return geometry;
+  }
+
+  void work(Worker& worker) const override {
+    const bool plain = worker.sink.only_stores(1);
+    Geometry geometry;
+    Index ready = -1;
+    for (Block block; worker.next(block);) {
+      if (block.number != ready) {
+        geometry = lay_out(block.index, plain ? output_row() : result_pitch_, strips_.in(worker.scratch));
+        const Index image =
+            block.sample * problem_.input.batch + block.group * problem_.in_channels * problem_.input.channel;
+        kernels_.copy_strips({worker.call.input + image + geometry.input, problem_.input.channel, input_step(2),
+                              problem_.in_channels, strips_.in(worker.scratch), geometry.strips,
+                              staged_.in(worker.scratch), strip_pitch_});
+        ready = block.number;
+      }
+      const Share tiles = plan_.partition.share(block.part, plan_.tiles);
+      const auto first_row = [&](Index tile) { return ceil_div(rows_, 2) * tile / plan_.tiles * 2; };
+      for (Index tile = tiles.first; tile < tiles.first + tiles.count; ++tile) {
+        multiply(worker, block, geometry, first_row(tile), first_row(tile + 1) - first_row(tile));
+      }
+    }
+  }
+
+  // An odd last row is computed twice.
+  void multiply(Worker& worker, const Block& block, const Geometry& geometry, Index first, Index count) const {
+    const Index across = problem_.axes[2].output_step;
+    const Index first_channel = block.group * problem_.out_channels;
+    std::optional<Store> store;
+    if (worker.sink.only_stores(1)) store = worker.sink.aimed({block.sample, first_channel, 1}, 0, {});
+    StripProduct job{.input = staged_.in(worker.scratch),
+                     .input_strip = strip_pitch_,
+                     .strips = strips_.in(worker.scratch),
+                     .strip_count = geometry.strips,
+                     .depth = problem_.in_channels,
+                     .rows = count,
+                     .paired = across == 2,
+                     .output = store ? store->output : results_.in(worker.scratch),
+                     .residual = store ? store->residual : nullptr,
+                     .low = store ? store->low : -INFINITY,
+                     .high = store ? store->high : INFINITY};
+    for (Index i = 0; i < count; ++i) {
+      const Index row = std::min(first + i, rows_ - 1);
+      const Index channel = row / plan_.phases;
+      const float* weights =
+          plan_.packs ? worker.packed + (block.group * rows_ + row) * problem_.in_channels
+                      : worker.call.weight + block.group * problem_.weight.group + row * problem_.weight.out_channel;
+      job.row[i] = {weights, i * plan_.block_rows * result_pitch_, 1, 0};
+      if (!store) continue;
+      job.row[i] = {weights, channel * problem_.output.channel + geometry.pixel + phases_[row % plan_.phases].output,
+                    store->scale[channel], store->shift[channel]};
+    }
+    kernels_.multiply_strips(job);
+    for (Index i = 0; !store && i < std::min(count, rows_ - first); i += across) {
+      const Values rows{job.output + job.row[i].output, result_pitch_, geometry.rows, geometry.columns * across};
+      worker.sink.put_rows(block.sample, first_channel + (first + i) / plan_.phases, rows,
+                           geometry.pixel + phases_[(first + i) % plan_.phases].output, output_row());
+    }
+  }
+
+  const Lowered problem_;
+  const StripPlan plan_;
+  const Kernels& kernels_ = *target_.kernels;
+  const Index rows_;  // of weights, in a group
+  const Index strip_pitch_;
+  const Index result_pitch_;
+  std::vector<Pixel> phases_;  // the offset of each one's weight, and of its row of outputs
+  Slot<Pixel> strips_;
+  Slot<float> staged_;
+  Slot<float> results_;
+};
+
+}  // namespace
+
+void offer_strips(const std::shared_ptr<const Request>& request, std::vector<Offer>& offers) {
+  if (std::string reason = refusal_of(request->problem, request->target); !reason.empty()) {
+    offers.push_back(refusal("strips", std::move(reason)));
+  } else {
+    offers.push_back(offer<StripKernel>("strips", request, StripPlan(request->problem, request->target)));
+  }
+}
+
+}  // namespace convfuse::cpu

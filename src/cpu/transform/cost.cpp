@@ -1,0 +1,194 @@
+#include "cpu/transform/cost.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+namespace convfuse::cpu {
+namespace {
+
+constexpr double kMostBlockBytes = 12 << 20;
+constexpr double kLineBytes = kLineFloats * kFloat;
+
+// The cycles to transform a vector of one tile: each axis in turn takes lines of `before` elements to `after`.
+template <typename Before, typename After, typename Cycles>
+double sweep_cycles(const TransformPlan& plan, Before before, After after, Cycles cycles) {
+  double elements = 1;
+  for (const TileAxis& axis : plan.axes) elements *= real(std::invoke(before, axis.transform));
+  double total = 0;
+  for (const TileAxis& axis : plan.axes) {
+    if (axis.transform.kind == Bilinear::Kind::kNone) continue;
+    const double lines = elements / real(std::invoke(before, axis.transform));
+    total += lines * std::invoke(cycles, axis.transform);
+    elements = lines * real(std::invoke(after, axis.transform));
+  }
+  return total;
+}
+
+// The share of a working set that misses a cache.
+double misses(double size, Index cache) { return std::clamp(1 - 0.6 * real(cache) / size, 0.0, 1.0); }
+
+}  // namespace
+
+TransformCost::Sizes::Sizes(const Lowered& problem, const Target& target, const TransformPlan& plan)
+    : points(real(plan.points())),
+      phases(real(problem.residues())),
+      segments(real(plan.segments())),
+      depth(real(problem.in_channels) * segments),
+      in_vectors(real(ceil_div(problem.in_channels, target.lanes()))),
+      out_vectors(real(ceil_div(problem.out_channels, target.lanes()))),
+      tiles(real(problem.batch * problem.groups)),
+      weight_vectors(points * phases * depth * out_vectors) {
+  for (const TileAxis& axis : plan.axes) tiles *= real(axis.lattices * axis.tiles);
+}
+
+TransformCost::Arithmetic::Arithmetic(const Lowered& problem, const TransformPlan& plan, const Sizes& n)
+    : products(n.tiles * n.weight_vectors * kMultiplyCycles),
+      inputs(n.tiles * n.segments * n.in_vectors *
+             sweep_cycles(plan, &Bilinear::inputs, &Bilinear::points, &Bilinear::input_cycles)),
+      results(n.tiles * n.phases * n.out_vectors *
+              sweep_cycles(plan, &Bilinear::points, &Bilinear::results, &Bilinear::result_cycles)),
+      weights(real(problem.in_channels) * n.out_vectors * n.phases * n.segments *
+              sweep_cycles(plan, &Bilinear::taps, &Bilinear::points, &Bilinear::weight_cycles)) {}
+
+// How a choice of blocks multiplies the work.
+struct TransformCost::Blocking {
+  double blocks = 1;
+  double repeats = 1;  // each worker on a block transforms its inputs
+  double idle = 0;     // what short register tiles add to the products' time
+  double staged_pixels = 0;
+  double staged_rows = 0;
+  double per_row_output = 0;  // the rows of results that one output makes
+  double weight_passes = 0;   // how often one group's weights are transformed
+  double rereads = 1;         // of the weights, in each of those
+  double shared_lines = 0;    // of transformed weights that one pass writes to memory
+};
+
+// The bytes of one block's buffers, and of one group's transformed weights.
+struct TransformCost::Footprint {
+  double inputs;
+  double products;
+  double results;
+  double chunk;  // of weights, if the block transforms them
+  double weights;
+
+  Footprint(const TransformCost& cost, const TransformPlan& plan) {
+    const Sizes& n = cost.sizes_;
+    const double tiles = real(plan.partition.block_samples * plan.block_tiles());
+    const double row = real(cost.panels_.width() * kFloat);
+    inputs = tiles * n.points * n.depth * kFloat;
+    products = tiles * n.points * row;
+    results = tiles * n.phases * row;
+    for (const TileAxis& axis : plan.axes) results *= real(axis.transform.results());
+    chunk = plan.transforms_in_blocks ? n.points * n.segments * real(plan.chunk_channels) * row : 0;
+    weights = n.weight_vectors * real(cost.target_.lanes() * kFloat);
+  }
+};
+
+TransformCost::TransformCost(const Lowered& problem, const Target& target, const TransformPlan& plan)
+    : problem_(problem),
+      target_(target),
+      panels_(problem.out_channels, *target.kernels),
+      sizes_(problem, target, plan),
+      work_(problem, plan, sizes_) {}
+
+double TransformCost::arithmetic_cycles() const {
+  return work_.products + 1.5 * (work_.inputs + work_.results + work_.weights * real(problem_.groups));
+}
+
+// As if one block held a whole group, and the caches held everything.
+double TransformCost::least_cycles(const TransformPlan& plan) const {
+  const double groups = real(problem_.groups);
+  double staged = real(problem_.batch) * groups;
+  for (int index = 0; index < 3; ++index) {
+    const Axis& axis = problem_.axes[index];
+    const TileAxis& tiles = plan.axes[index];
+    const Index advance = tiles.transform.results() * axis.input_step;
+    const Index first_tile = advance - axis.input_step + axis.max_taps();
+    staged *= real(tiles.lattices * (first_tile + (tiles.tiles - 1) * std::min(advance, first_tile)));
+  }
+  return cycles_in_cache(plan,
+                         {.blocks = groups, .staged_pixels = staged, .weight_passes = target_.prepacked ? 0 : groups});
+}
+
+std::optional<double> TransformCost::cycles(const TransformPlan& plan) const {
+  const Footprint bytes(*this, plan);
+  const bool in_blocks = plan.transforms_in_blocks;
+  if (bytes.inputs + bytes.products + bytes.results + bytes.chunk > kMostBlockBytes ||
+      (!in_blocks && bytes.weights * real(problem_.groups) > real(2 * target_.shared_cache))) {
+    return std::nullopt;
+  }
+  const Partition& partition = plan.partition;
+  Blocking blocking{.blocks = real(partition.all_blocks(problem_.batch)),
+                    .repeats = real(std::min(partition.parts, target_.threads))};
+  const double block_tiles = sizes_.tiles / blocking.blocks;
+  const double register_tiles = std::ceil(block_tiles / real(target_.kernels->tile_pixels[panels_.vectors - 1]) - 0.05);
+  const double sums = block_tiles / register_tiles * real(panels_.vectors);
+  blocking.idle = 0.4 * std::max(0.0, 10 / sums - 1);
+
+  blocking.staged_pixels = real(partition.block_samples) * blocking.blocks * blocking.repeats;
+  for (int index = 0; index < 3; ++index) {
+    const Axis& axis = problem_.axes[index];
+    const TileAxis& tiles = plan.axes[index];
+    const Index positions = tiles.block_tiles * tiles.transform.results();
+    const Index elements = (positions - 1) * axis.input_step + axis.max_taps();
+    if (index == 2) {
+      const bool contiguous = tiles.block_lattices >= axis.tap_step;
+      blocking.staged_rows = blocking.staged_pixels * real(contiguous ? 1 : elements);
+      blocking.per_row_output = 1 / real(tiles.block_lattices * (contiguous ? positions * axis.output_step : 1));
+    }
+    blocking.staged_pixels *= real(elements * tiles.block_lattices);
+  }
+  blocking.weight_passes = in_blocks ? blocking.blocks : target_.prepacked ? 0 : real(problem_.groups);
+  blocking.rereads = in_blocks && plan.chunk_channels < problem_.in_channels ? sizes_.phases : 1;
+  blocking.shared_lines = in_blocks ? 0 : bytes.weights / kLineBytes;
+  return cycles_in_cache(plan, blocking) + cycles_of_misses(plan, blocking, bytes);
+}
+
+double TransformCost::output_vectors() const {
+  return real(problem_.batch * problem_.groups) * real(problem_.output_pixels()) * sizes_.out_vectors;
+}
+
+double TransformCost::cycles_in_cache(const TransformPlan& plan, const Blocking& blocking) const {
+  const Sizes& n = sizes_;
+  const double chunks = real(ceil_div(problem_.in_channels, plan.chunk_channels));
+  const double panels = real(panels_.count());
+  const double passes = panels * n.phases;
+  const double raw_vectors = real(problem_.in_channels * problem_.kernel_volume()) * n.out_vectors;
+  const bool transposes = problem_.output.channel != 1;
+
+  // Transforms take about twice the time of their arithmetic, because each element is loaded and stored.
+  double total = work_.products * (0.97 + blocking.idle);
+  total += 2.2 * (work_.inputs * blocking.repeats + work_.results);
+  total += blocking.weight_passes *
+           (1.7 * work_.weights + kPackingCycles * raw_vectors * blocking.rereads + 13 * blocking.shared_lines);
+  total += n.in_vectors * (kStagingCycles * blocking.staged_pixels + kStagingRowCycles * blocking.staged_rows);
+  total += output_vectors() * (kFinishingCycles + (transposes ? kTransposingCycles + 6 * blocking.per_row_output : 0));
+  // Calls.
+  total += blocking.blocks * (19 * n.points * passes * chunks + 3200 * panels);
+  return total + 49 * n.tiles * (n.segments * chunks * blocking.repeats + passes);
+}
+
+// Of buffers that do not fit a cache.
+double TransformCost::cycles_of_misses(const TransformPlan& plan, const Blocking& blocking,
+                                       const Footprint& bytes) const {
+  const Sizes& n = sizes_;
+  const Index cache = target_.core_cache;
+  const double chunks = real(ceil_div(problem_.in_channels, plan.chunk_channels));
+  const double passes = real(panels_.count()) * n.phases;
+  const double shared_weights = plan.transforms_in_blocks ? 0 : bytes.weights;
+  const double inner = bytes.products + bytes.chunk + shared_weights / passes;
+  const double far = misses(real(target_.threads) * (bytes.inputs + inner) + shared_weights, target_.shared_cache);
+  const double input_lines = n.tiles * n.points * n.depth / kLineFloats;
+  const double product_vectors = n.tiles * n.points * n.phases * n.out_vectors;
+
+  double total =
+      input_lines * (misses(inner + bytes.inputs, cache) * (1.5 * blocking.repeats + 1.8 * passes) + 3 * far * passes);
+  total += 1.7 * product_vectors * chunks * misses(bytes.products + bytes.chunk + bytes.inputs / chunks, cache);
+  total += 3.2 * output_vectors() * misses(bytes.results, cache);
+  const double per_line = plan.transforms_in_blocks ? 3.4 * misses(inner + bytes.inputs / chunks, cache)
+                                                    : misses(bytes.weights + bytes.inputs, cache) + 0.33 * far;
+  return total + blocking.blocks * bytes.weights / kLineBytes * per_line;
+}
+
+}  // namespace convfuse::cpu
