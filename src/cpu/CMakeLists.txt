@@ -1,0 +1,50 @@
+target_sources(convfuse PRIVATE
+  backend.cpp
+  direct/direct.cpp
+  direct/plan.cpp
+  driver/blocked.cpp
+  driver/plan.cpp
+  driver/weights.cpp
+  epilogue/program.cpp
+  epilogue/sink.cpp
+  epilogue/statistics.cpp
+  input/staging.cpp
+  machine/instruction_sets.cpp
+  machine/peak.cpp
+  planar/plan.cpp
+  planar/planar.cpp
+  strips/plan.cpp
+  strips/strips.cpp
+  transform/bilinear.cpp
+  transform/cost.cpp
+  transform/direct_tiles.cpp
+  transform/hand_made.cpp
+  transform/plan.cpp
+  transform/screen.cpp
+  transform/tile_transform.cpp
+  transform/tiling.cpp
+  transform/transform.cpp
+  transform/weights.cpp)
+
+# The kernels depend on inlining, so they are optimised in every build type.
+function(add_instruction_set name)
+  add_library(convfuse_${name} OBJECT kernels/table.cpp)
+  target_include_directories(convfuse_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(convfuse_${name} PRIVATE CONVFUSE_ISA=${name})
+  target_compile_options(convfuse_${name} PRIVATE -O2 -ffp-contract=fast -fno-math-errno -falign-loops=32 ${ARGN}
+    $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)  # which would undo the interleaving in batch.h
+  if(CONVFUSE_SANITIZE)
+    # Checks on every local and reference keep the unrolled tiles out of registers, and take minutes to compile.
+    target_compile_options(convfuse_${name} PRIVATE -O1 -fno-sanitize-address-use-after-scope
+      -fno-sanitize=null,alignment,object-size,pointer-overflow,vptr)
+  endif()
+  target_sources(convfuse PRIVATE $<TARGET_OBJECTS:convfuse_${name}>)
+endfunction()
+
+add_instruction_set(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_instruction_set(avx2 -mavx2 -mfma)
+  add_instruction_set(avx512 -mavx512f -mavx512dq -mavx512vl -mfma)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  add_instruction_set(neon)
+endif()

@@ -2,20 +2,14 @@
 
 #include <algorithm>
 #include <memory>
-#include <numeric>
 
 #include "cpu/epilogue/statistics.h"
 
 namespace convfuse::cpu {
 namespace {
 
-constexpr double kLeastCyclesPerWorker = 15000;  // waking a thread costs some thousands
-constexpr Index kLotsPerWorker = 24;             // so that a worker that falls behind holds the others up little
+constexpr Index kLotsPerWorker = 24;  // so that a worker that falls behind holds the others up little
 constexpr Index kRevisitFloats = 1 << 15;
-
-Index workers_for(double cycles, Index most) {
-  return static_cast<Index>(std::clamp(cycles / kLeastCyclesPerWorker, 1.0, real(most)));
-}
 
 double output_bytes(const Lowered& problem) {
   return real(problem.batch * problem.all_out_channels() * problem.output_pixels()) * kFloat;
@@ -40,26 +34,6 @@ struct Patches {
 };
 
 }  // namespace
-
-Index Partition::workers(Index batch, Index threads) const {
-  return workers_for(cycles, std::min(threads, all_blocks(batch) * parts));
-}
-
-void Partition::share_out(Index batch, Index items, Index threads) {
-  const Index all = all_blocks(batch);
-  const bool balanced = all % threads == 0 || all >= 8 * threads;
-  parts = balanced ? 1 : std::min(items, std::min(threads / std::gcd(all, threads), ceil_div(8 * threads, all)));
-}
-
-double Partition::seconds(Index batch, Index threads) const {
-  const Index units = all_blocks(batch) * parts;
-  const double share = real(ceil_div(units, workers(batch, threads))) / real(units);
-  return cycles * share / kCyclesPerSecond;
-}
-
-double least_seconds(double cycles, Index threads) {
-  return std::max(cycles / real(threads), std::min(cycles, kLeastCyclesPerWorker)) / kCyclesPerSecond;
-}
 
 Lots::Lots(const Partition& blocks, Index batch_size, Index workers) : partition(blocks), batch(batch_size) {
   length = std::max<Index>(1, partition.all_blocks(batch) / (workers * kLotsPerWorker));
@@ -161,7 +135,7 @@ void BlockedKernel::pack(const float* weight, std::byte* packed, const Context& 
 
 void BlockedKernel::pack_all(const float* weight, float* packed, std::byte* scratch, const Context& context) const {
   Tickets tickets(pack_jobs_);
-  const Index workers = workers_for(real(packed_floats_) / 2, std::min(workers_, pack_jobs_));
+  const Index workers = packing_workers(packed_floats_, std::min(workers_, pack_jobs_));
   run_workers(context, target_.threads, workers, [&](Index worker) {
     for (Index job = 0; tickets.take(job);) pack_job(weight, job, packed, scratch + worker * scratch_.bytes());
   });
