@@ -12,11 +12,12 @@ from torch.fx import GraphModule, Node, map_arg
 from torch.fx.experimental.symbolic_shapes import guard_scalar
 
 from convfuse._errors import ArgumentError, FallbackError
+from convfuse._launch import checks, fallback, lowering
 from convfuse._match import matcher, spellings
-from convfuse._run import checks, dispatch, fallback, lowering
-from convfuse._run.convolution import KINDS
+from convfuse._run import dispatch
 from convfuse._run.site import Site
 from convfuse._settings import Settings
+from convfuse._vocabulary.convolution import KINDS
 
 
 def backend(module: GraphModule, inputs: Sequence[Any], mode: str | None = None, options: Any = None, **_: Any) -> Any:

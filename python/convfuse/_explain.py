@@ -15,10 +15,11 @@ from torch.overrides import TorchFunctionMode
 from torch.utils import _pytree
 
 from convfuse import _forward, _native, _optimize, _settings
-from convfuse._run import fallback, steps
+from convfuse._launch import fallback
+from convfuse._launch.launch import Outcome
 from convfuse._run import site as sites
-from convfuse._run.convolution import KINDS, Convolution, bind, parse
-from convfuse._run.launch import Outcome
+from convfuse._vocabulary import steps
+from convfuse._vocabulary.convolution import KINDS, Convolution, bind, parse
 
 PYTORCH = "pytorch"
 

@@ -14,7 +14,7 @@ import torch
 from torch import nn
 
 from convfuse import _settings
-from convfuse._run import outermost
+from convfuse._launch import outermost
 from convfuse._run.entry import is_exporting
 from convfuse._run.redirect import Redirect, has_users_mode, names_convolution, under_users_modes
 from convfuse._settings import Settings

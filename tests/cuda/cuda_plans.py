@@ -10,7 +10,7 @@ import torch
 from convfuse import _native
 from convfuse._bench.cases import headline, parse_case
 from convfuse._bench.layers import build_inputs, build_layer
-from convfuse._run.launch import CpuLaunch
+from convfuse._launch.launch import CpuLaunch
 from gpusim import cases
 
 WORKLOADS = {case.name: case for case in headline()}

@@ -17,10 +17,10 @@ import pytest
 import torch
 import torch.nn.functional as F
 from convfuse import _native, _settings
-from convfuse._cuda import comparison, findings, stand_ins
+from convfuse._contest import comparison, findings, stand_ins
 from convfuse._errors import FallbackWarning
-from convfuse._run import fallback
-from convfuse._run.convolution import Convolution
+from convfuse._launch import fallback
+from convfuse._vocabulary.convolution import Convolution
 from gpusim.pretend import PYTORCH, pretending
 from torch import nn
 from torch.overrides import TorchFunctionMode
@@ -203,7 +203,7 @@ def test_the_next_process_does_not_run_a_kernel_that_broke_the_context(gpu, stoc
     [
         lambda patch: gpusim.install("sm_80", 3),
         lambda patch: patch.setattr(torch, "__version__", "3.0.0"),
-        lambda patch: patch.setattr("convfuse._cuda.similarity._cudnn_version", lambda: 1),
+        lambda patch: patch.setattr("convfuse._contest.similarity._cudnn_version", lambda: 1),
         lambda patch: patch.setattr(torch.backends.cudnn, "enabled", False),
     ],
 )

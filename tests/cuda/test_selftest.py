@@ -12,8 +12,9 @@ import gpusim
 import pytest
 import torch
 from convfuse import _cuda, _native, _settings
-from convfuse._cuda import planning, selftest, trials
-from convfuse._run import launch, lowering
+from convfuse import _trials as trials
+from convfuse._cuda import planning, selftest
+from convfuse._launch import launch, lowering
 from cuda_plans import LOAD_EXTENSION, WORKLOADS, gpu, options, problem_of
 from gpusim.backend import Setup, simulated
 from gpusim.pretend import pretending

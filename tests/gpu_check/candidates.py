@@ -14,7 +14,7 @@ from convfuse import _cuda, _native
 from convfuse._bench.cases import read_cases
 from convfuse._bench.layers import build_inputs, build_layer
 from convfuse._cuda.planning import Planner
-from convfuse._run.launch import CpuLaunch, CudaLaunch
+from convfuse._launch.launch import CpuLaunch, CudaLaunch
 
 from gpu_check.suites import FAMILIES, SMALL_CASES, SUITES, cases_of
 

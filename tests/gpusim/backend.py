@@ -13,7 +13,7 @@ import convfuse._cuda  # noqa: F401  (finds NVRTC)
 import numpy
 import torch
 from convfuse import _native
-from convfuse._run.launch import CpuLaunch
+from convfuse._launch.launch import CpuLaunch
 from torch import Tensor
 
 from gpusim import library

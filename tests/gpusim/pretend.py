@@ -16,9 +16,10 @@ from unittest import mock
 
 import torch
 from convfuse import _native
-from convfuse._cuda import findings, jobs, switches
-from convfuse._run import fallback, heat, launch
-from convfuse._run.convolution import Convolution
+from convfuse._contest import findings, heat
+from convfuse._cuda import jobs, switches
+from convfuse._launch import fallback, launch
+from convfuse._vocabulary.convolution import Convolution
 from torch import Tensor
 
 from gpusim import library

@@ -11,7 +11,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from convfuse import _compile
-from convfuse._run import keeping
+from convfuse._autograd import keeping
 from convfuse._settings import Settings
 from models import Net, assert_close, aten_operators, fused, image, pair, parameter
 from problems import STEPS, problems

@@ -5,8 +5,9 @@ import pytest
 import torch
 import torch.nn.functional as F
 from convfuse import _compile
-from convfuse._run import operators, steps
+from convfuse._run import operators
 from convfuse._settings import Settings
+from convfuse._vocabulary import steps
 from models import Block, Net, assert_agree, assert_close, aten_operators, convolves_in_pytorch, image, pair, parameter
 from test_spellings import CHAINS, chain_model
 from torch import nn

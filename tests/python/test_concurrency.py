@@ -9,7 +9,7 @@ import convfuse
 import pytest
 import torch
 import torch.distributed as dist
-from convfuse._run import launch
+from convfuse._launch import launch
 from models import Block, assert_close, image, pair
 from torch import nn
 

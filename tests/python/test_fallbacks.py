@@ -6,7 +6,7 @@ import warnings
 import convfuse
 import pytest
 import torch
-from convfuse._run import fallback
+from convfuse._launch import fallback
 from models import Block, Net, assert_close, convolves_in_pytorch, fused, image, pair
 from torch import nn
 from torch.autograd import forward_ad

@@ -8,7 +8,7 @@ import torch
 import torch.distributed as dist
 import torch.nn.functional as F
 from convfuse import _native
-from convfuse._run import packing
+from convfuse._launch import packing
 from models import assert_close, image, pair
 from torch import nn
 

@@ -6,7 +6,7 @@ from unittest import mock
 
 import pytest
 import torch
-from convfuse._run import packing
+from convfuse._launch import packing
 from models import assert_close, image, pair
 from torch import nn
 

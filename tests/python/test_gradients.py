@@ -8,7 +8,7 @@ import hypothesis
 import pytest
 import torch
 import torch.nn.functional as F
-from convfuse._run import derivatives as derivatives_module
+from convfuse._autograd import derivatives as derivatives_module
 from models import Block, Net, assert_close, aten_operators, image, pair
 from problems import problems
 from torch import nn

@@ -11,7 +11,7 @@ from pathlib import Path
 import convfuse
 import pytest
 import torch
-from convfuse._run import packing
+from convfuse._launch import packing
 from models import Block, assert_agree, assert_close, convolves_in_pytorch, fused, image, pair
 from torch import nn
 from torch.nn.utils import parametrizations

@@ -7,7 +7,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from convfuse import _forward
-from convfuse._run import lowering
+from convfuse._launch import lowering
 from models import Net, assert_agree, assert_close, fused, image, is_traced, pair
 from torch import nn
 from torch.utils.checkpoint import checkpoint

@@ -6,9 +6,9 @@ import convfuse
 import pytest
 import torch
 import torch.nn.functional as F
-from convfuse._run import layout, lowering
-from convfuse._run.convolution import parse
-from convfuse._run.steps import Step
+from convfuse._launch import layout, lowering
+from convfuse._vocabulary.convolution import parse
+from convfuse._vocabulary.steps import Step
 from models import Net, assert_agree, assert_close, fused, image, pair
 from torch import nn
 

@@ -1,5 +1,4 @@
-"""What the CUDA back end needs from Python: PyTorch's NVRTC and switches, the selftest, and the means to compare
-kernels with each other and with PyTorch."""
+"""What the CUDA back end needs from Python: PyTorch's NVRTC and switches, the choice of a kernel, and the selftest."""
 
 from convfuse._cuda import nvrtc
 from convfuse._cuda.planning import expect, held_back, plan

@@ -23,7 +23,7 @@ from typing import Any
 from convfuse import _native
 from convfuse._cuda import switches
 
-_CHILD = [sys.executable, "-m", "convfuse._cuda.trials"]
+_CHILD = [sys.executable, "-m", "convfuse._trials"]
 _TIME_LIMIT = 300  # seconds
 UNTRIED = os.EX_TEMPFAIL  # the child's status if it could not have the GPU, or enough of its memory
 # These say nothing about the kernels, so the next process tries again.

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.fx import Node
 
 from convfuse._match import effects
-from convfuse._run.convolution import Convolution
+from convfuse._vocabulary.convolution import Convolution
 
 
 def can_move(node: Node) -> bool:

@@ -8,8 +8,8 @@ import torch
 from torch.fx import Node
 
 from convfuse._match import spellings
-from convfuse._run import steps
-from convfuse._run.convolution import KINDS
+from convfuse._vocabulary import steps
+from convfuse._vocabulary.convolution import KINDS
 
 # Set in a node's `meta` by whoever adds a node that has no name in `spellings`.
 HARMLESS = "convfuse_harmless"  # it changes no tensor that the graph reads, and no state of PyTorch's

@@ -10,7 +10,7 @@ from torch.fx import Node
 
 from convfuse._match import answers, effects, spellings
 from convfuse._match.spellings import Reading
-from convfuse._run import steps
+from convfuse._vocabulary import steps
 
 _FILLED = {"zeros_like": 0.0, "ones_like": 1.0}
 

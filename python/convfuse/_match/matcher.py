@@ -12,11 +12,12 @@ from torch.fx import Graph, Node
 from convfuse._errors import ArgumentError
 from convfuse._match import answers, effects, links, spellings
 from convfuse._match.links import Link
-from convfuse._run import convolution as convolutions
-from convfuse._run import operators, steps
-from convfuse._run.convolution import KINDS, Convolution
-from convfuse._run.steps import Slot, Step
+from convfuse._run import operators
 from convfuse._settings import Settings
+from convfuse._vocabulary import convolution as convolutions
+from convfuse._vocabulary import steps
+from convfuse._vocabulary.convolution import KINDS, Convolution
+from convfuse._vocabulary.steps import Slot, Step
 
 
 @dataclasses.dataclass

@@ -12,7 +12,7 @@ import torch
 import torch.nn.functional as F
 from torch.fx import Node
 
-from convfuse._run import steps
+from convfuse._vocabulary import steps
 
 _BUILT_IN = [getattr(torch._C, name) for name in ("_VariableFunctions", "_nn", "_special", "_fft", "_linalg")]
 _IN_PYTHON = (F, torch.functional)

@@ -1,1 +1,1 @@
-"""Runs one convolution and the steps fused after it on PyTorch tensors: plans, memory, gradients and fallbacks."""
+"""Sites, each of which runs one convolution and its steps, and the ways by which a call reaches one."""

@@ -9,11 +9,11 @@ from typing import Any, Protocol
 import torch
 from torch import Tensor
 
-from convfuse._run import lowering
-from convfuse._run.convolution import Convolution
-from convfuse._run.steps import Slot, Step
+from convfuse._launch import lowering
 from convfuse._settings import Settings
 from convfuse._version import __version__
+from convfuse._vocabulary.convolution import Convolution
+from convfuse._vocabulary.steps import Slot, Step
 
 
 class Site(Protocol):

@@ -11,11 +11,12 @@ import torch
 from torch import Tensor
 
 from convfuse._errors import ArgumentError, ArgumentTypeError
-from convfuse._run import operators, steps
+from convfuse._run import operators
 from convfuse._run import site as sites
-from convfuse._run.convolution import STOCK, Sizes, integer, parse
-from convfuse._run.steps import Slot, Step
 from convfuse._settings import Settings
+from convfuse._vocabulary import steps
+from convfuse._vocabulary.convolution import STOCK, Sizes, integer, parse
+from convfuse._vocabulary.steps import Slot, Step
 
 _is_compiling = torch.compiler.is_compiling
 _MOST_MARGINS = 64

@@ -15,11 +15,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from convfuse._run import gradients, launch, lowering, packing
+from convfuse._autograd import gradients
+from convfuse._launch import launch, lowering, packing
 from convfuse._run import site as sites
-from convfuse._run.convolution import Convolution, parse
-from convfuse._run.steps import Slot, Step
 from convfuse._settings import Settings
+from convfuse._vocabulary.convolution import Convolution, parse
+from convfuse._vocabulary.steps import Slot, Step
 
 _AS_USUAL = contextlib.nullcontext()
 

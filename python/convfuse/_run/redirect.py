@@ -13,9 +13,10 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._device import DeviceContext
 
-from convfuse._run import entry, fallback
-from convfuse._run.convolution import KINDS, bind
+from convfuse._launch import fallback
+from convfuse._run import entry
 from convfuse._settings import Settings
+from convfuse._vocabulary.convolution import KINDS, bind
 
 _NAMES = frozenset(function.__name__ for function in KINDS)
 _HELPER_DEPTH = 3

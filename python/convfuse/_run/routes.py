@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from convfuse import _settings
-from convfuse._run import launch, subclasses
+from convfuse._launch import launch, subclasses
 
 _KEPT = 384
 _Parameter = torch.nn.Parameter

@@ -13,11 +13,14 @@ from torch import Tensor
 from torch.autograd import forward_ad
 
 from convfuse import _settings
+from convfuse._autograd import gradients
 from convfuse._errors import FallbackError
-from convfuse._run import checks, dispatch, fallback, gradients, launch, lowering, routes, steps, subclasses
-from convfuse._run.convolution import Convolution
-from convfuse._run.steps import Step
+from convfuse._launch import checks, fallback, launch, lowering, subclasses
+from convfuse._run import dispatch, routes
 from convfuse._settings import Settings
+from convfuse._vocabulary import steps
+from convfuse._vocabulary.convolution import Convolution
+from convfuse._vocabulary.steps import Step
 
 _autocast = torch._C._is_any_autocast_enabled
 _transforms = torch._C._are_functorch_transforms_active
@@ -127,7 +130,7 @@ class Site:
             return ours
         if values[0].numel() == 0:
             return functools.partial(lambda values, _: self._in_pytorch(values, "the batch is empty"))
-        from convfuse._run.contest import Contest  # as in `launch.cuda`, only for a CUDA tensor
+        from convfuse._contest.contest import Contest  # as in `launch.cuda`, only for a CUDA tensor
 
         return Contest(ours, self.steps, values[1].shape[2:])
 

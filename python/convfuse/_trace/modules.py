@@ -15,11 +15,11 @@ from torch.nn.utils.weight_norm import WeightNorm
 
 from convfuse._match.effects import HARMLESS
 from convfuse._match.spellings import is_torch_function
-from convfuse._run import steps
 from convfuse._trace import tensors
 from convfuse._trace.frame import interpret
 from convfuse._trace.operators import Operators
 from convfuse._trace.values import Kind, StandIn, Symbol, defined, is_constant, is_stock, real, refuse
+from convfuse._vocabulary import steps
 
 _HOOKS = ("_forward_hooks", "_backward_hooks", "_backward_pre_hooks", "_forward_pre_hooks")
 _STATELESS = tuple(

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from convfuse._run import subclasses
+from convfuse._launch import subclasses
 from convfuse._trace.guards import Topic, is_given
 from convfuse._trace.recording import Recording, kind_of
 from convfuse._trace.values import (

@@ -17,11 +17,12 @@ import torch
 from torch.fx import Graph, Node, map_arg
 
 from convfuse import _settings
+from convfuse._launch import outermost
 from convfuse._match.effects import HARMLESS
-from convfuse._run import entry, outermost
-from convfuse._run.convolution import KINDS, bind
+from convfuse._run import entry
 from convfuse._trace.guards import Guards, Topic, same
 from convfuse._trace.values import NUMBERS, Kind, Shape, Symbol, is_constant, leaves, real, refuse, symbols
+from convfuse._vocabulary.convolution import KINDS, bind
 
 SOURCE = "convfuse_source"  # in a get_attr node's meta: the expression that fetches its value
 MODULE = "convfuse_module"  # in every other node's meta: the module whose forward pass added it

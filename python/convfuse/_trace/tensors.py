@@ -15,10 +15,10 @@ from torch import Tensor
 
 from convfuse._match import spellings
 from convfuse._match.effects import HARMLESS
-from convfuse._run.convolution import KINDS
 from convfuse._trace import operations
 from convfuse._trace.recording import OPTIONAL, Recording, replaced
 from convfuse._trace.values import ABSENT, Kind, Routine, Shape, Symbol, defined, is_stock, refuse, symbols
+from convfuse._vocabulary.convolution import KINDS
 
 _FACTS = frozenset({"dtype", "device", "layout", "is_cuda", "is_cpu", "is_meta", "is_mps", "is_sparse", "is_nested"})
 _VIEWS = frozenset({"T", "mT", "H", "mH", "data", "real", "imag"})

@@ -15,10 +15,10 @@ import torch
 from torch import Tensor
 
 from convfuse import _native
-from convfuse._run import layout
-from convfuse._run.convolution import Convolution, Sizes
-from convfuse._run.steps import ALIASING, BROADCASTING, REDUCTIONS, Slot, Step
-from convfuse._run.subclasses import is_plain
+from convfuse._launch import layout
+from convfuse._launch.subclasses import is_plain
+from convfuse._vocabulary.convolution import Convolution, Sizes
+from convfuse._vocabulary.steps import ALIASING, BROADCASTING, REDUCTIONS, Slot, Step
 
 Op = _native.Op
 
@@ -127,7 +127,7 @@ class _Builder:
             or not (self.ambiguous or step.op in _REVERSED)
         ):
             return
-        operands = [layout.Layout(self.shape, self.epilogue.strides)]
+        operands = [layout.Strided(self.shape, self.epilogue.strides)]
         for value in map(self.value, step.args) if step.op in BROADCASTING else ():
             if isinstance(value, Tensor):
                 operands.append(layout.of(value))
@@ -231,7 +231,9 @@ class _Builder:
         self.per_channel(Op.leaky_relu, slopes)
 
     def is_contiguous(self) -> bool:
-        return not self.epilogue.channels_last or layout.is_contiguous(layout.Layout(self.shape, self.epilogue.strides))
+        return not self.epilogue.channels_last or layout.is_contiguous(
+            layout.Strided(self.shape, self.epilogue.strides)
+        )
 
     def contiguous(self) -> None:
         if not self.is_contiguous():

@@ -1,4 +1,4 @@
-"""The selftest's child process: `python -m convfuse._cuda.trials DEVICE_INDEX FAMILY...`."""
+"""The selftest's child process: `python -m convfuse._trials DEVICE_INDEX FAMILY...`."""
 
 from __future__ import annotations
 
@@ -11,11 +11,12 @@ import torch
 from torch import Tensor
 
 from convfuse import _settings
-from convfuse._cuda import comparison, selftest
-from convfuse._run import steps
-from convfuse._run.convolution import Sizes, parse
+from convfuse._contest import comparison
+from convfuse._cuda import selftest
 from convfuse._run.site import Site
-from convfuse._run.steps import Slot, Step
+from convfuse._vocabulary import steps
+from convfuse._vocabulary.convolution import Sizes, parse
+from convfuse._vocabulary.steps import Slot, Step
 
 _FP32_BOUND, _TF32_BOUND = 1e-4, 4e-3
 

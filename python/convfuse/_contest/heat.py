@@ -14,10 +14,11 @@ import torch
 from torch import Tensor
 from torch.utils._python_dispatch import _disable_current_modes
 
-from convfuse._cuda import comparison, findings, jobs, planning, similarity, stand_ins, switches, timing
-from convfuse._run import fallback, outermost
-from convfuse._run.launch import CpuLaunch, CudaLaunch, Outcome
-from convfuse._run.steps import Step
+from convfuse._contest import comparison, findings, similarity, stand_ins
+from convfuse._cuda import jobs, planning, switches, timing
+from convfuse._launch import fallback, outermost
+from convfuse._launch.launch import CpuLaunch, CudaLaunch, Outcome
+from convfuse._vocabulary.steps import Step
 
 _DETERMINISTIC = Outcome(None, "nothing is timed while deterministic algorithms are on")
 _CAPTURING = Outcome(None, "nothing is timed while a CUDA graph is captured, and no call came before")

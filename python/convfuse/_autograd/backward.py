@@ -11,10 +11,12 @@ import torch
 from torch import Tensor
 from torch._functorch.pyfunctorch import temporarily_clear_interpreter_stack
 
-from convfuse._run import derivatives, needs, packing, steps
-from convfuse._run.convolution import Convolution
-from convfuse._run.keeping import JOINED, RESULT, Keeping
-from convfuse._run.steps import Step
+from convfuse._autograd import derivatives, needs
+from convfuse._autograd.keeping import JOINED, RESULT, Keeping
+from convfuse._launch import packing
+from convfuse._vocabulary import steps
+from convfuse._vocabulary.convolution import Convolution
+from convfuse._vocabulary.steps import Step
 
 _OVERWRITTEN = (
     "convfuse: a convolution's input was overwritten through .data or NumPy before its backward pass, so this gradient "

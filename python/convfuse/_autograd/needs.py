@@ -11,9 +11,9 @@ import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from convfuse._run import steps
-from convfuse._run.convolution import Convolution
-from convfuse._run.steps import Slot, Step
+from convfuse._vocabulary import steps
+from convfuse._vocabulary.convolution import Convolution
+from convfuse._vocabulary.steps import Slot, Step
 
 FROM_RESULT = ("relu", "sigmoid", "tanh")  # their derivatives read only their results
 

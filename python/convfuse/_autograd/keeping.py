@@ -12,9 +12,10 @@ import torch
 from torch import Tensor
 
 from convfuse import _native
-from convfuse._run import layout, needs
-from convfuse._run.convolution import Convolution, Sizes
-from convfuse._run.steps import Step
+from convfuse._autograd import needs
+from convfuse._launch import layout
+from convfuse._vocabulary.convolution import Convolution, Sizes
+from convfuse._vocabulary.steps import Step
 
 JOINED, RESULT = -2, -1  # indices after the values'
 _SMALL = 1 << 14  # elements, which take about a microsecond to copy

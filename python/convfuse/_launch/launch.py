@@ -13,11 +13,11 @@ from torch import Tensor
 
 from convfuse import _native, _settings
 from convfuse._errors import ArgumentError
-from convfuse._run import layout, packing
-from convfuse._run.convolution import Convolution
-from convfuse._run.lowering import Epilogue
-from convfuse._run.steps import Slot
+from convfuse._launch import layout, packing
+from convfuse._launch.lowering import Epilogue
 from convfuse._settings import Settings
+from convfuse._vocabulary.convolution import Convolution
+from convfuse._vocabulary.steps import Slot
 
 # What Inductor's code allocates with: it skips the dispatcher, which is a tenth of a small call.
 _empty_on_cpu = getattr(torch._C._dynamo.guards, "_empty_strided_cpu", None) or (

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 
 from convfuse import _native
-from convfuse._cuda.stand_ins import Placement
+from convfuse._contest.stand_ins import Placement
 
 _cudnn_version = functools.cache(torch.backends.cudnn.version)
 

@@ -11,8 +11,8 @@ from torch.autograd import forward_ad
 from torch.utils._python_dispatch import _get_current_dispatch_mode_stack
 
 from convfuse._errors import ArgumentError, ArgumentTypeError
-from convfuse._run.convolution import Convolution
-from convfuse._run.subclasses import is_plain
+from convfuse._launch.subclasses import is_plain
+from convfuse._vocabulary.convolution import Convolution
 
 _NAMES = ("input", "weight", "bias")
 

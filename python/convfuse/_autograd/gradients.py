@@ -14,11 +14,11 @@ import torch
 from torch import Tensor
 
 from convfuse import _settings
-from convfuse._run import keeping
-from convfuse._run.backward import BackwardPass, Site
-from convfuse._run.convolution import Convolution
-from convfuse._run.keeping import Keeping
-from convfuse._run.steps import Step
+from convfuse._autograd import keeping
+from convfuse._autograd.backward import BackwardPass, Site
+from convfuse._autograd.keeping import Keeping
+from convfuse._vocabulary.convolution import Convolution
+from convfuse._vocabulary.steps import Step
 
 _KEPT = 64
 _autocast = torch._C._is_any_autocast_enabled

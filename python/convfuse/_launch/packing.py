@@ -21,7 +21,7 @@ from torch import Tensor
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
 from convfuse import _native
-from convfuse._run.convolution import Convolution
+from convfuse._vocabulary.convolution import Convolution
 
 _ALIGNMENT = 64
 _FORMATS_KEPT = 4  # for one weight on the CPU; other input sizes may choose other algorithms

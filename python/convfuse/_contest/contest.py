@@ -10,11 +10,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from convfuse._cuda import findings, jobs, stand_ins, timing
-from convfuse._run import fallback, gradients, heat, outermost
-from convfuse._run.heat import Heat
-from convfuse._run.launch import CudaLaunch, Outcome
-from convfuse._run.steps import Step
+from convfuse._autograd import gradients
+from convfuse._contest import findings, heat, stand_ins
+from convfuse._contest.heat import Heat
+from convfuse._cuda import jobs, timing
+from convfuse._launch import fallback, outermost
+from convfuse._launch.launch import CudaLaunch, Outcome
+from convfuse._vocabulary.steps import Step
 
 _REQUIRES_GRAD, _FALSE = itertools.repeat("requires_grad"), itertools.repeat(False)
 

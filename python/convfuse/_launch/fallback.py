@@ -10,9 +10,9 @@ from typing import Any
 
 from convfuse import _settings
 from convfuse._errors import FallbackWarning
-from convfuse._run import steps
-from convfuse._run.convolution import Convolution
-from convfuse._run.steps import Step
+from convfuse._vocabulary import steps
+from convfuse._vocabulary.convolution import Convolution
+from convfuse._vocabulary.steps import Step
 
 # These reasons hold for a whole model, which then gains nothing.
 _SWEEPING = ("the dtype is", "autocast is", "the device is")

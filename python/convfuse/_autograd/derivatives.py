@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
-from convfuse._run import layout
-from convfuse._run.convolution import Convolution, Sizes
-from convfuse._run.steps import Step
+from convfuse._launch import layout
+from convfuse._vocabulary.convolution import Convolution, Sizes
+from convfuse._vocabulary.steps import Step
 
 _FROM_RESULT: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     "relu": lambda gradient, result: torch.ops.aten.threshold_backward.default(gradient, result, 0),

@@ -8,24 +8,24 @@ from typing import NamedTuple, cast
 import torch
 from torch import Tensor
 
-from convfuse._run.convolution import Convolution, Sizes
-from convfuse._run.subclasses import is_symbolic
+from convfuse._launch.subclasses import is_symbolic
+from convfuse._vocabulary.convolution import Convolution, Sizes
 
 CHANNELS_LAST = {4: torch.channels_last, 5: torch.channels_last_3d}  # by a tensor's number of axes
 
 _group_norm_keeps: dict[tuple[str, int], bool] = {}  # by the type of device and the number of axes
 
 
-class Layout(NamedTuple):
+class Strided(NamedTuple):
     shape: Sizes
     strides: Sizes
 
 
-SCALAR = Layout((), ())
+SCALAR = Strided((), ())
 
 
-def of(tensor: Tensor) -> Layout:
-    return Layout(tensor.shape, tensor.stride())
+def of(tensor: Tensor) -> Strided:
+    return Strided(tensor.shape, tensor.stride())
 
 
 def _inner_first(rank: int, channels_last: bool) -> list[int]:
@@ -65,20 +65,20 @@ def is_same_memory(shape: Sizes, first: Sizes, second: Sizes) -> bool:
     return all(size == 1 or one == other for size, one, other in zip(shape, first, second, strict=True))
 
 
-def _is_in_format(layout: Layout, channels_last: bool) -> bool:
+def _is_in_format(layout: Strided, channels_last: bool) -> bool:
     return is_same_memory(*layout, dense_strides(layout.shape, channels_last))
 
 
-def is_contiguous(layout: Layout) -> bool:
+def is_contiguous(layout: Strided) -> bool:
     return _is_in_format(layout, False)
 
 
-def _is_dense(layout: Layout) -> bool:
+def _is_dense(layout: Strided) -> bool:
     order = sorted(range(len(layout.shape)), key=layout.strides.__getitem__)
     return is_same_memory(*layout, _strides_in_order(layout.shape, order))
 
 
-def elementwise_strides(shape: Sizes, operands: Sequence[Layout]) -> Sizes:
+def elementwise_strides(shape: Sizes, operands: Sequence[Strided]) -> Sizes:
     """For each pair of axes, the first operand that moves along both says which is the inner one."""
     if all(operand.shape == shape for operand in operands):
         for channels_last in (False, True)[: 1 + (len(shape) == 4)]:

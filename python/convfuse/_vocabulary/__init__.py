@@ -1,0 +1,1 @@
+"""What convfuse can compute, in PyTorch's terms: a convolution, and the operations that may follow it."""
