@@ -11,6 +11,7 @@ target_sources(convfuse PRIVATE
   input/staging.cpp
   machine/instruction_sets.cpp
   machine/peak.cpp
+  machine/target.cpp
   planar/plan.cpp
   planar/planar.cpp
   strips/plan.cpp

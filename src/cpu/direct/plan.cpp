@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "cpu/machine/rates.h"
+
 namespace convfuse::cpu {
 namespace {
 
@@ -139,7 +141,7 @@ void DirectPlan::choose_borders(const Target& target) {
                                count_products(problem.axes[2])};
   const double set_overhead = depthwise ? 4 + 6 / real(panels.vectors) : panels.vectors == 1 ? 4 : 1.5;  // in pixels
   const double per_tap =
-      real(ceil_div(problem.out_channels, target.lanes())) * (real(problem.in_channels) * kMultiplyCycles *
+      real(ceil_div(problem.out_channels, target.lanes())) * (real(problem.in_channels) * rates().multiply_cycles *
                                                                   (depthwise             ? 1.6
                                                                    : panels.vectors == 1 ? 1.3
                                                                                          : 1.08) +
@@ -184,7 +186,8 @@ double DirectPlan::staging_cycles(const Target& target) const {
   const double pixels = real(problem.batch * problem.groups * partition.blocks) * staged_pixels();
   const bool one_row = partition.blocks == 1 && axes[2].skips_padding;
   const double row = one_row ? staged_pixels() : real(axes[2].window.size());
-  return pixels * vectors * (kStagingCycles + (problem.input.channel == 1 ? 10 : kStagingRowCycles) / row);
+  return pixels * vectors *
+         (rates().staging_cycles + (problem.input.channel == 1 ? 10 : rates().staging_row_cycles) / row);
 }
 
 // Adds all but the products to the cost.
@@ -203,12 +206,13 @@ void DirectPlan::estimate(const Target& target) {
   const double vectors = real(ceil_div(problem.out_channels, target.lanes()));
   const double outputs = real(problem.batch * problem.groups) * real(problem.output_pixels()) * vectors;
   const double weights = real(problem.in_channels * problem.kernel_volume()) * vectors;
-  partition.cycles +=
-      outputs * (kFinishingCycles + (problem.output.channel == 1 ? 0 : kTransposingCycles / (depthwise ? 1 : 2)));
+  partition.cycles += outputs * (rates().finishing_cycles +
+                                 (problem.output.channel == 1 ? 0 : rates().transposing_cycles / (depthwise ? 1 : 2)));
   partition.cycles += real(blocks) * (600 + 300 * real(panels.count()));
   if (!in_place) partition.cycles += staging_cycles(target);
   if (!target.prepacked)
-    partition.cycles += weights * kPackingCycles * (packs_in_blocks ? real(blocks) : 1.5 * real(problem.groups));
+    partition.cycles +=
+        weights * rates().packing_cycles * (packs_in_blocks ? real(blocks) : 1.5 * real(problem.groups));
 }
 
 }  // namespace convfuse::cpu

@@ -5,7 +5,10 @@
 
 #include "cpu/driver/plan.h"
 #include "cpu/epilogue/sink.h"
+#include "cpu/machine/buffers.h"
+#include "cpu/machine/panels.h"
 #include "cpu/machine/parallel.h"
+#include "cpu/machine/shares.h"
 #include "cpu/machine/target.h"
 
 namespace convfuse::cpu {
@@ -80,7 +83,7 @@ class BlockedKernel : public Kernel {
   virtual void pack_job(const float* weight, Index job, float* packed, std::byte* scratch) const = 0;
 
   Target target_;
-  BufferLayout scratch_;  // of one worker
+  BufferMap scratch_;  // of one worker
 
  private:
   struct Pass;
@@ -100,7 +103,7 @@ class BlockedKernel : public Kernel {
 
   Slot<float> sink_scratch_;
   Slot<PrefetchQueue::Range> prefetch_lines_;
-  BufferLayout workspace_;
+  BufferMap workspace_;
   Slot<std::byte> all_scratch_;
   Slot<float> packed_;
   Slot<float> tables_;

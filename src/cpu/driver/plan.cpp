@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cpu/machine/rates.h"
+
 namespace convfuse::cpu {
 namespace {
 
-constexpr double kLeastCyclesPerWorker = 15000;  // waking a thread costs some thousands
-
 Index workers_for(double cycles, Index most) {
-  return static_cast<Index>(std::clamp(cycles / kLeastCyclesPerWorker, 1.0, real(most)));
+  return static_cast<Index>(std::clamp(cycles / rates().least_cycles_per_worker, 1.0, real(most)));
 }
 
 }  // namespace
@@ -27,11 +27,12 @@ void Partition::share_out(Index batch, Index items, Index threads) {
 double Partition::seconds(Index batch, Index threads) const {
   const Index units = all_blocks(batch) * parts;
   const double share = real(ceil_div(units, workers(batch, threads))) / real(units);
-  return cycles * share / kCyclesPerSecond;
+  return cycles * share / rates().cycles_per_second;
 }
 
 double least_seconds(double cycles, Index threads) {
-  return std::max(cycles / real(threads), std::min(cycles, kLeastCyclesPerWorker)) / kCyclesPerSecond;
+  return std::max(cycles / real(threads), std::min(cycles, rates().least_cycles_per_worker)) /
+         rates().cycles_per_second;
 }
 
 Index packing_workers(Index packed_floats, Index most) { return workers_for(real(packed_floats) / 2, most); }

@@ -1,6 +1,8 @@
 // What the plans of all algorithms share: how the work is cut up, and how long the threads take over it.
 #pragma once
 
+#include "core/lowering.h"
+#include "cpu/machine/shares.h"
 #include "cpu/machine/target.h"
 
 namespace convfuse::cpu {

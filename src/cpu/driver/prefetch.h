@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "cpu/machine/target.h"
+#include "cpu/machine/buffers.h"
 
 namespace convfuse::cpu {
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "cpu/machine/rates.h"
+
 namespace convfuse::cpu {
 namespace {
 
@@ -165,7 +167,8 @@ void PlanarPlan::estimate(const Lowered& problem, const Target& target) {
   double tile_cycles = 0;
   for (const PlaneSum& sum : sums) {
     const double height = real(sum.height);
-    const double column = std::max({tile * height * kMultiplyCycles * 1.1, (tile + 2 * height) * 0.8, 4 * height}) + 1;
+    const double column =
+        std::max({tile * height * rates().multiply_cycles * 1.1, (tile + 2 * height) * 0.8, 4 * height}) + 1;
     tile_cycles += real(std::ssize(sum.columns)) * channels * column + (tile + 15) * channels / real(chunk_channels);
   }
   const double positions = real(axes[1].positions * axes[2].positions);
@@ -174,12 +177,13 @@ void PlanarPlan::estimate(const Lowered& problem, const Target& target) {
   const bool transposes = problem.input.channel == 1 && chunk_channels >= 4;
   const bool vectorised = (step <= 2 || transposes) && problem.axes[2].input_size >= 4;
   const double rectangles = real(axes[0].staged() * std::ssize(axes[1].strands) * std::ssize(axes[2].strands));
-  const double staging =
-      channels * (real(pitches[0]) * (vectorised ? kStagingCycles / lanes : 1.5 + std::min(real(step), 16.0) / 4) +
-                  40 * rectangles);
+  const double staging = channels * (real(pitches[0]) * (vectorised ? rates().staging_cycles / lanes
+                                                                    : 1.5 + std::min(real(step), 16.0) / 4) +
+                                     40 * rectangles);
   const double outputs = positions * real(count_planes(problem));
   const double scattering = problem.output.spatial[2] == 1 ? 0 : problem.all_out_channels() > 8 ? 8 : 1.5;
-  const double finish = outputs * (kFinishingCycles / lanes + scattering + (problem.axes[2].output_step > 2 ? 0.6 : 0));
+  const double finish =
+      outputs * (rates().finishing_cycles / lanes + scattering + (problem.axes[2].output_step > 2 ? 0.6 : 0));
   partition.cycles = real(partition.all_blocks(problem.batch)) * (multiply + staging + finish + 400);
 }
 

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "cpu/machine/buffers.h"
+#include "cpu/machine/rates.h"
+
 namespace convfuse::cpu {
 namespace {
 
@@ -39,10 +42,11 @@ StripPlan::StripPlan(const Lowered& problem, const Target& target) : strip(kStri
   const auto sum = real(problem.in_channels);
   const double vectors = real(std::max<Index>(round_up(rows, 2), 4) * kStripVectors);
   const double weights = real(rows) * sum;
-  partition.cycles = strips * (vectors * (sum * kMultiplyCycles * 1.04 + 4) +
-                               sum * kStripVectors * kStagingCycles * real(std::min(partition.parts, target.threads))) +
-                     real(blocks) * (500 + real(tiles) * 120 + weights / 16) +
-                     (packs && !target.prepacked ? weights * real(problem.groups) * 2 : 0);
+  partition.cycles =
+      strips * (vectors * (sum * rates().multiply_cycles * 1.04 + 4) +
+                sum * kStripVectors * rates().staging_cycles * real(std::min(partition.parts, target.threads))) +
+      real(blocks) * (500 + real(tiles) * 120 + weights / 16) +
+      (packs && !target.prepacked ? weights * real(problem.groups) * 2 : 0);
 }
 
 std::string strips_refusal(const Lowered& problem, const Target& target) {

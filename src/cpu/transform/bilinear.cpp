@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "cpu/machine/target.h"
+#include "cpu/machine/shares.h"
 #include "cpu/transform/winograd_points.h"
 
 namespace convfuse::cpu {

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <functional>
 
+#include "cpu/machine/rates.h"
+
 namespace convfuse::cpu {
 namespace {
 
@@ -43,7 +45,7 @@ TransformCost::Sizes::Sizes(const Lowered& problem, const Target& target, const 
 }
 
 TransformCost::Arithmetic::Arithmetic(const Lowered& problem, const TransformPlan& plan, const Sizes& n)
-    : products(n.tiles * n.weight_vectors * kMultiplyCycles),
+    : products(n.tiles * n.weight_vectors * rates().multiply_cycles),
       inputs(n.tiles * n.segments * n.in_vectors *
              sweep_cycles(plan, &Bilinear::inputs, &Bilinear::points, &Bilinear::input_cycles)),
       results(n.tiles * n.phases * n.out_vectors *
@@ -161,9 +163,11 @@ double TransformCost::cycles_in_cache(const TransformPlan& plan, const Blocking&
   double total = work_.products * (0.97 + blocking.idle);
   total += 2.2 * (work_.inputs * blocking.repeats + work_.results);
   total += blocking.weight_passes *
-           (1.7 * work_.weights + kPackingCycles * raw_vectors * blocking.rereads + 13 * blocking.shared_lines);
-  total += n.in_vectors * (kStagingCycles * blocking.staged_pixels + kStagingRowCycles * blocking.staged_rows);
-  total += output_vectors() * (kFinishingCycles + (transposes ? kTransposingCycles + 6 * blocking.per_row_output : 0));
+           (1.7 * work_.weights + rates().packing_cycles * raw_vectors * blocking.rereads + 13 * blocking.shared_lines);
+  total += n.in_vectors *
+           (rates().staging_cycles * blocking.staged_pixels + rates().staging_row_cycles * blocking.staged_rows);
+  total += output_vectors() *
+           (rates().finishing_cycles + (transposes ? rates().transposing_cycles + 6 * blocking.per_row_output : 0));
   // Calls.
   total += blocking.blocks * (19 * n.points * passes * chunks + 3200 * panels);
   return total + 49 * n.tiles * (n.segments * chunks * blocking.repeats + passes);

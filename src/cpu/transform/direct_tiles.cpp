@@ -10,7 +10,7 @@
 namespace convfuse::cpu {
 
 DirectTiles::DirectTiles(const Tiling& tiling, const Kernels& kernels, const WeightTransform& weights,
-                         BufferLayout& scratch)
+                         BufferMap& scratch)
     : tiling_(tiling),
       kernels_(kernels),
       weights_(weights),

@@ -25,7 +25,7 @@ class DirectTiles {
     Scope listed = Scope::kNone;
   };
 
-  DirectTiles(const Tiling& tiling, const Kernels& kernels, const WeightTransform& weights, BufferLayout& scratch);
+  DirectTiles(const Tiling& tiling, const Kernels& kernels, const WeightTransform& weights, BufferMap& scratch);
 
   // Where a part of the block is read from. `compute` stages them all, unless the job says that they are there.
   [[nodiscard]] float* staged(Index chunk, Index sample, std::byte* scratch) const {

@@ -18,8 +18,7 @@ constexpr float kLargestResult = 1e25F;
 
 }  // namespace
 
-Screen::Screen(const Tiling& tiling, const Kernels& kernels, BufferLayout& scratch)
-    : tiling_(tiling), kernels_(kernels) {
+Screen::Screen(const Tiling& tiling, const Kernels& kernels, BufferMap& scratch) : tiling_(tiling), kernels_(kernels) {
   const TransformPlan& plan = tiling.plan;
   const Triple staged = tiling.stager.pixels();
   const Index row = round_up(staged[2], kernels.lanes);

@@ -31,7 +31,7 @@ struct Findings {
 
 class Screen {
  public:
-  Screen(const Tiling& tiling, const Kernels& kernels, BufferLayout& scratch);
+  Screen(const Tiling& tiling, const Kernels& kernels, BufferMap& scratch);
 
   // Takes all columns of each chunk in turn, in whole vectors. It reads up to kMaxLanes pixels past the last.
   void measure(const StagedPart& part, Share columns, std::byte* scratch) const;

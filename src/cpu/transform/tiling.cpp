@@ -6,7 +6,7 @@
 
 namespace convfuse::cpu {
 
-Tiling::Tiling(const Lowered& lowered, const Target& target, const TransformPlan& chosen, BufferLayout& scratch)
+Tiling::Tiling(const Lowered& lowered, const Target& target, const TransformPlan& chosen, BufferMap& scratch)
     : problem(lowered), plan(chosen) {
   std::array<Window, 3> windows;
   for (int index = 2; index >= 0; --index) {

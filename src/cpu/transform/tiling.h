@@ -52,7 +52,7 @@ struct TilePhase {
 
 class Tiling {
  public:
-  Tiling(const Lowered& lowered, const Target& target, const TransformPlan& chosen, BufferLayout& scratch);
+  Tiling(const Lowered& lowered, const Target& target, const TransformPlan& chosen, BufferMap& scratch);
 
   const Lowered& problem;
   const TransformPlan& plan;

@@ -5,7 +5,7 @@
 namespace convfuse::cpu {
 
 WeightTransform::WeightTransform(const Lowered& problem, const Kernels& kernels, const TransformPlan& plan,
-                                 BufferLayout& scratch)
+                                 BufferMap& scratch)
     : problem_(problem),
       kernels_(kernels),
       plan_(plan),

@@ -8,7 +8,7 @@ namespace convfuse::cpu {
 
 class WeightTransform {
  public:
-  WeightTransform(const Lowered& problem, const Kernels& kernels, const TransformPlan& plan, BufferLayout& scratch);
+  WeightTransform(const Lowered& problem, const Kernels& kernels, const TransformPlan& plan, BufferMap& scratch);
 
   [[nodiscard]] const WeightReader& reader() const { return reader_; }
   [[nodiscard]] Index point_pitch() const { return point_pitch_; }
