@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cpu/input/staging.h"
+#include "cpu/machine/panels.h"
 
 namespace convfuse::cpu {
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cpu/machine/shares.h"
+
 namespace convfuse::cpu {
 namespace {
 

@@ -4,7 +4,10 @@
 #include <array>
 #include <vector>
 
+#include "core/lowering.h"
 #include "cpu/driver/prefetch.h"
+#include "cpu/machine/shares.h"
+#include "cpu/machine/target.h"
 
 namespace convfuse::cpu {
 
