@@ -18,6 +18,11 @@ from convfuse._run import dispatch
 from convfuse._run.site import Site
 from convfuse._settings import Settings
 from convfuse._vocabulary.convolution import KINDS
+from convfuse._vocabulary.operations import OPERATIONS
+
+_WITH_CONSTANTS = {"dropout", "tensor"} | {
+    name for name, operation in OPERATIONS.items() if any(each.accepts.constant for each in operation.parameters)
+}
 
 
 def backend(module: GraphModule, inputs: Sequence[Any], mode: str | None = None, options: Any = None, **_: Any) -> Any:
@@ -56,7 +61,7 @@ def _fix_scalars(module: GraphModule) -> None:
         name = spellings.name_of(node).removesuffix("_")
         if node.target in KINDS or node.target is torch.ops.convfuse.convolution.default or name == "group_norm":
             fix = functools.partial(fixed, (torch.SymInt, torch.SymFloat))
-        elif name in ("batch_norm", "instance_norm", "hardtanh", "dropout", "tensor"):
+        elif name in _WITH_CONSTANTS:
             fix = functools.partial(fixed, (torch.SymFloat,))
         else:
             continue

@@ -16,6 +16,7 @@ from convfuse._autograd.keeping import JOINED, RESULT, Keeping
 from convfuse._launch import packing
 from convfuse._vocabulary import steps
 from convfuse._vocabulary.convolution import Convolution
+from convfuse._vocabulary.operations import OPERATIONS
 from convfuse._vocabulary.steps import Step
 
 _OVERWRITTEN = (
@@ -108,9 +109,9 @@ class BackwardPass:
     def run(self, gradient: Tensor) -> list[Tensor | None]:
         """A gradient, or None, for each of the site's values."""
         site, shapes = self.site, self.way.shapes
-        if self.needs.from_result:
-            gradient = derivatives.from_result(site.steps[-1].op, self.saved[RESULT], gradient)
-        if all(step.op in ("add", "radd", "add_") or step.op in steps.ALIASING for step in self.needs.inner):
+        if self.needs.from_result and (derivative := OPERATIONS[site.steps[-1].op].from_result):
+            gradient = derivative(gradient, self.saved[RESULT])
+        if all(step.op in ("add", "radd", "add_") or OPERATIONS[step.op].aliases for step in self.needs.inner):
             operands = [gradient.sum_to_size(shapes[i]) if asked else None for i, asked in enumerate(self.asked[3:], 3)]
         else:
             gradient, *operands = self._through_steps(gradient)

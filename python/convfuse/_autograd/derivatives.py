@@ -1,4 +1,4 @@
-"""The derivatives of a convolution, and of the activations that need only their result."""
+"""The derivatives of a convolution."""
 
 from __future__ import annotations
 
@@ -10,16 +10,6 @@ from torch import Tensor
 from convfuse._launch import layout
 from convfuse._vocabulary.convolution import Convolution, Sizes
 from convfuse._vocabulary.steps import Step
-
-_FROM_RESULT: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
-    "relu": lambda gradient, result: torch.ops.aten.threshold_backward.default(gradient, result, 0),
-    "sigmoid": torch.ops.aten.sigmoid_backward.default,
-    "tanh": torch.ops.aten.tanh_backward.default,
-}
-
-
-def from_result(op: str, result: Tensor, gradient: Tensor) -> Tensor:
-    return _FROM_RESULT[op](gradient, result)
 
 
 def _as_padding(before: Sizes, after: Sizes) -> Sizes:

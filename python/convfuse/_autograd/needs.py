@@ -11,31 +11,15 @@ import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from convfuse._vocabulary import steps
 from convfuse._vocabulary.convolution import Convolution
+from convfuse._vocabulary.operations import OPERATIONS
 from convfuse._vocabulary.steps import Slot, Step
-
-FROM_RESULT = ("relu", "sigmoid", "tanh")  # their derivatives read only their results
-
-# The tables list a step's arguments by position. A step that is in neither is taken to need everything as it was.
-# Steps whose derivatives read their input only to find the gradients of these arguments.
-_LINEAR: dict[str, tuple[int, ...]] = {
-    **dict.fromkeys((*steps.ADDITIVE, *steps.ALIASING, *steps.REDUCTIONS, "neg"), ()),
-    **dict.fromkeys(("mul", "rmul", "mul_", "div", "div_"), (0,)),
-    "batch_norm": (0, 1, 2),
-}
-_BY_REFERENCE: dict[str, tuple[int, ...]] = {
-    **dict.fromkeys(("mul", "rmul", "mul_", "div", "div_", "min", "max", "rmin", "rmax", "prelu"), (0,)),
-    "clamp": (0, 1),
-    "batch_norm": (0, 1, 2),
-    "group_norm": (1,),
-}
 
 
 class Needs(NamedTuple):
     """Values are given by their index in (input, weight, bias, *operands)."""
 
-    from_result: bool  # the last step is one of FROM_RESULT
+    from_result: bool  # the last step's derivative reads only its result
     inner: tuple[Step, ...]  # the steps without that one
     replayed: int  # how many of `inner` need the input that they had, counted to the last that does
     referenced: frozenset[int]
@@ -61,20 +45,18 @@ def viewed(chain: Sequence[Step], unbatched: bool) -> set[int]:
 @functools.lru_cache(maxsize=512)
 def find(chain: tuple[Step, ...], padded: bool, wanted: tuple[bool, ...]) -> Needs:
     """`wanted` says which values get a gradient."""
-    from_result = bool(chain) and chain[-1].op in FROM_RESULT
+    from_result = bool(chain) and OPERATIONS[chain[-1].op].from_result is not None
     inner = chain[:-1] if from_result else chain
     flowing = any(wanted[:3])  # a gradient is wanted of the value that enters the next step
     referenced = ({1} if padded else {0, 1}) if flowing else set()
     replayed = 0
     for count, step in enumerate(inner, 1):
-        if flowing or step.op not in ("mul", "rmul", "mul_"):
-            held = slots(step, _BY_REFERENCE.get(step.op, ()))
-        else:
-            held = set()
+        operation = OPERATIONS[step.op]
+        held = slots(step, operation.held) if flowing or step.op not in ("mul", "rmul", "mul_") else set()
         flowing = flowing or any(wanted[index] for index in slots(step))
         if flowing:
             referenced |= held
-            if step.op not in _LINEAR or any(wanted[index] for index in slots(step, _LINEAR[step.op])):
+            if operation.linear is None or any(wanted[index] for index in slots(step, operation.linear)):
                 replayed = count
     unchanged = {0} if padded and wanted[1] else set()
     if replayed:

@@ -14,11 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from convfuse._files import InputError, brief, printable, read_json
+from convfuse._vocabulary.operations import ACTIVATIONS
 
-ACTIVATIONS = (
-    *("relu", "relu6", "leaky_relu", "elu", "gelu", "silu", "sigmoid", "tanh", "mish", "hardswish", "hardsigmoid"),
-    *("hardtanh", "celu", "selu", "softplus", "softsign"),
-)
 # Each step's operation, and the key that it needs beside "op".
 _STEP_ARGUMENT = {
     **dict.fromkeys(("add", "sub", "mul", "div", "min", "max"), "value"),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 import threading
 import warnings
 from collections.abc import Hashable, Sequence
@@ -12,12 +11,13 @@ from convfuse import _settings
 from convfuse._errors import FallbackWarning
 from convfuse._vocabulary import steps
 from convfuse._vocabulary.convolution import Convolution
+from convfuse._vocabulary.operations import OPERATIONS
 from convfuse._vocabulary.steps import Step
 
 # These reasons hold for a whole model, which then gains nothing.
 _SWEEPING = ("the dtype is", "autocast is", "the device is")
-_IN_PLACE = {"add_": operator.iadd, "sub_": operator.isub, "mul_": operator.imul, "div_": operator.itruediv}
-_FORGET_RESULT = steps.ADDITIVE | {"convolution", "batch_norm", "group_norm"}  # their backward passes do without it
+_IN_PLACE = {name: operation.overwrite for name, operation in OPERATIONS.items() if operation.overwrite}
+_FORGET_RESULT = {"convolution", *(name for name, operation in OPERATIONS.items() if operation.forgets_result)}
 
 _warned: dict[Hashable, object] = {}
 

@@ -17,37 +17,17 @@ from torch import Tensor
 from convfuse import _native
 from convfuse._launch import layout
 from convfuse._launch.subclasses import is_plain
+from convfuse._native import Op
 from convfuse._vocabulary.convolution import Convolution, Sizes
-from convfuse._vocabulary.steps import ALIASING, BROADCASTING, REDUCTIONS, Slot, Step
-
-Op = _native.Op
-
-_BINARY = {"add": Op.add, "sub": Op.subtract, "mul": Op.multiply, "div": Op.divide}
-_BINARY |= {f"{name}_": op for name, op in _BINARY.items()}
-_BINARY |= {"min": Op.minimum, "max": Op.maximum}
-_REVERSED = {"radd": Op.add, "rsub": Op.add, "rmul": Op.multiply, "rmin": Op.minimum, "rmax": Op.maximum}
-# Steps without arguments, as a list of operations and their scalars.
-_FIXED: dict[str, list[tuple[Any, float]]] = {
-    **{name: [(getattr(Op, name), 0.0)] for name in ("relu", "silu", "sigmoid", "tanh", "mish")},
-    **{name: [(Op.hardswish, 0.0)] for name in ("hardswish", "times_hardsigmoid", "times_clamp", "times_relu6_sixth")},
-    "hardsigmoid": [(Op.hardsigmoid, 0.0)],
-    "times_sigmoid": [(Op.silu, 0.0)],
-    "times_tanh_softplus": [(Op.mish, 0.0)],
-    "times_relu6": [(Op.hardswish, 0.0), (Op.multiply, 6.0)],
-    "relu6": [(Op.relu, 0.0), (Op.minimum, 6.0)],
-    "selu": [(Op.elu, 1.6732632423543772), (Op.multiply, 1.0507009873554805)],
-    "neg": [(Op.multiply, -1.0)],
-    "identity": [],
-    "float": [],
-}
-# Steps that keep their input's strides, or set them by a rule of their own.
-_KEEPING = ALIASING | REDUCTIONS | {"hardtanh", "relu6", "prelu", "batch_norm", "group_norm", "instance_norm"}
+from convfuse._vocabulary.operations import OPERATIONS
+from convfuse._vocabulary.schema import Operation
+from convfuse._vocabulary.steps import Slot, Step
 
 
-class Operation(NamedTuple):
+class NativeStep(NamedTuple):
     """One `_native.Step`, and where its operand comes from."""
 
-    op: Any
+    op: Op
     operand: Slot | float = 0.0
     strides: Sizes = ()
     groups: int = 1
@@ -58,7 +38,7 @@ class Operation(NamedTuple):
 class Epilogue:
     shape: Sizes  # of the result of `fused`
     channels_last: bool
-    operations: list[Operation] = dataclasses.field(default_factory=list)
+    operations: list[NativeStep] = dataclasses.field(default_factory=list)
     reduction: tuple[bool, bool] | None = None  # the arguments of `_native.Reduction`
     fused: tuple[Step, ...] = ()
     rest: tuple[Step, ...] = ()  # for PyTorch to apply afterwards
@@ -120,20 +100,16 @@ class _Builder:
 
     def lay_out(self, step: Step) -> None:
         """Gives the result of an elementwise step the strides that PyTorch would."""
-        if (
-            step.in_place
-            or step.op.endswith("_")
-            or step.op in _KEEPING
-            or not (self.ambiguous or step.op in _REVERSED)
-        ):
+        operation = OPERATIONS[step.op]
+        if step.in_place or operation.keeps_strides or not (self.ambiguous or operation.swapped):
             return
         operands = [layout.Strided(self.shape, self.epilogue.strides)]
-        for value in map(self.value, step.args) if step.op in BROADCASTING else ():
+        for value in map(self.value, step.args) if operation.broadcasts else ():
             if isinstance(value, Tensor):
                 operands.append(layout.of(value))
             elif step.op != "clamp":
                 operands.append(layout.SCALAR)
-        if step.op in _REVERSED:
+        if operation.swapped:
             operands.reverse()
         if 0 in self.shape or (not self.ambiguous and operands[0] in (layout.SCALAR, operands[1])):
             return
@@ -147,10 +123,8 @@ class _Builder:
     def add(self, step: Step) -> None:
         epilogue = self.epilogue
         _require(epilogue.reduction is None, "it follows a reduction")
-        if step.op in _FIXED:
-            epilogue.operations += [Operation(*operation) for operation in _FIXED[step.op]]
-        elif step.op in _BINARY or step.op in _REVERSED:
-            self.binary(step.op, *step.args)
+        if (operation := OPERATIONS[step.op]).native is not None:
+            self.from_table(operation, step.args)
         elif step.op in ("mean", "sum"):
             step = self.reduce(step.op, *step.args)
         else:
@@ -170,13 +144,13 @@ class _Builder:
         _require(value.device == self.values[0].device or (value.is_cpu and not value.dim()), "the devices differ")
         return value
 
-    def scalar(self, op: Any, arg: Any) -> None:
+    def scalar(self, op: Op, arg: Any) -> None:
         value = self.value(arg)
         _require(isinstance(value, numbers.Real), f"its argument is a {type(value).__name__}")
         _require(abs(value) <= 3.4e38 or abs(value) == math.inf or value != value, "its argument overflows float32")
-        self.epilogue.operations.append(Operation(op, arg if isinstance(arg, Slot) else float(arg)))
+        self.epilogue.operations.append(NativeStep(op, arg if isinstance(arg, Slot) else float(arg)))
 
-    def broadcast(self, op: Any, arg: Any) -> None:
+    def broadcast(self, op: Op, arg: Any) -> None:
         if not isinstance(self.value(arg), Tensor):
             return self.scalar(op, arg)
         operand = self.tensor(arg)
@@ -187,42 +161,35 @@ class _Builder:
             if operand.shape[axis] != 1:
                 _require(operand.shape[axis] == self.shape[axis], reason)
                 strides[axis] = operand.stride(axis)
-        self.epilogue.operations.append(Operation(op, arg, tuple(strides)))
+        self.epilogue.operations.append(NativeStep(op, arg, tuple(strides)))
 
-    def per_channel(self, op: Any, arg: Any, epsilon: float = 0.0) -> None:
+    def per_channel(self, op: Op, arg: Any, epsilon: float = 0.0) -> None:
         if self.value(arg) is not None:
             operand = self.tensor(arg)
             _require(operand.shape == (self.channels,), "it does not have one parameter for each channel")
             strides = (0, operand.stride(0)) + (0,) * self.rank
-            self.epilogue.operations.append(Operation(op, arg, strides, epsilon=epsilon))
+            self.epilogue.operations.append(NativeStep(op, arg, strides, epsilon=epsilon))
 
-    def binary(self, name: str, other: Any) -> None:
-        value = self.value(other)
-        _require(not (name.endswith(("min", "max")) and isinstance(value, int)), "it reduces an axis")
-        if name == "rsub":
-            self.scalar(Op.multiply, -1.0)
-        self.broadcast(_BINARY[name] if name in _BINARY else _REVERSED[name], other)
+    def from_table(self, operation: Operation, args: Sequence[Any]) -> None:
+        assert operation.native is not None
+        for parameter, arg in zip(operation.parameters, args, strict=True):
+            varies = parameter.accepts.number or parameter.accepts.tensor
+            _require(varies or not isinstance(arg, Slot), f"its {parameter.name} is computed in each call")
+        if operation.refusal is not None and (reason := operation.refusal(*map(self.value, args))):
+            raise _Unfusable(reason)
+        for step in operation.native(*args):
+            if isinstance(step, Op):
+                self.epilogue.operations.append(NativeStep(step))
+            elif operation.broadcasts:
+                self.broadcast(*step)
+            else:
+                self.scalar(*step)
 
     def clamp(self, low: Any, high: Any) -> None:
         bounds = [(op, arg) for op, arg in ((Op.maximum, low), (Op.minimum, high)) if self.value(arg) is not None]
         _require(bounds, "it has no bounds")
         for op, arg in bounds:
             self.broadcast(op, arg)
-
-    def hardtanh(self, low: Any, high: Any) -> None:
-        self.scalar(Op.maximum, low)
-        self.scalar(Op.minimum, high)
-        _require(self.value(low) <= self.value(high), "its bounds cross")
-
-    def leaky_relu(self, slope: Any) -> None:
-        self.scalar(Op.leaky_relu, slope)
-
-    def elu(self, alpha: Any) -> None:
-        self.scalar(Op.elu, alpha)
-
-    def gelu(self, approximate: str) -> None:
-        _require(approximate in ("none", "tanh"), "its approximation is unknown")
-        self.epilogue.operations.append(Operation(Op.gelu if approximate == "none" else Op.gelu_tanh))
 
     def prelu(self, slopes: Any) -> None:
         if self.tensor(slopes).shape in ((), (1,)):
@@ -258,7 +225,7 @@ class _Builder:
         _require(groups > 0 and self.channels % groups == 0, "its groups do not divide the channels")
         _require(self.channels // groups * self.pixels > 1, "each of its groups has one value")
         _require(0 <= epsilon < math.inf, "its eps is out of range")
-        operations.append(Operation(Op.normalize, groups=groups, epsilon=epsilon))
+        operations.append(NativeStep(Op.normalize, groups=groups, epsilon=epsilon))
         self.per_channel(Op.multiply, weight)
         self.per_channel(Op.add, bias)
 

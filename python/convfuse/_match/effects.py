@@ -8,8 +8,8 @@ import torch
 from torch.fx import Node
 
 from convfuse._match import spellings
-from convfuse._vocabulary import steps
 from convfuse._vocabulary.convolution import KINDS
+from convfuse._vocabulary.operations import OPERATIONS
 
 # Set in a node's `meta` by whoever adds a node that has no name in `spellings`.
 HARMLESS = "convfuse_harmless"  # it changes no tensor that the graph reads, and no state of PyTorch's
@@ -58,4 +58,6 @@ def _is_fresh(node: Node) -> bool:
     if FRESH in node.meta or node.target in KINDS or node.target is torch.ops.convfuse.convolution.default:
         return True
     reading = _is_step(node)
-    return reading is not None and reading.op not in steps.ALIASING and not spellings.is_in_place(node)
+    if reading is None or spellings.is_in_place(node):
+        return False
+    return reading.op not in OPERATIONS or not OPERATIONS[reading.op].aliases

@@ -10,9 +10,11 @@ from torch.fx import Node
 
 from convfuse._match import answers, effects, spellings
 from convfuse._match.spellings import Reading
-from convfuse._vocabulary import steps
+from convfuse._vocabulary.operations import OPERATIONS
 
 _FILLED = {"zeros_like": 0.0, "ones_like": 1.0}
+_GATES = [(gate, name) for name, operation in OPERATIONS.items() for gate in operation.gates]
+_LONGEST_GATE = max(len(gate) for gate, _ in _GATES)
 
 
 class Link(NamedTuple):
@@ -50,9 +52,9 @@ def _forward_in_place_result(value: Node) -> None:
 
 def _single(value: Node, user: Node) -> Link | None:
     reading = spellings.read(user, value)
-    if reading is None or reading.op not in steps.MEANINGS:
+    if reading is None or reading.op not in OPERATIONS:
         return None
-    if reading.op in steps.BROADCASTING and reading.op != "clamp" and (constant := _constant(reading.args[0], value)):
+    if OPERATIONS[reading.op].broadcasts and len(reading.args) == 1 and (constant := _constant(reading.args[0], value)):
         return Link(Reading(reading.op, (constant[0],)), user, constant[1])
     return Link(reading, user)
 
@@ -90,12 +92,12 @@ def _gate(value: Node, user: Node) -> Link | None:
     inner = value
     if spellings.is_in_place(user):
         return None
-    while len(parts) < 3 and len(user.users) == 1 and (reading := spellings.read(user, inner)):
+    while len(parts) < _LONGEST_GATE and len(user.users) == 1 and (reading := spellings.read(user, inner)):
         readings.append(reading)
         parts.insert(0, user)
         inner, user = user, next(iter(user.users))
         product = spellings.read(user, inner) or spellings.read(user, value)
         if product and product.op in ("mul", "rmul", "mul_") and set(user.all_input_nodes) == {value, inner}:
-            op = next((op for steps_, op in spellings.GATES.items() if steps_ == tuple(readings)), None)
+            op = next((op for gate, op in _GATES if gate == tuple(readings)), None)
             return Link(Reading(op), user, tuple(parts)) if op else None
     return None

@@ -15,8 +15,8 @@ from convfuse._match.links import Link
 from convfuse._run import operators
 from convfuse._settings import Settings
 from convfuse._vocabulary import convolution as convolutions
-from convfuse._vocabulary import steps
 from convfuse._vocabulary.convolution import KINDS, Convolution
+from convfuse._vocabulary.operations import OPERATIONS
 from convfuse._vocabulary.steps import Slot, Step
 
 
@@ -126,7 +126,7 @@ def _take_links(match: Match) -> None:
     assert match.convolution is not None
     value = match.node
     operands: list[Node] = []  # those that have been broadcast into `value`
-    while not (match.links and match.links[-1].reading.op in steps.REDUCTIONS):
+    while not (match.links and OPERATIONS[match.links[-1].reading.op].reduces):
         link = links.following(value)
         if isinstance(link, str):
             match.reason = link
@@ -137,6 +137,6 @@ def _take_links(match: Match) -> None:
         answers.move_from_result(value, match.convolution, match.tensors, match.margins, operands)
         match.links.append(link)
         value = link.node
-        if link.reading.op in steps.BROADCASTING:
+        if OPERATIONS[link.reading.op].broadcasts:
             operands += [arg for arg in link.reading.args if isinstance(arg, Node)]
     match.reason = "it follows a reduction"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import inspect
 import numbers
 import operator
 import types
@@ -12,7 +14,8 @@ import torch
 import torch.nn.functional as F
 from torch.fx import Node
 
-from convfuse._vocabulary import steps
+from convfuse._vocabulary.operations import OPERATIONS, UNFUSED, instance_norm
+from convfuse._vocabulary.schema import Parameter
 
 _BUILT_IN = [getattr(torch._C, name) for name in ("_VariableFunctions", "_nn", "_special", "_fft", "_linalg")]
 _IN_PYTHON = (F, torch.functional)
@@ -21,10 +24,10 @@ _IN_PLACE_OPERATORS = {
     for name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift")
 } | {"imatmul": "matmul_", "setitem": "setitem_", "and_": "and", "or_": "or"}
 _SYNONYMS = {
-    **{"subtract": "sub", "multiply": "mul", "divide": "div", "truediv": "div", "true_divide": "div"},
-    **{"minimum": "min", "maximum": "max", "clip": "clamp", "negative": "neg", "special_expit": "sigmoid"},
+    **{synonym: name for name, operation in OPERATIONS.items() for synonym in operation.synonyms},
     **dict.fromkeys(("dropout1d", "dropout2d", "dropout3d", "alpha_dropout"), "dropout"),
 }
+_PARAMETERS = UNFUSED | {name: operation.parameters for name, operation in OPERATIONS.items() if operation.spelled}
 
 
 class Reading(NamedTuple):
@@ -56,7 +59,7 @@ def name_of(node: Node) -> str:
     name = str(getattr(target, "__name__", ""))
     if getattr(operator, name, None) is target:
         return _IN_PLACE_OPERATORS.get(name, name)
-    if target is not steps.instance_norm and not is_torch_function(target):
+    if target is not instance_norm and not is_torch_function(target):
         return ""
     return f"{name}_" if isinstance(target, types.FunctionType) and _asks_in_place(node, target) else name
 
@@ -87,10 +90,10 @@ def read(node: Node, value: Node) -> Reading | None:
         if base in ("add", "sub", "mul", "div", "min", "max"):
             return _binary(base, name.endswith("_"), value, *node.args, **node.kwargs)
         if base.endswith("_norm") and node.target not in (F.batch_norm, F.group_norm, F.instance_norm):
-            return Reading(base, node.args[1:]) if node.target is steps.instance_norm else None
-        if base not in _READERS or first_argument(node) is not value:
+            return Reading(base, node.args[1:]) if node.target is instance_norm else None
+        if (base not in _READERS and base not in _PARAMETERS) or first_argument(node) is not value:
             return None
-        reading = _READERS[base](*node.args, **node.kwargs)
+        reading = _READERS[base](*node.args, **node.kwargs) if base in _READERS else _from_table(base, node)
     except TypeError:  # arguments that the step does not have
         return None
     return None if reading is None or any(arg is value for arg in reading.args) else reading
@@ -113,12 +116,20 @@ def _binary(
     return None if in_place or op == "div" else Reading(f"r{op}", (operand,))
 
 
-def _constants(op: str, *args: Any) -> Reading | None:
-    return Reading(op, args) if all(map(is_number, args)) else None
+@functools.cache
+def _signature(parameters: tuple[Parameter, ...], inplace: bool) -> inspect.Signature:
+    declare = functools.partial(inspect.Parameter, kind=inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    own = [declare(each.name) if each.required else declare(each.name, default=each.default) for each in parameters]
+    return inspect.Signature([declare("input"), *own, *[declare("inplace", default=False)] * inplace])
 
 
-def _plain(op: str) -> Callable[..., Reading]:
-    return lambda input, inplace=False: Reading(op)
+def _from_table(op: str, node: Node) -> Reading | None:
+    parameters = _PARAMETERS[op]
+    inplace = isinstance(node.target, types.FunctionType) and "inplace" in node.target.__code__.co_varnames
+    given = _signature(parameters, inplace).bind(*node.args, **node.kwargs).arguments
+    args = tuple(given.get(each.name, each.default) for each in parameters)
+    fixed = all(is_number(arg) for each, arg in zip(parameters, args, strict=True) if each.accepts.constant)
+    return Reading(op, args) if fixed else None
 
 
 def _norm(op: str, *args: Any, constants: tuple[Any, ...]) -> Reading | None:
@@ -177,35 +188,15 @@ def _dropout(input: Any, p: Any = 0.5, training: Any = True, inplace: Any = Fals
     return Reading("identity") if is_number(p) and 0 <= p <= 1 and (training is False or p == 0) else None
 
 
+# The functions whose arguments are not those of an operation in the table.
 _READERS: dict[str, Callable[..., Reading | None]] = {
-    **{op: _plain(op) for op in ("relu", "relu6", "selu", "silu", "sigmoid", "tanh", "mish", "neg")},
-    **{op: _plain(op) for op in ("hardswish", "hardsigmoid", "float", "contiguous")},
     **{f"adaptive_avg_pool{rank}d": _global_pool(rank) for rank in (1, 2, 3)},
-    "clamp": lambda input, min=None, max=None: Reading("clamp", (min, max)),
     "clamp_min": lambda input, min: Reading("clamp", (min, None)),
     "clamp_max": lambda input, max: Reading("clamp", (None, max)),
-    "hardtanh": lambda input, min_val=-1.0, max_val=1.0, inplace=False: _constants("hardtanh", min_val, max_val),
-    "leaky_relu": lambda input, negative_slope=0.01, inplace=False: Reading("leaky_relu", (negative_slope,)),
-    "elu": lambda input, alpha=1.0, inplace=False: Reading("elu", (alpha,)),
-    "prelu": lambda input, weight: Reading("prelu", (weight,)),
-    "gelu": lambda input, approximate="none": Reading("gelu", (approximate,)),
-    "softplus": lambda input, beta=1, threshold=20: Reading("softplus") if (beta, threshold) == (1, 20) else None,
     "dropout": _dropout,
     "batch_norm": _batch_norm,
     "group_norm": _group_norm,
     "instance_norm": _instance_norm,
     "mean": _reduction("mean"),
     "sum": _reduction("sum"),
-}
-
-# Activations that are written out as the value times a function of itself, by that function's steps.
-GATES = {
-    (Reading("sigmoid"),): "times_sigmoid",
-    (Reading("hardsigmoid"),): "times_hardsigmoid",
-    (Reading("softplus"), Reading("tanh")): "times_tanh_softplus",
-    (Reading("add", (3,)), Reading("relu6")): "times_relu6",
-    (Reading("add", (3,)), Reading("hardtanh", (0, 6))): "times_relu6",
-    (Reading("add", (3,)), Reading("relu6"), Reading("div", (6,))): "times_relu6_sixth",
-    (Reading("add", (3,)), Reading("hardtanh", (0, 6)), Reading("div", (6,))): "times_relu6_sixth",
-    (Reading("add", (3,)), Reading("div", (6,)), Reading("clamp", (0, 1))): "times_clamp",
 }

@@ -16,28 +16,13 @@ from convfuse._run import site as sites
 from convfuse._settings import Settings
 from convfuse._vocabulary import steps
 from convfuse._vocabulary.convolution import STOCK, Sizes, integer, parse
+from convfuse._vocabulary.operations import OPERATIONS
+from convfuse._vocabulary.schema import Parameter
 from convfuse._vocabulary.steps import Slot, Step
 
 _is_compiling = torch.compiler.is_compiling
 _MOST_MARGINS = 64
-_REQUIRED = "required"
-# The arguments of each step of an `epilogue`: name, what it may be, and default.
-_OPERAND = [("other", "a number or a tensor", _REQUIRED)]
-_AFFINE = [("weight", "a tensor or None", None), ("bias", "a tensor or None", None), ("eps", "a constant", 1e-5)]
-_SIGNATURES: dict[str, list[tuple[str, str, Any]]] = {
-    **dict.fromkeys(("add", "sub", "mul", "div", "min", "max"), _OPERAND),
-    **{name: [] for name in ("relu", "relu6", "selu", "silu", "sigmoid", "tanh", "mish", "hardswish", "hardsigmoid")},
-    "clamp": [("min", "a number, a tensor or None", None), ("max", "a number, a tensor or None", None)],
-    "hardtanh": [("min_val", "a constant", -1.0), ("max_val", "a constant", 1.0)],
-    "leaky_relu": [("negative_slope", "a number", 0.01)],
-    "prelu": [("weight", "a tensor", _REQUIRED)],
-    "elu": [("alpha", "a number", 1.0)],
-    "gelu": [("approximate", "'none' or 'tanh'", "none")],
-    "batch_norm": [("running_mean", "a tensor", _REQUIRED), ("running_var", "a tensor", _REQUIRED), *_AFFINE],
-    "group_norm": [("num_groups", "an integer", _REQUIRED), *_AFFINE],
-    "instance_norm": _AFFINE,
-    **{name: [("dim", "axes", None), ("keepdim", "True or False", False)] for name in ("mean", "sum")},
-}
+_SIGNATURES = {name: operation.parameters for name, operation in OPERATIONS.items() if operation.functional}
 
 
 def convolve(tensors: tuple[Any, ...], parameters: tuple[Any, ...], epilogue: Any, settings: tuple[bool, ...]) -> Any:
@@ -111,29 +96,31 @@ def _read_epilogue(epilogue: Any, tensors: Sequence[Any], rank: int) -> tuple[Se
         if len(given) > len(signature):
             raise ArgumentError(f"epilogue[{index}] gives {name} {len(given)} arguments, but it takes {len(signature)}")
         args = []
-        for place, (parameter, kind, default) in enumerate(signature):
-            if place >= len(given) and default is _REQUIRED:
-                raise ArgumentError(f"epilogue[{index}] must give {name} its {parameter}: ('{name}', {parameter})")
-            args.append(_argument(given[place] if place < len(given) else default, kind, values, index, parameter))
+        for place, parameter in enumerate(signature):
+            if place >= len(given) and parameter.required:
+                raise ArgumentError(
+                    f"epilogue[{index}] must give {name} its {parameter.name}: ('{name}', {parameter.name})"
+                )
+            args.append(_argument(given[place] if place < len(given) else parameter.default, parameter, values, index))
         chain.append(Step(name, (*args, rank) if name == "instance_norm" else tuple(args)))
     return values, tuple(chain)
 
 
-def _argument(value: Any, kind: str, values: list[Any], index: int, parameter: str) -> Any:
-    number = isinstance(value, (float, int, numbers.Real))
-    if ("tensor" in kind and isinstance(value, Tensor)) or (number and "number" in kind):
+def _argument(value: Any, parameter: Parameter, values: list[Any], index: int) -> Any:
+    accepts, number = parameter.accepts, isinstance(value, (float, int, numbers.Real))
+    if (accepts.tensor and isinstance(value, Tensor)) or (number and accepts.number):
         values.append(float(value) if number else value)
         return Slot(len(values) - 1)
-    if value is None and (kind.endswith("None") or kind == "axes"):
+    if value is None and accepts.none:
         return None
-    if number and kind == "a constant":
+    if number and accepts.constant:
         return float(value)
-    name = f"{parameter} in epilogue[{index}]"
-    if kind == "an integer":
+    name = f"{parameter.name} in epilogue[{index}]"
+    if accepts.integer:
         return integer(value, name)
-    if kind == "axes":
+    if accepts.axes:
         return tuple([integer(axis, name) for axis in (value if isinstance(value, (tuple, list)) else [value])])
-    if isinstance(value, (str, bool)) and repr(value) in kind.split(" or "):
+    if isinstance(value, (str, bool)) and value in accepts.choices:
         return value
     shown = "a tensor" if isinstance(value, Tensor) else repr(value)
-    raise ArgumentTypeError(f"{name} is {shown}, but must be {kind.replace('constant', 'number')}")
+    raise ArgumentTypeError(f"{name} is {shown}, but must be {accepts.description}")

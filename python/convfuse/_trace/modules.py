@@ -19,7 +19,7 @@ from convfuse._trace import tensors
 from convfuse._trace.frame import interpret
 from convfuse._trace.operators import Operators
 from convfuse._trace.values import Kind, StandIn, Symbol, defined, is_constant, is_stock, real, refuse
-from convfuse._vocabulary import steps
+from convfuse._vocabulary.operations import instance_norm
 
 _HOOKS = ("_forward_hooks", "_backward_hooks", "_backward_pre_hooks", "_forward_pre_hooks")
 _STATELESS = tuple(
@@ -154,7 +154,7 @@ def _instance_norm(tracer: Operators, forward: Any, module: StandIn, input: Any)
         recording.effects |= bool(read("training")) or not read("track_running_stats")
     else:
         arguments = (input, read("weight"), read("bias"), read("eps"), _INSTANCE_NORM_RANKS[kind])
-        result = recording.call(steps.instance_norm, arguments, {}, Kind.TENSOR)
+        result = recording.call(instance_norm, arguments, {}, Kind.TENSOR)
     result.data, result.private, result.ranked = True, True, tensors.ranked([input])
     return result
 

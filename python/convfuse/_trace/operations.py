@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 
 from convfuse._trace.values import Kind
+from convfuse._vocabulary.operations import ACTIVATIONS
 
 
 def _names(text: str) -> frozenset[str]:
@@ -24,10 +25,9 @@ def _each_rank(*patterns: str) -> frozenset[str]:
 
 
 # Their result is a new tensor, with as many axes as the argument that has most.
-ELEMENTWISE = _names(
+ELEMENTWISE = frozenset(ACTIVATIONS) | _names(
     "add sub mul div truediv floordiv mod pow neg abs subtract multiply divide minimum maximum clamp clip clamp_min"
-    " clamp_max eq ne lt le gt ge exp log sqrt rsqrt square reciprocal sin cos ceil floor relu relu6 leaky_relu elu"
-    " selu celu gelu silu mish sigmoid tanh softplus hardtanh hardswish hardsigmoid cat concat"
+    " clamp_max eq ne lt le gt ge exp log sqrt rsqrt square reciprocal sin cos ceil floor cat concat"
 )
 # Their result is a new tensor, with as many axes as their first argument.
 LAYERS = _names(
@@ -46,13 +46,13 @@ _PLAIN_IN_PYTHON = FRESH | _names("unfold fold grid_sample affine_grid einsum sp
 _NOT_ARITHMETIC = _names("backward retain_grad requires_grad_ record_stream set_data set_ share_memory_ rename_")
 
 
-class Operation(NamedTuple):
+class Traits(NamedTuple):
     kind: Kind  # of its result
     pure: bool  # it draws no random number, and writes to nothing but its first argument if it is in place
 
 
 @functools.cache
-def _from_schemas(name: str) -> Operation | None:
+def _from_schemas(name: str) -> Traits | None:
     packet = getattr(torch.ops.aten, name, None)
     if packet is None or not hasattr(packet, "overloads"):
         return None
@@ -67,21 +67,21 @@ def _from_schemas(name: str) -> Operation | None:
         pure &= torch.Tag.nondeterministic_seeded not in overload.tags
         several = results == ["List[Tensor]"] or set(results) == {"Tensor"}
         kinds.add(Kind.TENSOR if results == ["Tensor"] else Kind.TENSORS if several else Kind.UNKNOWN)
-    return Operation(kinds.pop() if len(kinds) == 1 else Kind.UNKNOWN, pure) if kinds else None
+    return Traits(kinds.pop() if len(kinds) == 1 else Kind.UNKNOWN, pure) if kinds else None
 
 
-def describe(name: str, function: Any) -> Operation | None:
+def describe(name: str, function: Any) -> Traits | None:
     """None if the graph must not hold it: it may change a tensor's sizes, or run other code."""
     if name in _NOT_ARITHMETIC:
         return None
     if name in _WRAPPERS or name in FRESH:
-        return Operation(Kind.TENSOR, True)
+        return Traits(Kind.TENSOR, True)
     if name == "type":
-        return Operation(Kind.UNKNOWN, True)
+        return Traits(Kind.UNKNOWN, True)
     found = _from_schemas(name)
     if type(function) is not types.FunctionType:
         return found
     if name in _PLAIN_IN_PYTHON and found:
         return found
     returned = function.__annotations__.get("return")
-    return Operation(Kind.TENSOR if returned is Tensor or returned == "Tensor" else Kind.UNKNOWN, False)
+    return Traits(Kind.TENSOR if returned is Tensor or returned == "Tensor" else Kind.UNKNOWN, False)

@@ -149,7 +149,7 @@ def record(recording: Recording, target: Any, args: tuple[Any, ...], kwargs: dic
     name = spellings.name_of(result.node)
     base = name.strip("_")
     if type(function) is types.BuiltinFunctionType and function.__module__ == "_operator":
-        operation: operations.Operation | None = operations.Operation(Kind.UNKNOWN, True)
+        operation: operations.Traits | None = operations.Traits(Kind.UNKNOWN, True)
     else:
         operation = operations.describe(base if base in operations.FRESH else name, function)
     if operation is None or (isinstance(target, str) and is_stock(function) and not operation.pure):
