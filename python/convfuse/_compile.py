@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.fx import GraphModule, Node, map_arg
 from torch.fx.experimental.symbolic_shapes import guard_scalar
 
+from convfuse import _internals
 from convfuse._errors import ArgumentError, FallbackError
 from convfuse._launch import checks, fallback, lowering
 from convfuse._match import matcher, spellings
@@ -27,13 +28,9 @@ _WITH_CONSTANTS = {"dropout", "tensor"} | {
 
 def backend(module: GraphModule, inputs: Sequence[Any], mode: str | None = None, options: Any = None, **_: Any) -> Any:
     """`options` may hold the keywords of `optimize`. The others, and `mode`, are Inductor's."""
-    from torch._inductor import list_mode_options
-    from torch._inductor.compile_fx import compile_fx
-
     options = dict(options or {})
     fuse(module, Settings(**{name: bool(options.pop(name)) for name in Settings._fields if name in options}))
-    patches = {**(list_mode_options(mode) if mode else {}), **{k.replace("-", "_"): v for k, v in options.items()}}
-    return compile_fx(module, inputs, config_patches=patches)
+    return _internals.compile_with_inductor(module, inputs, mode, {k.replace("-", "_"): v for k, v in options.items()})
 
 
 def fuse(module: GraphModule, settings: Settings) -> None:
@@ -74,11 +71,11 @@ def _constant(value: Any, kinds: tuple[type, ...]) -> Any:
 
 
 def _refusal(match: matcher.Match, examples: list[Any]) -> str:
-    if match.convolution is None:
-        return match.reason
+    if _internals.REFUSAL or match.convolution is None:
+        return _internals.REFUSAL or match.reason
     if not all(isinstance(value, Tensor) for value in examples[:2]):
         return "the compiler does not know its arguments"
-    if any(isinstance(x, Tensor) and torch._C._functorch.is_functorch_wrapped_tensor(x) for x in examples):
+    if any(isinstance(x, Tensor) and _internals.is_transformed(x) for x in examples):
         return "a torch.func transform is active"
     if (dtype := _example(match.node).dtype) != torch.float32:
         return f"the dtype is {dtype}, not float32"

@@ -12,9 +12,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
-from torch.utils import _pytree
 
-from convfuse import _forward, _native, _optimize, _settings
+from convfuse import _forward, _internals, _native, _optimize, _settings
 from convfuse._launch import fallback
 from convfuse._launch.launch import Outcome
 from convfuse._run import site as sites
@@ -34,7 +33,7 @@ class Row:
     left: tuple[str, ...]  # the operations next to it that stayed in PyTorch
     reason: str
     flops: int  # of the direct method
-    candidates: Sequence[Any] = dataclasses.field(default=(), repr=False, compare=False)
+    candidates: Sequence[_native.Candidate] = dataclasses.field(default=(), repr=False, compare=False)
     # On a GPU, the measured times of our kernel and of PyTorch, each with the epilogue. None if they were not timed.
     seconds: float | None = dataclasses.field(default=None, compare=False)
     pytorch_seconds: float | None = dataclasses.field(default=None, compare=False)
@@ -65,7 +64,7 @@ def explain(model: nn.Module, /, *args: Any, **kwargs: Any) -> Explanation:
     """
     _optimize.require_module(model)
     recorder = _Recorder(model)
-    args, kwargs = _pytree.tree_map_only(Tensor, _copy, (args, kwargs))
+    args, kwargs = _internals.tree_map_only(Tensor, _copy, (args, kwargs))
     devices = {tensor.device for tensor in model.parameters() if tensor.device.type == "cuda"}
     with _optimized(model), _buffers_kept(model), torch.random.fork_rng(devices), recorder:
         _settings.recorders[threading.get_ident()] = recorder
@@ -98,17 +97,19 @@ def _optimized(model: nn.Module) -> Iterator[None]:
 @contextlib.contextmanager
 def _buffers_kept(model: nn.Module) -> Iterator[None]:
     """The model runs on copies of its buffers."""
-    buffers = [
-        (module._buffers, name, buffer) for module in model.modules() for name, buffer in module._buffers.items()
+    kept = [
+        (module, name, buffer)
+        for module in model.modules()
+        for name, buffer in nn.Module.named_buffers(module, recurse=False, remove_duplicate=False)
+        if not nn.parameter.is_lazy(buffer)
     ]
-    kept = [entry for entry in buffers if entry[2] is not None and not nn.parameter.is_lazy(entry[2])]
     try:
-        for table, name, buffer in kept:
-            table[name] = buffer.clone()  # type: ignore[union-attr]
+        for module, name, buffer in kept:
+            _internals.set_buffer(module, name, buffer.clone())
         yield
     finally:
-        for table, name, buffer in kept:
-            table[name] = buffer
+        for module, name, buffer in kept:
+            _internals.set_buffer(module, name, buffer)
 
 
 class _Recorder(TorchFunctionMode):
@@ -125,7 +126,7 @@ class _Recorder(TorchFunctionMode):
         result = function(*args, **(kwargs or {}))
         if function in KINDS and not fallback.thread.falling_back:
             tensors, parameters = bind(function, args, kwargs)
-            reason = "`optimize` has not seen the code that calls it"
+            reason = _internals.REFUSAL or "`optimize` has not seen the code that calls it"
             row = self._row(None, parse(*parameters), tensors, ())
             self.rows.append(lambda: dataclasses.replace(row, reason=reason))
         return result
@@ -153,6 +154,7 @@ class _Recorder(TorchFunctionMode):
             timed = dataclasses.replace(stock, reason=reason, seconds=seconds, pytorch_seconds=pytorch_seconds)
             if launch is None:
                 return timed
+            assert launch.plan is not None
             why = "; ".join(filter(None, [*reasons, reason, launch.held_back()]))
             kernel, candidates = launch.plan.algorithm, _native.candidates(launch.problem, launch.options)
             return dataclasses.replace(timed, kernel=kernel, fused=fused, left=left, reason=why, candidates=candidates)

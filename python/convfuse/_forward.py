@@ -8,14 +8,13 @@ import threading
 import types
 import weakref
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import nn
 
-from convfuse import _settings
+from convfuse import _internals, _settings
 from convfuse._launch import outermost
-from convfuse._run.entry import is_exporting
 from convfuse._run.redirect import Redirect, has_users_mode, names_convolution, under_users_modes
 from convfuse._settings import Settings
 from convfuse._trace import modules
@@ -27,7 +26,7 @@ from convfuse._trace.tracer import Tracer
 
 _FORMAT = 1
 _is_compiling = torch.compiler.is_compiling
-_has_modes = torch._C._is_torch_function_mode_enabled
+_has_modes = _internals.may_have_function_modes
 _subclasses: weakref.WeakKeyDictionary[type, type[Forward]] = weakref.WeakKeyDictionary()
 
 
@@ -47,7 +46,7 @@ class Forward(modules.Replacement):
             stock, given = (
                 (type(self.module).forward, (self.module, *args)) if self.inner is None else (self.inner, args)
             )
-            if self.convolves and not is_exporting():
+            if self.convolves and not _internals.is_exporting():
                 with Redirect(self.settings):
                     return stock(*given, **kwargs)
             return stock(*given, **kwargs)
@@ -90,7 +89,7 @@ class Forward(modules.Replacement):
 
     def replicate(self) -> nn.Module:
         """For `nn.DataParallel`, whose shallow copies would call the first module. They last one call: no tracing."""
-        replica: nn.Module = type(self.module)._replicate_for_data_parallel(self.module)
+        replica: nn.Module = getattr(type(self.module), _internals.REPLICATE)(self.module)
         _attach(Forward(replica, self.inner, self.settings, self.convolves))._programs = Programs(traces=False)
         return replica
 
@@ -123,12 +122,12 @@ class Forward(modules.Replacement):
 
     def _run_in_parts(self, value: Any) -> Any:
         """A Sequential's children only hand one value on, so those between two that cannot be traced still fuse."""
-        children, index = list(self.module._modules.values()), 0
+        children, index = list(cast(nn.Sequential, self.module)), 0
         while index < len(children):
             programs = self._runs.get(index) or self._runs.setdefault(index, Programs())
             program = programs.find((value,), {}, functools.partial(self._trace_part, index))
             if program.run is None:
-                value, index = children[index](value), index + 1  # type: ignore[misc]
+                value, index = children[index](value), index + 1
                 continue
             try:
                 value, index = program.run((value,), {})
@@ -167,7 +166,7 @@ def revive() -> Forward:
 
 
 def _attach(forward: Forward) -> Forward:
-    vars(forward.module).update(forward=forward, _replicate_for_data_parallel=forward.replicate)
+    vars(forward.module).update({"forward": forward, _internals.REPLICATE: forward.replicate})
     return forward
 
 
@@ -180,6 +179,6 @@ def remove(module: nn.Module) -> None:
     attributes = vars(module)
     if isinstance(forward := attributes.get("forward"), Forward):
         del attributes["forward"]
-        attributes.pop("_replicate_for_data_parallel", None)
+        attributes.pop(_internals.REPLICATE, None)
         if forward.inner is not None:
             attributes["forward"] = forward.inner

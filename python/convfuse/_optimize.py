@@ -7,7 +7,7 @@ from typing import TypeVar
 import torch
 from torch import nn
 
-from convfuse import _forward
+from convfuse import _forward, _internals
 from convfuse._errors import ArgumentTypeError, FallbackError
 from convfuse._run.redirect import names_convolution
 from convfuse._settings import Settings
@@ -29,6 +29,10 @@ def optimize(model: Model, *, frozen: bool = False, strict: bool = False, direct
     require_module(model)
     if strict and any(isinstance(module, torch.jit.ScriptModule) and _convolves(module) for module in model.modules()):
         raise FallbackError("strict is set, and the convolutions of a TorchScript module would run in PyTorch")
+    if _internals.REFUSAL:
+        if strict:
+            raise FallbackError(f"strict is set, and convolutions would run in PyTorch: {_internals.REFUSAL}")
+        return model
     settings = Settings(bool(frozen), bool(strict), bool(direct_only))
     for module in hosts(model):
         _forward.install(module, settings)

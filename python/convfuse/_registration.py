@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib.metadata
 
-import torch
+from convfuse import _internals
 
 
 def ensure_backend() -> None:
@@ -14,4 +14,4 @@ def ensure_backend() -> None:
             return
     from convfuse._compile import backend
 
-    torch._dynamo.register_backend(backend, name="convfuse")
+    _internals.register_backend(backend, name="convfuse")

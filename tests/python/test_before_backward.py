@@ -150,7 +150,7 @@ def test_a_write_after_a_compiled_graph(name):
 
 
 def test_the_way_that_a_gpu_copies(monkeypatch):
-    monkeypatch.setattr(keeping, "_empty_on_cpu", None)
+    monkeypatch.setattr(keeping._native, "Joiner", lambda parts: None)
     models = pair(build("gated").to(memory_format=torch.channels_last))
     assert_same_after_each_write(*models, inputs_of(), ["through data"])
 

@@ -9,8 +9,8 @@ from typing import Any, Protocol
 
 import torch
 from torch import Tensor
-from torch._functorch.pyfunctorch import temporarily_clear_interpreter_stack
 
+from convfuse import _internals
 from convfuse._autograd import derivatives, needs
 from convfuse._autograd.keeping import JOINED, RESULT, Keeping
 from convfuse._launch import packing
@@ -54,7 +54,7 @@ class _Substitute(torch.autograd.Function):
 def _will_run(node: Any) -> bool:
     """Whether this backward pass goes on to the node: `autograd.grad` and `backward(inputs=...)` leave some out."""
     try:
-        return bool(torch._C._will_engine_execute_node(node))
+        return _internals.will_execute_node(node)
     except RuntimeError:  # it refuses a leaf whose gradient `autograd.grad` returns, and any call outside the engine
         return True
 
@@ -88,7 +88,7 @@ class BackwardPass:
             if "inplace operation" not in str(error) or not unread:
                 raise
             ctx.unchecked = unchecked | unread, str(error)  # for later passes, which may ask for more
-        for index, saved in zip(way.saved, ctx._raw_saved_tensors, strict=True):
+        for index, saved in zip(way.saved, _internals.raw_saved_tensors(ctx), strict=True):
             if index in unread:  # PyTorch does not check the version of a tensor that has hooks
                 saved.register_hooks(Tensor.detach, lambda tensor: tensor)
         return dict(zip(way.saved, ctx.saved_tensors, strict=True))
@@ -131,7 +131,7 @@ class BackwardPass:
         """The gradients of the convolution's own output and of each operand."""
         asked = (any(self.asked[:3]), *self.asked[3:])
         # Only the gradient can be batched by `vmap`.
-        with temporarily_clear_interpreter_stack(), torch.inference_mode(False), torch.enable_grad():
+        with _internals.without_transforms(), torch.inference_mode(False), torch.enable_grad():
             result, sources = self._replay(gradient.device, asked)
         inputs = list(itertools.compress(sources, asked))
         found = iter(torch.autograd.grad(result, inputs, gradient, create_graph=self.again, allow_unused=True))

@@ -13,7 +13,7 @@ from typing import Any, Protocol
 import torch
 from torch import Tensor
 
-from convfuse import _settings
+from convfuse import _internals, _settings
 from convfuse._autograd import keeping
 from convfuse._autograd.backward import BackwardPass, Site
 from convfuse._autograd.keeping import Keeping
@@ -21,7 +21,7 @@ from convfuse._vocabulary.convolution import Convolution
 from convfuse._vocabulary.steps import Step
 
 _KEPT = 64
-_autocast = torch._C._is_any_autocast_enabled
+_autocast = _internals.may_autocast
 _REQUIRES_GRAD, _FALSE = itertools.repeat("requires_grad"), itertools.repeat(False)
 
 
@@ -124,7 +124,7 @@ class _Convolution(torch.autograd.Function):
         if gradient is None:
             return (None,) * len(ctx.needs_input_grad)
         site, way, _, addresses = ctx.call
-        if gradient._is_zerotensor():  # it has no memory
+        if _internals.is_zero_tensor(gradient):  # it has no memory
             gradient = gradient.clone()
         # The forward pass ran without autocast.
         with torch.autocast(gradient.device.type, enabled=False) if _autocast() else contextlib.nullcontext():

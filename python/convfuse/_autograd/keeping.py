@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, cast
 import torch
 from torch import Tensor
 
-from convfuse import _native
+from convfuse import _internals, _native
 from convfuse._autograd import needs
 from convfuse._launch import layout
 from convfuse._vocabulary.convolution import Convolution, Sizes
@@ -21,14 +21,13 @@ JOINED, RESULT = -2, -1  # indices after the values'
 _SMALL = 1 << 14  # elements, which take about a microsecond to copy
 _SAMPLED_LINES = 64
 
-# As in launch.py: it skips the dispatcher.
-_empty_on_cpu = getattr(torch._C._dynamo.guards, "_empty_strided_cpu", None)
+_empty_on_cpu = _internals.empty_on_cpu
 
 # PyTorch's compiler drops a `clone`, or moves it to the backward pass. It cannot see into this one.
 _library = torch.library.Library("convfuse", "FRAGMENT")
 _library.define("copy(Tensor tensor) -> Tensor")
 _library.impl("copy", torch.clone, "CompositeExplicitAutograd")
-_library._register_fake("copy", lambda tensor: torch.empty_like(tensor))
+torch.library.register_fake("convfuse::copy", lambda tensor: torch.empty_like(tensor), lib=_library)
 torch.library.register_autograd("convfuse::copy", lambda _, gradient: gradient, lib=_library)
 
 Marks = list[tuple[weakref.ref[Tensor], int]]
@@ -86,7 +85,7 @@ class Keeping:
         self.channels_last = layout.convolution_is_channels_last(convolution, input, weight)
         self.cloned: list[int] = []
         self.parts: list[_Part] = []
-        self.samples: list[tuple[int, Sizes, Any]] = []
+        self.samples: list[tuple[int, Sizes, _native.Sample]] = []
         for index in sorted(self.needs.unchanged & tensors.keys()):
             self._choose(index, tensors[index], input.device, copies_all)
         self.viewed = needs.viewed(chain, input.dim() < weight.dim()) & self.needs.referenced
@@ -96,7 +95,7 @@ class Keeping:
         self.pick = _picker(self.saved)
         self._shape = (sum(part.elements for part in self.parts),)
         self._joiner = None
-        if self.parts and input.is_cpu and _empty_on_cpu and all(part.strides is not None for part in self.parts):
+        if self.parts and input.is_cpu and all(part.strides is not None for part in self.parts):
             self._joiner = _native.Joiner([part[:2] for part in self.parts if part.elements])
 
     def _choose(self, index: int, value: Tensor, device: torch.device, copies_all: bool) -> None:
@@ -125,7 +124,7 @@ class Keeping:
         return inputs
 
     def join(self, values: Sequence[Any], addresses: list[Any]) -> Tensor:
-        if self._joiner is not None and _empty_on_cpu is not None:
+        if self._joiner is not None:
             joined: Tensor = _empty_on_cpu(self._shape, (1,), torch.float32)
             self._joiner.join(addresses, joined.data_ptr())
             return joined

@@ -11,6 +11,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from convfuse import _internals
+
 FP32_BOUND = 1e-4
 TF32_BOUND = 4e-3
 # The contract is about the convolution, whose values the case builder keeps near 1. A mean or a clamp after it can
@@ -70,7 +72,7 @@ def with_tf32_operands(model: nn.Module) -> nn.Module:
     """A copy whose convolutions round their input and weights as tensor cores would, and nothing else."""
     rounded = copy.deepcopy(model)
     for module in rounded.modules():
-        if isinstance(module, nn.modules.conv._ConvNd):
+        if isinstance(module, _internals.CONVOLUTION_MODULES):
             module.weight.data = round_to_tf32(module.weight.data)
             module.register_forward_pre_hook(lambda _, inputs: (round_to_tf32(inputs[0]), *inputs[1:]))
     return rounded

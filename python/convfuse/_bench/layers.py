@@ -15,6 +15,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from convfuse import _internals
 from convfuse._bench.cases import Case, Step
 
 CHANNELS_LAST = {4: torch.channels_last, 5: torch.channels_last_3d}  # by a tensor's number of axes
@@ -27,7 +28,7 @@ _WITH_VALUE: dict[str, Callable[[Tensor, float], Tensor]] = {
     "min": lambda y, value: y.clamp(max=value),
     "max": lambda y, value: y.clamp(min=value),
 }
-_NORMS = (nn.modules.batchnorm._NormBase, nn.GroupNorm, nn.LayerNorm)
+_NORMS = (_internals.BATCH_AND_INSTANCE_NORMS, nn.GroupNorm, nn.LayerNorm)
 
 
 class Layer(nn.Module):

@@ -16,6 +16,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from convfuse import _internals
 from convfuse._bench.accuracy import tensors
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # glibc's malloc.h
@@ -63,13 +64,13 @@ def survey(model: nn.Module, inputs: Sequence[Any]) -> Footprint:
 
     def observe(module: nn.Module, arguments: tuple[Any, ...], output: Any) -> None:
         footprint.activation = max(footprint.activation, size_of(tensors(output)))
-        if isinstance(module, nn.modules.conv._ConvNd) and arguments:
+        if isinstance(module, _internals.CONVOLUTION_MODULES) and arguments:
             pixels = (arguments[0] if module.transposed else output).numel() // len(module.weight)
             footprint.flops += 2 * pixels * module.weight.numel()
             footprint.unfolded = max(footprint.unfolded, 4 * pixels * module.weight.numel() // len(module.weight))
 
     def on_meta(values: Any) -> Any:
-        return torch.utils._pytree.tree_map_only(Tensor, lambda x: x.to("meta"), values)
+        return _internals.tree_map_only(Tensor, lambda x: x.to("meta"), values)
 
     with nn.modules.module.register_module_forward_hook(observe), contextlib.suppress(Exception):
         torch.func.functional_call(model, on_meta(state), tuple(on_meta(list(inputs))))

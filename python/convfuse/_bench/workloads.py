@@ -19,7 +19,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from convfuse import _native
+from convfuse import _internals, _native
 from convfuse._bench import layers, memory
 from convfuse._bench.accuracy import EPILOGUE_FLOOR, tensors
 from convfuse._bench.cases import Case, headline, read_cases
@@ -167,15 +167,15 @@ class ProblemWorkload(Workload):
         model, inputs = self._model().to(device), self._sketch(self.batch)
         torch.manual_seed(SEED)
         inputs = [layers.fill_signed(torch.empty_like(x, device=device)) if _is_float(x) else x for x in inputs]
-        inputs = torch.utils._pytree.tree_map_only(Tensor, lambda x: x.to(device), inputs)
+        inputs = _internals.tree_map_only(Tensor, lambda x: x.to(device), inputs)
         # A first call shows the file's own faults, and leaves lazy and weight-normed modules fit to be copied.
-        versions = [x._version for x in inputs if isinstance(x, Tensor)]
+        versions = [_internals.version(x) for x in inputs if isinstance(x, Tensor)]
         generator = torch.cuda.default_generators[device.index] if device.type == "cuda" else torch.default_generator
         state = generator.get_state()
         with self._blame(), torch.no_grad():
             model(*inputs)
         self.random = not torch.equal(state, generator.get_state())
-        if versions != [x._version for x in inputs if isinstance(x, Tensor)]:
+        if _internals.COUNTS_CHANGES and versions != [_internals.version(x) for x in inputs if isinstance(x, Tensor)]:
             raise InputError(f"{self.path}: the model changes its input in place, so no two calls would be alike")
         return model, inputs
 

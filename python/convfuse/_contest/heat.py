@@ -12,8 +12,8 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.utils._python_dispatch import _disable_current_modes
 
+from convfuse import _internals, _native
 from convfuse._contest import comparison, findings, similarity, stand_ins
 from convfuse._cuda import jobs, planning, switches, timing
 from convfuse._launch import fallback, outermost
@@ -34,9 +34,9 @@ def racing() -> Iterator[None]:
     with (
         _track,
         outermost.suspended(),
-        torch._C.DisableTorchFunction(),
-        torch._C._DisableAutocast(),
-        _disable_current_modes(),
+        _internals.without_torch_function(),
+        _internals.without_autocast(),
+        _internals.without_dispatch_modes(),
         torch.no_grad(),
     ):
         yield
@@ -194,7 +194,7 @@ class Heat:
         fallback.warn_once(kernel.fingerprint, f"{reason}. That kernel is not used; please report this.")
         return Outcome(None, reason)
 
-    def _with(self, plan: Any) -> CudaLaunch:
+    def _with(self, plan: _native.Plan) -> CudaLaunch:
         launch = copy.copy(self.launch)
         launch.adopt(plan)
         return launch

@@ -15,7 +15,7 @@ from convfuse._contest.stand_ins import Placement
 _cudnn_version = functools.cache(torch.backends.cudnn.version)
 
 
-def machine(gpu: Any) -> tuple[Any, ...]:
+def machine(gpu: _native.cuda.Gpu) -> tuple[Any, ...]:
     """The GPU, the versions of both sides, and whether the Hopper kernels are or may yet be allowed."""
     hopper = gpu.wgmma_refusal() in ("", _native.cuda.AWAITS_SELFTEST)
     return gpu.circumstances(), gpu.multiprocessors, hopper, str(torch.__version__), _cudnn_version()

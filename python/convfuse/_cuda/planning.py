@@ -19,10 +19,10 @@ _HOPELESS = 4  # a candidate estimated at this many times the best is not worth 
 class Kernel:
     """One candidate for one problem, before it has a plan."""
 
-    def __init__(self, draft: Any, aligned: bool) -> None:
+    def __init__(self, draft: _native.cuda.Draft, aligned: bool) -> None:
         self.name: str = draft.name
         self.awaits_selftest: bool = draft.awaits_selftest
-        self.codes: list[Any] = draft.codes(aligned)
+        self.codes = draft.codes(aligned)
         # Equal for equal code, whatever the sizes that it is launched on.
         self.fingerprint = hashlib.sha256("".join(each.source for each in self.codes).encode()).hexdigest()
 
@@ -30,7 +30,7 @@ class Kernel:
 class Planner:
     """Raises RuntimeError if the GPU, its driver or NVRTC is unusable."""
 
-    def __init__(self, problem: Any, options: Any, aligned: bool = True) -> None:
+    def __init__(self, problem: _native.Problem, options: _native.Options, aligned: bool = True) -> None:
         self._problem, self._options, self._aligned = problem, options, aligned
         self.gpu = _native.cuda.Gpu(options.device_index)
         self.circumstances: str = self.gpu.circumstances()
@@ -68,22 +68,24 @@ class Planner:
             return self.prepared(several, preferred)
         return kernels
 
-    def plan(self, kernel: Kernel) -> Any:
+    def plan(self, kernel: Kernel) -> _native.Plan:
         kept = {name: getattr(self._options, name) for name in ("device", "device_index", "allow_tf32", "prepacked")}
         return _native.Plan(self._problem, _native.Options(algorithm=kernel.name, **kept))
 
 
-def tries_several(options: Any) -> bool:
+def tries_several(options: _native.Options) -> bool:
     return torch.backends.cudnn.benchmark and not options.algorithm and not switches.deterministic()
 
 
-def expect(problem: Any, options: Any) -> None:
+def expect(problem: _native.Problem, options: _native.Options) -> None:
     """Starts to compile what `plan` will need."""
     planner = Planner(problem, options)
     planner.start(planner.shortlist(tries_several(options)))
 
 
-def plan(problem: Any, options: Any, trial: Callable[[Any], Callable[[], Any]]) -> Any:
+def plan(
+    problem: _native.Problem, options: _native.Options, trial: Callable[[_native.Plan], Callable[[], Any]]
+) -> _native.Plan:
     """The plan where PyTorch is no candidate. `trial` turns a plan into a call that enqueues one run of it."""
     planner = Planner(problem, options)
     kernels = planner.prepared(tries_several(options) and not timing.capturing(options.device_index))
@@ -94,7 +96,7 @@ def plan(problem: Any, options: Any, trial: Callable[[Any], Callable[[], Any]]) 
     return plans[times.index(min(times))]
 
 
-def held_back(problem: Any, options: Any) -> str:
+def held_back(problem: _native.Problem, options: _native.Options) -> str:
     """Says so if the selftest keeps out the kernel that the cost model prefers; empty otherwise."""
     costed = [each for each in _native.candidates(problem, options) if not each.refusal or "/" in each.name]
     best = min(costed, key=lambda candidate: candidate.seconds)

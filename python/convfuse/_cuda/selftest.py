@@ -18,7 +18,6 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from convfuse import _native
 from convfuse._cuda import switches
@@ -56,7 +55,7 @@ def _child(arguments: Sequence[str], quiet: bool) -> tuple[str, bool]:
     return f"its process ended with status {status}" if status else "", status not in _INCONCLUSIVE
 
 
-def _run(gpu: Any, device_index: int, families: Sequence[str], *, quiet: bool) -> bool:
+def _run(gpu: _native.cuda.Gpu, device_index: int, families: Sequence[str], *, quiet: bool) -> bool:
     failure, lasting = _child([str(device_index), *families], quiet)
     gpu.record_selftest(not failure, lasting)
     if failure:

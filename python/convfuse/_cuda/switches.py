@@ -5,7 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Hashable
 
-import torch
+from convfuse._internals import (
+    cudnn_benchmark,
+    cudnn_conv_precision,
+    cudnn_deterministic,
+    cudnn_enabled,
+    deterministic_algorithms,
+)
 
 _generation = 0
 
@@ -17,16 +23,16 @@ def allow_tf32() -> bool:
 
 def _asks_for_tf32() -> bool:
     """The switch is cuDNN's. This spelling of it reflects both `cudnn.allow_tf32` and `fp32_precision`."""
-    return bool(torch._C._get_cudnn_enabled() and torch._C._get_fp32_precision_getter("cuda", "conv") == "tf32")
+    return cudnn_enabled() and cudnn_conv_precision() == "tf32"
 
 
 def deterministic() -> bool:
-    return torch._C._get_deterministic_algorithms() or torch._C._get_cudnn_deterministic()
+    return deterministic_algorithms() or cudnn_deterministic()
 
 
 def state() -> tuple[bool, ...]:
     """Every call reads these, so they come from behind `torch.backends`, which takes microseconds."""
-    return _asks_for_tf32(), torch._C._get_cudnn_enabled(), torch._C._get_cudnn_benchmark(), deterministic()
+    return _asks_for_tf32(), cudnn_enabled(), cudnn_benchmark(), deterministic()
 
 
 def cache_key(device_index: int) -> Hashable:

@@ -7,9 +7,8 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.autograd import forward_ad
-from torch.utils._python_dispatch import _get_current_dispatch_mode_stack
 
+from convfuse import _internals
 from convfuse._errors import ArgumentError, ArgumentTypeError
 from convfuse._launch.subclasses import is_plain
 from convfuse._vocabulary.convolution import Convolution
@@ -19,17 +18,19 @@ _NAMES = ("input", "weight", "bias")
 
 def context_reason(values: Sequence[Any]) -> str:
     """Why the state of this thread sends a convolution to PyTorch, or an empty string."""
+    if _internals.REFUSAL:
+        return _internals.REFUSAL
     if isinstance(values[0], Tensor):
         device = values[0].device.type
         if torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device):
             return "autocast is on"
-    if torch._C._are_functorch_transforms_active():
+    if _internals.has_transforms():
         return "a torch.func transform is active"
-    if torch._C._is_tracing():
+    if _internals.is_jit_tracing():
         return "torch.jit is tracing"
-    if forward_ad._current_level >= 0:
+    if _internals.dual_level() >= 0:
         return "forward-mode differentiation is active"
-    if any(type(mode).__module__ == "torch.utils.flop_counter" for mode in _get_current_dispatch_mode_stack()):
+    if any(type(mode).__module__ == "torch.utils.flop_counter" for mode in _internals.dispatch_modes()):
         return "PyTorch is counting operations"
     return ""
 

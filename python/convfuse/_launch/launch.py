@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from convfuse import _native, _settings
+from convfuse import _internals, _native, _settings
 from convfuse._errors import ArgumentError
 from convfuse._launch import layout, packing
 from convfuse._launch.lowering import Epilogue
@@ -19,13 +19,11 @@ from convfuse._settings import Settings
 from convfuse._vocabulary.convolution import Convolution
 from convfuse._vocabulary.steps import Slot
 
-# What Inductor's code allocates with: it skips the dispatcher, which is a tenth of a small call.
-_empty_on_cpu = getattr(torch._C._dynamo.guards, "_empty_strided_cpu", None) or (
-    lambda shape, strides, dtype: torch.empty_strided(shape, strides, dtype=dtype, device="cpu")
-)
+_empty_on_cpu = _internals.empty_on_cpu
+current_stream = _internals.current_stream
 
 
-def describe(convolution: Convolution, values: Sequence[Any], epilogue: Epilogue | None = None) -> Any:
+def describe(convolution: Convolution, values: Sequence[Any], epilogue: Epilogue | None = None) -> _native.Problem:
     """The library's Problem. Raises if the convolution is not valid for these shapes."""
     input, weight, bias = values[:3]
     unbatched = input.dim() == convolution.rank + 1
@@ -89,7 +87,7 @@ class CpuLaunch:
         self.order = [o.operand.index if isinstance(o.operand, Slot) else next(places) for o in epilogue.operations]
         if (size := 4 * math.prod(self.shape)) > 1 << 47:
             raise ArgumentError(f"the output's shape {list(self.shape)} takes {size} bytes, more than can be addressed")
-        self.plan: Any = None
+        self.plan: _native.Plan | None = None
         self.packs = False
 
     def device_options(self, input: Tensor) -> dict[str, Any]:
@@ -99,7 +97,7 @@ class CpuLaunch:
         """What keeps a faster kernel from being used, if anything does."""
         return ""
 
-    def adopt(self, plan: Any) -> Any:
+    def adopt(self, plan: _native.Plan) -> _native.Plan:
         self.packs = plan.packed_bytes != 0
         self.plan = plan
         return plan
@@ -133,7 +131,7 @@ class CudaLaunch(CpuLaunch):
         packed = packing.packed(plan, self.convolution, values[1], stream) if self.packs else None
         return self._enqueue(plan, addresses, packed, stream, values[0].new_empty_strided(self.shape, self.strides))
 
-    def trial(self, values: Sequence[Any], addresses: list[Any], plan: Any) -> Callable[..., Tensor]:
+    def trial(self, values: Sequence[Any], addresses: list[Any], plan: _native.Plan) -> Callable[..., Tensor]:
         """A call that runs the plan on these values, into a given output or a new one. It packs for itself."""
         stream = current_stream(self.device_index)
         packed = packing.pack(plan, values[1], stream) if plan.packed_bytes else None
@@ -145,13 +143,14 @@ class CudaLaunch(CpuLaunch):
         return run
 
     def _enqueue(
-        self, plan: Any, addresses: list[Any], packed: packing.Packed | None, stream: int, output: Tensor
+        self, plan: _native.Plan, addresses: list[Any], packed: packing.Packed | None, stream: int, output: Tensor
     ) -> Tensor:
         # The allocator lends this block again only to work that comes later on the same stream.
         workspace = output.new_empty(plan.workspace_bytes, dtype=torch.uint8) if plan.workspace_bytes else None
         scratch = (0 if workspace is None else workspace.data_ptr(), packed.address if packed else 0)
         pool = addresses + self.constants
-        plan.run(*pool[:3], [pool[index] for index in self.order], output.data_ptr(), *scratch, stream)
+        operands = [pool[index] for index in self.order]
+        plan.run(pool[0], pool[1], pool[2], operands, output.data_ptr(), *scratch, stream)
         return output
 
     def held_back(self) -> str:
@@ -165,10 +164,6 @@ class Outcome(NamedTuple):
     reason: str = ""
     seconds: float | None = None  # as measured on a GPU
     pytorch_seconds: float | None = None
-
-
-def current_stream(device_index: int) -> int:
-    return torch._C._cuda_getCurrentRawStream(device_index)
 
 
 @functools.cache

@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 import torch
 from torch import Tensor
 
+from convfuse import _internals
 from convfuse._launch.subclasses import is_symbolic
 from convfuse._vocabulary.convolution import Convolution, Sizes
 
@@ -122,10 +123,10 @@ def convolution_is_channels_last(convolution: Convolution, input: Tensor, weight
         return True
     sample = input if input.dim() == len(shape) else input.unsqueeze(0)
     geometry = (convolution.stride, convolution.margins(weight.shape[2:])[0], convolution.dilation)
-    backend = torch._C._select_conv_backend(
+    backend = _internals.select_conv_backend(
         sample, weight, None, *geometry, convolution.transposed, convolution.output_padding, convolution.groups
     )
-    return torch._C._conv_determine_backend_memory_format(sample, weight, backend) != torch.contiguous_format
+    return bool(_internals.conv_memory_format(sample, weight, backend) != torch.contiguous_format)
 
 
 def group_norm_keeps_format(input: Tensor, axes: int) -> bool:
@@ -133,7 +134,7 @@ def group_norm_keeps_format(input: Tensor, axes: int) -> bool:
     key = (input.device.type, axes)
     if input.is_cpu or (key in _group_norm_keeps and not is_symbolic(input)):
         return _group_norm_keeps.get(key, True)
-    with torch.no_grad(), torch._C.DisableTorchFunction():
+    with torch.no_grad(), _internals.without_torch_function():
         probe = input.new_zeros((2,) * axes).contiguous(memory_format=CHANNELS_LAST[axes])
         keeps = not torch.group_norm(probe, 1).is_contiguous()
     return keeps if is_symbolic(input) else _group_norm_keeps.setdefault(key, keeps)

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from convfuse import _settings
+from convfuse import _internals, _settings
 
 
 class _Call(threading.local):
@@ -37,7 +37,7 @@ def run(model: nn.Module, forward: Callable[..., Any], args: tuple[Any, ...], kw
 
 def may_be_repeated() -> bool:
     """Whether a checkpoint may run this code again, and count on the same tensors being saved."""
-    return torch.is_grad_enabled() and torch._C._autograd._top_saved_tensors_default_hooks(True) is not None
+    return torch.is_grad_enabled() and _internals.saved_tensors_hooks(True) is not None
 
 
 def put_off(chore: Callable[[], None]) -> bool:
@@ -50,8 +50,8 @@ def put_off(chore: Callable[[], None]) -> bool:
         if len(list(itertools.islice(weights, 2))) < 2:
             return False
         call.chores += (chore,)
-    elif torch._C._current_graph_task_id() != -1:
-        torch.autograd.Variable._execution_engine.queue_callback(chore)
+    elif _internals.backward_pass_id() != -1:
+        _internals.after_backward_pass(chore)
     else:
         return False
     return True

@@ -20,7 +20,7 @@ import torch
 from torch import Tensor
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
-from convfuse import _native
+from convfuse import _internals, _native
 from convfuse._vocabulary.convolution import Convolution
 
 _ALIGNMENT = 64
@@ -43,7 +43,7 @@ def _aligned(memory: Tensor) -> Packed:
     return Packed(memory, memory.data_ptr() + -memory.data_ptr() % _ALIGNMENT)
 
 
-def pack(plan: Any, weight: Tensor, stream: int) -> Packed:
+def pack(plan: _native.Plan, weight: Tensor, stream: int) -> Packed:
     result = _aligned(weight.new_empty(plan.packed_bytes + _ALIGNMENT, dtype=torch.uint8))
     plan.pack(weight.data_ptr(), result.address, stream)
     return result
@@ -64,12 +64,12 @@ class _CpuCopies:
 
     def __init__(self, weight: Tensor) -> None:
         self.formats: dict[Any, Packed] = {}
-        self._watch: Any = None
+        self._watch: _native.Watch | None = None
 
     def expire(self) -> None:
         self._watch = None
 
-    def find(self, name: Any, plan: Any, weight: Tensor, stream: int) -> Packed:
+    def find(self, name: Any, plan: _native.Plan, weight: Tensor, stream: int) -> Packed:
         watch = self._watch
         if watch is None or watch.changed():
             self.formats = {}
@@ -99,7 +99,7 @@ class _GpuCopies:
     def expire(self) -> None:
         self._filled = {}
 
-    def find(self, name: Any, plan: Any, weight: Tensor, stream: int) -> Packed:
+    def find(self, name: Any, plan: _native.Plan, weight: Tensor, stream: int) -> Packed:
         if _thread.packs_anew or not self._keeps:
             return pack(plan, weight, stream)
         filled = self._filled.get(name)
@@ -145,13 +145,14 @@ class _Entry:
 
 
 _entries: dict[int, _Entry] = {}  # by the weight's id
+_version = _internals.version
 
 
-def packed(plan: Any, convolution: Convolution, weight: Tensor, stream: int) -> Packed:
+def packed(plan: _native.Plan, convolution: Convolution, weight: Tensor, stream: int) -> Packed:
     """The caller holds the result until its launch is enqueued: it is not always one that is kept."""
     storage = weight.untyped_storage()
     place = (weight.data_ptr(), weight.shape, weight.stride())
-    version = 0 if weight.is_inference() else weight._version
+    version = 0 if weight.is_inference() else _version(weight)
     entry = _entries.get(key := id(weight))
     # The entry goes with the storage, which cannot be another one at the same address while it lives. A weak
     # reference to the tensor itself would stop `torch.utils.swap_tensors`.

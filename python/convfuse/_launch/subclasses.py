@@ -8,13 +8,16 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from convfuse import _internals
+
 # Their `__torch_function__` runs the function as it is, and only carries notes from its arguments to its result.
-_ANNOTATING = ("torch._tensor", "monai.data.meta_tensor", "torchvision.tv_tensors._tv_tensor")
+_ANNOTATING = (Tensor.__torch_function__.__module__, "monai.data.meta_tensor", "torchvision.tv_tensors._tv_tensor")
+_DISABLED = torch.nn.Parameter.__torch_function__
 
 
 def is_symbolic(value: Any) -> bool:
     """Whether this is one of the tensors that PyTorch's compiler traces with."""
-    return type(value).__module__.startswith("torch._subclasses")
+    return type(value).__module__.startswith(_internals.SYMBOLIC_PACKAGE)
 
 
 def at_present_size(value: Any) -> Any:
@@ -36,7 +39,7 @@ def _is_dense(value: Any) -> bool:
 
 def is_passive(value: Any) -> bool:
     """Whether this is a subclass that overrides nothing, as `nn.Parameter` is."""
-    return _is_dense(value) and type(value).__torch_function__ is torch._C._disabled_torch_function_impl
+    return _is_dense(value) and type(value).__torch_function__ is _DISABLED
 
 
 def is_plain(value: Any) -> bool:

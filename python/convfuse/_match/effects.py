@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch.fx import Node
 
+from convfuse import _internals
 from convfuse._match import spellings
 from convfuse._vocabulary.convolution import KINDS
 from convfuse._vocabulary.operations import OPERATIONS
@@ -30,7 +31,7 @@ def is_harmless(node: Node) -> bool:
     """Whether every tensor that another node can see is the same after this node as before it."""
     if node.op in ("placeholder", "get_attr") or HARMLESS in node.meta or _is_fresh(node):
         return True
-    if node.target is getattr or node.target is torch._C._log_api_usage_once:  # the latter from building a module
+    if node.target is getattr or node.target is _internals.LOG_USAGE:  # the latter from building a module
         return True
     name = spellings.name_of(node)
     if not name or (any(word in name for word in _QUIET_WRITERS) and not _is_step(node)):

@@ -14,10 +14,10 @@ import torch
 import torch.nn.functional as F
 from torch.fx import Node
 
+from convfuse import _internals
 from convfuse._vocabulary.operations import OPERATIONS, UNFUSED, instance_norm
 from convfuse._vocabulary.schema import Parameter
 
-_BUILT_IN = [getattr(torch._C, name) for name in ("_VariableFunctions", "_nn", "_special", "_fft", "_linalg")]
 _IN_PYTHON = (F, torch.functional)
 _IN_PLACE_OPERATORS = {
     f"i{name}": f"{name}_"
@@ -40,10 +40,10 @@ class Reading(NamedTuple):
 def is_torch_function(function: Any) -> bool:
     """Whether this is one of PyTorch's tensor functions. A wrapper can copy their names, but not their code."""
     if type(function) is types.BuiltinFunctionType:
-        return any(getattr(place, function.__name__, None) is function for place in _BUILT_IN)
+        return any(getattr(place, function.__name__, None) is function for place in _internals.BUILT_IN_NAMESPACES)
     if type(function) is not types.FunctionType:
         return False
-    if function.__globals__ is vars(torch._jit_internal):  # it chooses between two others, as `max_pool2d` does
+    if function.__globals__ is _internals.CHOOSER_GLOBALS:
         return vars(F).get(function.__name__) is function
     code = function.__code__
     return any(function.__globals__ is vars(place) and code.co_filename == place.__file__ for place in _IN_PYTHON)

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from convfuse import _internals
 from convfuse._errors import ArgumentError, ArgumentTypeError
 from convfuse._run import operators
 from convfuse._run import site as sites
@@ -62,15 +63,9 @@ class Padded:
         return self.site(torch.nn.functional.pad(values[0], margins), *values[1:])
 
 
-def is_exporting() -> bool:
-    """PyTorch 2.11's Dynamo answers the public question with True under `torch.compile` too."""
-    flag = getattr(torch.compiler, "_is_exporting_flag", None)
-    return torch.compiler.is_exporting() if flag is None else bool(flag)
-
-
 def _for_compiler(tensors: tuple[Any, ...], parameters: tuple[Any, ...], settings: Settings) -> Any:
     """An exported program holds only PyTorch's operators, so that it runs where convfuse is not installed."""
-    if not is_exporting():
+    if not _internals.is_exporting():
         return operators.convolution(tensors, parameters, settings)
     rank, transposed, stride, padding, dilation, output_padding, groups = parameters
     if transposed:

@@ -15,6 +15,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from convfuse import _internals
 from convfuse._autograd import gradients
 from convfuse._launch import launch, lowering, packing
 from convfuse._run import site as sites
@@ -70,7 +71,7 @@ def _fake(input: Tensor, weight: Tensor, bias: Tensor | None, operands: list[Ten
 
 def _tracked(input: Tensor, weight: Tensor, bias: Tensor | None, operands: list[Tensor], site: str, last: bool) -> Any:
     def untracked(values: Sequence[Any]) -> Any:
-        with torch._C._AutoDispatchBelowAutograd():
+        with _internals.below_autograd():
             return torch.ops.convfuse.fused.default(*values[:3], list(values[3:]), site, last)
 
     values = (input, weight, bias, *operands)
@@ -105,5 +106,5 @@ def convolution(tensors: Sequence[Any], parameters: Sequence[Any], settings: Set
 
 _library.impl("convolution", _convolution, "CompositeImplicitAutograd")
 _library.impl("fused", _fused, "CompositeExplicitAutograd")
-_library._register_fake("fused", _fake)
+torch.library.register_fake("convfuse::fused", _fake, lib=_library)
 _library.impl("fused", _tracked, "Autograd")

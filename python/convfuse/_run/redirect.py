@@ -11,8 +11,8 @@ from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
-from torch.utils._device import DeviceContext
 
+from convfuse import _internals
 from convfuse._launch import fallback
 from convfuse._run import entry
 from convfuse._settings import Settings
@@ -39,11 +39,11 @@ class Redirect(TorchFunctionMode):
 
 def _is_users(mode: Any) -> bool:
     """PyTorch's own mode for the default device only adds an argument to the functions that create tensors."""
-    return type(mode) is not DeviceContext and type(mode).__module__.partition(".")[0] != "convfuse"
+    return type(mode) is not _internals.DEFAULT_DEVICE_MODE and type(mode).__module__.partition(".")[0] != "convfuse"
 
 
 def has_users_mode() -> bool:
-    return any(map(_is_users, torch.overrides._get_current_function_mode_stack()))
+    return not _internals.REFUSAL and any(map(_is_users, _internals.function_modes()))
 
 
 @contextlib.contextmanager
@@ -51,16 +51,16 @@ def under_users_modes(mode: TorchFunctionMode) -> Iterator[None]:
     """Enters `mode` as though that had been done before the first of the user's."""
     above: list[Any] = []
     while has_users_mode():
-        above.insert(0, torch.overrides._pop_mode())
+        above.insert(0, _internals.pop_function_mode())
     for each in (mode, *above):
-        torch.overrides._push_mode(each)
+        _internals.push_function_mode(each)
     try:
         yield
     finally:
-        stack = [torch.overrides._pop_mode() for _ in torch.overrides._get_current_function_mode_stack()]
+        stack = [_internals.pop_function_mode() for _ in _internals.function_modes()]
         for each in reversed(stack):
             if each is not mode:
-                torch.overrides._push_mode(each)
+                _internals.push_function_mode(each)
 
 
 def names_convolution(module: torch.nn.Module) -> bool:

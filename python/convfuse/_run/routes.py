@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from convfuse import _settings
+from convfuse import _internals, _settings
 from convfuse._launch import launch, subclasses
 
 _KEPT = 384
 _Parameter = torch.nn.Parameter
 _threads = torch.get_num_threads
-# Compares all that we need of several tensors in one call. It is PyTorch's private class, and we can do without it.
-_TensorGuards = getattr(torch._C._dynamo.guards, "TensorGuards", None)
+_is_zero = _internals.is_zero_tensor
+_TensorGuards = _internals.TensorGuards
 
 
 class NoMemory(Exception):
@@ -78,7 +78,7 @@ def _examine(values: Sequence[Any], state: tuple[Any, ...]) -> tuple[tuple[Any, 
         key.append(kind := type(value))
         if kind is Tensor or kind is _Parameter or (value is not None and subclasses.is_passive(value)):
             try:
-                key += (value.shape, value.stride(), value.dtype, value.device, value.is_neg(), value._is_zerotensor())
+                key += (value.shape, value.stride(), value.dtype, value.device, value.is_neg(), _is_zero(value))
                 addresses.append(value.data_ptr())
             except RuntimeError:
                 raise NoMemory from None

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch.autograd import forward_ad
 
-from convfuse import _settings
+from convfuse import _internals, _settings
 from convfuse._autograd import gradients
 from convfuse._errors import FallbackError
 from convfuse._launch import checks, fallback, launch, lowering, subclasses
@@ -22,10 +21,13 @@ from convfuse._vocabulary import steps
 from convfuse._vocabulary.convolution import Convolution
 from convfuse._vocabulary.steps import Step
 
-_autocast = torch._C._is_any_autocast_enabled
-_transforms = torch._C._are_functorch_transforms_active
-_dispatch_modes = torch._C._len_torch_dispatch_stack
-_jit_tracing = torch._C._is_tracing
+# With a refusal, every call takes the way that asks `checks` for reasons.
+_autocast = (lambda: True) if _internals.REFUSAL else _internals.may_autocast
+_transforms = _internals.has_transforms
+_dispatch_modes = _internals.dispatch_mode_count
+_jit_tracing = _internals.is_jit_tracing
+_dual_level = _internals.dual_level
+_grad_enabled = torch.is_grad_enabled
 _recorders = _settings.recorders
 _CpuLaunch = launch.CpuLaunch
 
@@ -53,9 +55,9 @@ class Site:
         self._routes = routes.Routes()
 
     def __call__(self, *values: Any) -> Any:
-        if _autocast() or _transforms() or _dispatch_modes() or _jit_tracing() or forward_ad._current_level >= 0:
+        if _autocast() or _transforms() or _dispatch_modes() or _jit_tracing() or _dual_level() >= 0:
             return self.observed(values)
-        return self.run(values, torch.is_grad_enabled())
+        return self.run(values, _grad_enabled())
 
     def variant(self, convolution: Convolution, chain: tuple[Step, ...] = ()) -> Site:
         return shared_site(convolution, chain, self.settings)
@@ -146,7 +148,7 @@ class Site:
         tidy = list(values)
         for index, value in enumerate(values):
             if isinstance(value, Tensor) and value.device == values[0].device:
-                tidy[index] = value.clone() if value._is_zerotensor() else value.resolve_neg()
+                tidy[index] = value.clone() if _internals.is_zero_tensor(value) else value.resolve_neg()
             elif isinstance(value, Tensor):  # one value on the host, which PyTorch lets stand beside a GPU's tensors
                 tidy[index] = value.to(values[0].device) if value.requires_grad else value.item()
         if tidy[2] is not None:

@@ -17,6 +17,7 @@ from typing import Any
 import numpy
 import torch
 
+from convfuse import _internals
 from convfuse._match.effects import HARMLESS
 from convfuse._trace.operators import ARITHMETIC, Operators, admitted, admitted_or_symbol
 from convfuse._trace.protocols import is_symbol, shape_of, unboxed
@@ -55,7 +56,8 @@ _NUMERIC = (*NUMBERS - {bool}, round, operator.index, divmod, *_MATH)
 # Questions about PyTorch's state: asked now, and again before each call.
 _STATE = (
     *(torch.is_grad_enabled, torch.is_autocast_enabled, torch.is_inference_mode_enabled, torch.get_default_dtype),
-    *(torch.jit._trace.is_tracing, torch._C._get_tracing_state, torch.get_autocast_dtype, torch.cuda.is_available),
+    torch.jit.is_tracing,  # type: ignore[attr-defined]
+    *(_internals.TRACING_STATE, torch.get_autocast_dtype, torch.cuda.is_available),
     *(torch.compiler.is_compiling, torch.compiler.is_exporting),
 )
 _PLAIN_CLASSES = (type, abc.ABCMeta, enum.EnumMeta, type(torch.Tensor))
@@ -126,7 +128,7 @@ def _is_instance(tracer: Operators, value: Any, base: type) -> bool:
     if type(value) is Symbol and not value.source:
         possible = tracer.recording.tensor_types if value.kind is Kind.TENSOR else _POSSIBLE.get(value.kind, ())
         if len(answers := {_derives(tracer, kind, base) for kind in possible}) == 1:
-            if value.kind is Kind.NUMBER and _state(tracer, torch._C._is_tracing):
+            if value.kind is Kind.NUMBER and _state(tracer, _internals.is_jit_tracing):
                 refuse("reads sizes that are being traced")
             return answers.pop()
     kind = tracer.type_of(value)
@@ -247,8 +249,8 @@ _MODELS: dict[Any, Model] = {
     vars(dict)["fromkeys"]: lambda tracer, _, kind, *args: dict.fromkeys(*args),
     vars(itertools.chain)["from_iterable"]: lambda tracer, _, kind, items: itertools.chain.from_iterable(items),
     torch.Size: _size,
-    torch._assert: _assertion,
-    torch._C._log_api_usage_once: lambda tracer, function, name, /: function(admitted(name)),  # once is all it does
+    _internals.ASSERT: _assertion,
+    _internals.LOG_USAGE: lambda tracer, function, name, /: function(admitted(name)),  # once is all it does
 }
 _BY_IDENTITY = {id(function): model for function, model in _MODELS.items()}
 

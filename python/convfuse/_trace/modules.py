@@ -13,6 +13,7 @@ from torch.nn.utils.prune import BasePruningMethod
 from torch.nn.utils.spectral_norm import SpectralNorm
 from torch.nn.utils.weight_norm import WeightNorm
 
+from convfuse import _internals
 from convfuse._match.effects import HARMLESS
 from convfuse._match.spellings import is_torch_function
 from convfuse._trace import tensors
@@ -21,7 +22,7 @@ from convfuse._trace.operators import Operators
 from convfuse._trace.values import Kind, StandIn, Symbol, defined, is_constant, is_stock, real, refuse
 from convfuse._vocabulary.operations import instance_norm
 
-_HOOKS = ("_forward_hooks", "_backward_hooks", "_backward_pre_hooks", "_forward_pre_hooks")
+_HOOKS = (*_internals.OTHER_HOOKS, _internals.PRE_HOOKS)
 _STATELESS = tuple(
     f"torch.nn.modules.{name}"
     for name in ("activation", "dropout", "flatten", "padding", "pixelshuffle", "pooling", "upsampling")
@@ -29,7 +30,7 @@ _STATELESS = tuple(
 # Their forward passes ask about tensors' sizes and types, and none holds a convolution or a step.
 _CALLED_WHOLE = (nn.RNNBase, nn.RNNCellBase, nn.SyncBatchNorm, nn.MultiheadAttention)
 _CALLED_WHOLE += (nn.TransformerEncoder, nn.TransformerEncoderLayer)  # type: ignore[assignment]
-_BATCH_NORM_RANKS = {nn.BatchNorm1d: (2, 3), nn.BatchNorm2d: (4,), nn.BatchNorm3d: (5,)}
+_BATCH_NORM_RANKS = {1: (2, 3), 2: (4,), 3: (5,)}  # of the input, by the number of spatial axes
 _INSTANCE_NORM_RANKS: dict[type, int] = {nn.InstanceNorm1d: 1, nn.InstanceNorm2d: 2, nn.InstanceNorm3d: 3}
 
 
@@ -52,7 +53,7 @@ def _weight_name(hook: Any) -> str | None:
         return str(hook.name)
     prunes = issubclass(type(hook), BasePruningMethod)
     stock = all(is_stock(defined(type(hook), name)) for name in ("__call__", "apply_mask"))
-    return str(hook._tensor_name) if prunes and stock else None
+    return _internals.pruned_name(hook) if prunes and stock else None
 
 
 def _compute_weight(hook: Any, module: nn.Module, name: str) -> Any:
@@ -63,7 +64,7 @@ def _compute_weight(hook: Any, module: nn.Module, name: str) -> Any:
 def _require_no_hooks(tracer: Operators, module: nn.Module, tables: tuple[str, ...] = _HOOKS) -> None:
     """A hook is the user's code: it must see real values, and may change anything."""
     guards, attributes = tracer.guards, tracer.own(module)
-    places = [(vars(module_globals), f"_global{table}") for table in _HOOKS]
+    places = [(vars(module_globals), table) for table in _internals.GLOBAL_HOOKS]
     for owner, table in places + [(attributes, table) for table in tables]:
         guards.require(f"{'' if owner[table] else 'not '}{guards.name(owner)}[{table!r}]")
         if owner[table]:
@@ -84,7 +85,7 @@ def _is_all_stock(module: nn.Module) -> bool:
 def _call_whole(tracer: Operators, module: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Symbol:
     for part in module.modules():
         _require_no_hooks(tracer, part)
-        tracer.item(vars(part), "_modules")
+        tracer.item(vars(part), _internals.CHILDREN)
         if type(part) is not nn.ModuleList:
             tracer.object_attribute(part, "forward")
         if "activation" in vars(part):
@@ -98,7 +99,7 @@ def _call_whole(tracer: Operators, module: nn.Module, args: tuple[Any, ...], kwa
 
 def _run_weight_hooks(tracer: Operators, module: nn.Module, hooks: list[Any]) -> None:
     guards, attributes = tracer.guards, vars(module)
-    guards.require(f"list({guards.name(module)}._forward_pre_hooks.values()) == {guards.name(hooks)}")
+    guards.require(f"list({guards.name(module)}.{_internals.PRE_HOOKS}.values()) == {guards.name(hooks)}")
     for hook in hooks:
         name = str(_weight_name(hook))
         before = tracer.entries.get((id(attributes), name))
@@ -113,14 +114,14 @@ def _run_weight_hooks(tracer: Operators, module: nn.Module, hooks: list[Any]) ->
 
 def _call_module(tracer: Operators, _: Any, stand_in: StandIn, /, *args: Any, **kwargs: Any) -> Any:
     module, recording = stand_in.real, tracer.recording
-    compiled = tracer.attribute(stand_in, "_compiled_call_impl") is not None
-    if compiled or "_call_impl" in vars(module) or not is_stock(defined(type(module), "_call_impl")):
+    compiled = tracer.attribute(stand_in, _internals.COMPILED_CALL) is not None
+    if compiled or _internals.CALL in vars(module) or not is_stock(defined(type(module), _internals.CALL)):
         refuse(f"calls a {type(module).__name__} that is compiled, or is called in a way of its own")
     if isinstance(module, _CALLED_WHOLE) and _is_all_stock(module):
         return _call_whole(tracer, module, args, kwargs)
-    hooks = list(module._forward_pre_hooks.values())
+    hooks = list(getattr(module, _internals.PRE_HOOKS).values())
     if hooks and all(map(_weight_name, hooks)):
-        _require_no_hooks(tracer, module, _HOOKS[:-1])
+        _require_no_hooks(tracer, module, _internals.OTHER_HOOKS)
         _run_weight_hooks(tracer, module, hooks)
     else:
         _require_no_hooks(tracer, module)
@@ -163,7 +164,10 @@ _RULES: dict[Any, Callable[..., Any]] = {
     nn.Module.__call__: _call_module,
     nn.Module.__getattr__: _member,
     nn.InstanceNorm2d.forward: _instance_norm,
-    **{kind._check_input_dim: functools.partial(_batch_norm_rank, ranks) for kind, ranks in _BATCH_NORM_RANKS.items()},
+    **{
+        check: functools.partial(_batch_norm_rank, _BATCH_NORM_RANKS[axes])
+        for axes, check in _internals.BATCH_NORM_RANK_CHECKS.items()
+    },
 }
 
 

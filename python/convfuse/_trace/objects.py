@@ -11,6 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from convfuse import _internals
 from convfuse._launch import subclasses
 from convfuse._trace.guards import Topic, is_given
 from convfuse._trace.recording import Recording, kind_of
@@ -210,13 +211,13 @@ class Objects:
     @staticmethod
     def _is_member(value: Any, attributes: dict[str, Any], name: str) -> bool:
         """A module's `__setattr__` never lets an ordinary attribute hide one of these."""
-        tables = ("_parameters", "_buffers", "_modules") if issubclass(type(value), torch.nn.Module) else ()
+        tables = _internals.MEMBER_TABLES if issubclass(type(value), torch.nn.Module) else ()
         return any(name in attributes.get(table, ()) for table in tables)
 
     def member(self, module: torch.nn.Module, name: str) -> Any:
         """What `nn.Module.__getattr__` finds."""
         attributes = self.own(module)
-        tables = ("_parameters", "_buffers", "_modules")
+        tables = _internals.MEMBER_TABLES
         for table in tables:
             if type(attributes[table]) not in DICTIONARIES:
                 refuse(f"reads a {type(module).__name__}, whose members are not in a plain dictionary")

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from convfuse import _internals
 from convfuse._trace.values import Kind
 from convfuse._vocabulary.operations import ACTIVATIONS
 
@@ -58,8 +59,9 @@ def _from_schemas(name: str) -> Traits | None:
         return None
     kinds, pure = set(), True
     for overload in (getattr(packet, each) for each in packet.overloads()):
-        arguments, results = overload._schema.arguments, [str(each.type) for each in overload._schema.returns]
-        if not torch._C._dispatch_has_kernel(overload.name()) or any(argument.is_out for argument in arguments):
+        schema = _internals.schema_of(overload)
+        arguments, results = schema.arguments, [str(each.type) for each in schema.returns]
+        if not _internals.has_kernel(overload.name()) or any(argument.is_out for argument in arguments):
             continue  # TorchScript's own, or one that the tracer refuses
         written = [index for index, each in enumerate(arguments) if each.alias_info and each.alias_info.is_write]
         if torch.Tag.inplace_view in overload.tags or written not in ([], [0] * name.endswith("_")):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import torch
 from torch.fx import Node
 
-from convfuse import _settings
+from convfuse import _internals, _settings
 from convfuse._match.effects import HARMLESS
 from convfuse._settings import Settings
 from convfuse._trace import fusion
@@ -48,6 +48,8 @@ def trace(
     module: torch.nn.Module, body: Body, settings: Settings, args: Any, kwargs: dict[str, Any], predicts: bool
 ) -> Program:
     """`body` makes the call, on the tracer's values for the arguments."""
+    if _internals.REFUSAL:
+        return Program(lambda args, kwargs: True, None, _internals.REFUSAL)
     recording = Recording(module, predicts)
     tracer, guards, outer = Tracer(recording), recording.guards, vars(active).copy()
     active.tracer, active.function, active.refusal = tracer, f"{type(module).__name__}.forward", ""

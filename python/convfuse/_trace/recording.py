@@ -16,7 +16,7 @@ from typing import Any
 import torch
 from torch.fx import Graph, Node, map_arg
 
-from convfuse import _settings
+from convfuse import _internals, _settings
 from convfuse._launch import outermost
 from convfuse._match.effects import HARMLESS
 from convfuse._run import entry
@@ -38,8 +38,8 @@ class Mispredicted(Exception):
 
 def _is_unwatched() -> bool:
     """Whether nobody would notice work that is done twice, as a counter of operations or a checkpoint would."""
-    watched = torch._C._len_torch_dispatch_stack() or torch._C._is_tracing()
-    return not (watched or torch._C._autograd._top_saved_tensors_default_hooks(False))
+    watched = _internals.dispatch_mode_count() or _internals.is_jit_tracing()
+    return not (watched or _internals.saved_tensors_hooks(False))
 
 
 def kind_of(constant: Any) -> Kind:
@@ -171,7 +171,7 @@ class Recording:
     def _evaluate(self) -> None:
         """Runs the nodes that have no example yet, out of `explain`'s hearing."""
         explaining = threading.get_ident() in _settings.recorders
-        unseen = torch._C.DisableTorchFunction() if explaining else contextlib.nullcontext()
+        unseen = _internals.without_torch_function() if explaining else contextlib.nullcontext()
         with outermost.suspended(), torch.no_grad(), unseen:
             while self._pending:
                 symbol, inputs = self._pending.popleft()

@@ -9,7 +9,6 @@ import operator
 import types
 from typing import Any
 
-import torch
 import torch.nn.functional as F
 from torch import Tensor
 
@@ -77,7 +76,7 @@ def attribute(recording: Recording, symbol: Symbol, name: str) -> Any:
 def require_stock(recording: Recording, name: str) -> None:
     """That neither a subclass nor a patch gives this attribute of tensors a meaning of its own."""
     found = defined(Tensor, name)
-    built_in = getattr(found, "__objclass__", None) is torch._C.TensorBase
+    built_in = getattr(found, "__objclass__", None) is Tensor.__base__
     built_in = built_in and found.__name__ in (name, _ALIASES.get(name))
     if not (found is ABSENT or built_in or is_stock(found)):
         refuse(f"uses a tensor's {name}, which has been replaced")

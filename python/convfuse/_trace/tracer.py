@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from convfuse import functional
+from convfuse import _internals, functional
 from convfuse._match.effects import FRESH
 from convfuse._match.spellings import is_torch_function
 from convfuse._trace import functions, modules, tensors
@@ -60,7 +60,7 @@ class Tracer(Operators):
         return self.special(function, "__call__", *args, **kwargs)
 
     def _call_torch(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if type(function) is types.FunctionType and function.__globals__ is vars(torch._jit_internal):
+        if type(function) is types.FunctionType and function.__globals__ is _internals.CHOOSER_GLOBALS:
             return interpret(self, function, args, kwargs)  # it chooses between two, as `max_pool2d` does
         for name in function.__code__.co_names if type(function) is types.FunctionType else ():
             inner = name.strip("_") == function.__name__ and name in vars(torch)  # `F.relu` calls `torch.relu`

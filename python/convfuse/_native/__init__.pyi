@@ -1,0 +1,177 @@
+# Written by python/stubs.py. Do not edit.
+# mypy: disable-error-code="type-arg"
+# ruff: noqa
+# fmt: off
+from collections.abc import Sequence
+import enum
+
+from convfuse._native import cuda as cuda
+
+
+class Op(enum.Enum):
+    add = 0
+
+    subtract = 1
+
+    multiply = 2
+
+    divide = 3
+
+    minimum = 4
+
+    maximum = 5
+
+    leaky_relu = 6
+
+    elu = 7
+
+    divide_by_deviation = 8
+
+    relu = 9
+
+    gelu = 10
+
+    gelu_tanh = 11
+
+    silu = 12
+
+    sigmoid = 13
+
+    tanh = 14
+
+    mish = 15
+
+    hardswish = 16
+
+    hardsigmoid = 17
+
+    normalize = 18
+
+class Layout(enum.Enum):
+    channels_first = 0
+
+    channels_last = 1
+
+class Step:
+    def __init__(self, op: Op, strides: Sequence[int] = [], groups: int = 1, epsilon: float = 0.0) -> None: ...
+
+class Reduction:
+    def __init__(self, mean: bool, over_channels: bool) -> None: ...
+
+class Problem:
+    def __init__(self, input_shape: Sequence[int], weight_shape: Sequence[int], transposed: bool = False, stride: Sequence[int] = [], padding: Sequence[int] = [], padding_after: Sequence[int] = [], dilation: Sequence[int] = [], output_padding: Sequence[int] = [], groups: int = 1, bias: bool = False, epilogue: Sequence[Step] = [], reduction: Reduction | None = None, input_strides: Sequence[int] = [], weight_strides: Sequence[int] = [], output_layout: Layout = Layout.channels_first) -> None: ...
+
+def output_shape(arg: Problem, /) -> list[int]: ...
+
+MAX_STEPS: int = 24
+
+class Device(enum.Enum):
+    cpu = 0
+
+    cuda = 1
+
+class Options:
+    def __init__(self, device: Device = Device.cpu, device_index: int = 0, threads: int = 0, allow_tf32: bool = False, direct_only: bool = False, prepacked: bool = False, algorithm: str = '', instruction_set: str = '') -> None: ...
+
+    @property
+    def device(self) -> Device: ...
+
+    @device.setter
+    def device(self, arg: Device, /) -> None: ...
+
+    @property
+    def device_index(self) -> int: ...
+
+    @device_index.setter
+    def device_index(self, arg: int, /) -> None: ...
+
+    @property
+    def threads(self) -> int: ...
+
+    @threads.setter
+    def threads(self, arg: int, /) -> None: ...
+
+    @property
+    def allow_tf32(self) -> bool: ...
+
+    @allow_tf32.setter
+    def allow_tf32(self, arg: bool, /) -> None: ...
+
+    @property
+    def direct_only(self) -> bool: ...
+
+    @direct_only.setter
+    def direct_only(self, arg: bool, /) -> None: ...
+
+    @property
+    def prepacked(self) -> bool: ...
+
+    @prepacked.setter
+    def prepacked(self, arg: bool, /) -> None: ...
+
+    @property
+    def algorithm(self) -> str: ...
+
+    @algorithm.setter
+    def algorithm(self, arg: str, /) -> None: ...
+
+    @property
+    def instruction_set(self) -> str: ...
+
+    @instruction_set.setter
+    def instruction_set(self, arg: str, /) -> None: ...
+
+class Candidate:
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def refusal(self) -> str: ...
+
+    @property
+    def seconds(self) -> float: ...
+
+class Plan:
+    def __init__(self, arg0: Problem, arg1: Options, /) -> None: ...
+
+    @property
+    def output_shape(self) -> list[int]: ...
+
+    @property
+    def algorithm(self) -> str: ...
+
+    @property
+    def workspace_bytes(self) -> int: ...
+
+    @property
+    def packed_bytes(self) -> int: ...
+
+    @property
+    def packed_format(self) -> str: ...
+
+    def pack(self, arg0: int, arg1: int, arg2: int, /) -> None: ...
+
+    def run(self, arg0: int, arg1: int, arg2: int, arg3: list, arg4: int, arg5: int, arg6: int, arg7: int, /) -> None: ...
+
+    def run_on_cpu(self, arg0: int, arg1: int, arg2: int, arg3: list, arg4: int, arg5: int, /) -> None: ...
+
+def candidates(arg0: Problem, arg1: Options, /) -> list[Candidate]: ...
+
+def instruction_sets() -> list[str]: ...
+
+def peak_flops(threads: int) -> float: ...
+
+class Sample:
+    def __init__(self, shape: Sequence[int], strides: Sequence[int], lines: int) -> None: ...
+
+    def hash(self, arg: int, /) -> int: ...
+
+class Watch:
+    def __init__(self, address: int, shape: Sequence[int], strides: Sequence[int], whole: bool) -> None: ...
+
+    def changed(self) -> bool: ...
+
+class Joiner:
+    def __init__(self, arg: Sequence[tuple[int, int]], /) -> None: ...
+
+    def join(self, arg0: list, arg1: int, /) -> None: ...
