@@ -30,6 +30,7 @@ class _Repeat(NamedTuple):
     kinds: list[type]
     tensors: Callable[[Sequence[Any]], Any]  # picks them from the values
     check: Callable[..., bool]
+    on_cpu: bool
     state: tuple[Any, ...]
     route: Any
     tracked: bool
@@ -51,11 +52,12 @@ class Routes:
 
     def find(self, values: Sequence[Any], decide: Callable[[Sequence[Any]], Any]) -> tuple[Any, list[Any], bool]:
         """The route; each value's address, or itself if a number, or 0; and whether any of them requires a gradient."""
-        state = _state(values[0])
         if self._repeat is not None:
-            kinds, tensors, check, before, route, tracked = self._repeat
-            if kinds == list(map(type, values)) and state == before and check(*tensors(values)):
+            kinds, tensors, check, on_cpu, before, route, tracked = self._repeat
+            state = (_threads(), _settings.choice) if on_cpu else _state(values[0])
+            if state == before and kinds == [*map(type, values)] and check(*tensors(values)):
                 return route, [0 if x is None else x if type(x) is float else x.data_ptr() for x in values], tracked
+        state = _state(values[0])
         key, addresses, tracked = _examine(values, state)
         route = self._routes.get(key)
         if route is None:
@@ -96,4 +98,4 @@ def _repeat(values: Sequence[Any], state: tuple[Any, ...], route: Any, tracked: 
     tensors = operator.itemgetter(*places)
     sizes, strides = [list(x.shape) for x in tensors(values)], [list(x.stride()) for x in tensors(values)]
     guards = _TensorGuards(*tensors(values), dynamic_dims_sizes=sizes, dynamic_dims_strides=strides)
-    return _Repeat(kinds, tensors, guards.check, state, route, tracked)
+    return _Repeat(kinds, tensors, guards.check, state == (_threads(), _settings.choice), state, route, tracked)
