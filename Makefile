@@ -22,6 +22,7 @@ ifneq ($(shell command -v ccache),)
   export CCACHE_BASEDIR ?= $(CURDIR)
 endif
 
+CLANG ?= $(firstword $(shell command -v clang++-19) clang++)
 ARCH ?= sm_80
 RESULTS ?= results/gpu-check
 # Further arguments for the command behind `bench`, `sim`, `gpu-check` or `test-python`.
@@ -33,10 +34,13 @@ release = $(call configure,release) -DCONVFUSE_PYTHON=ON -DPython_EXECUTABLE=$(p
 ctest = cmake --build build/$(1) && ctest --test-dir build/$(1) --output-on-failure --no-tests=error -j 2
 sources = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 has_gtest = $(shell echo '\#include <gtest/gtest.h>' | $(CXX) -E -x c++ - >/dev/null 2>&1 && echo yes)
+has_xdist = $(shell $(python) -c 'import xdist' 2>/dev/null && echo yes)
+has_clang = $(shell echo '\#include <omp.h>' | $(CLANG) -fopenmp -E -x c++ - >/dev/null 2>&1 && echo yes)
 has_neon = $(and $(shell command -v aarch64-linux-gnu-g++),$(shell command -v qemu-aarch64),$(wildcard /usr/src/googletest))
 
 .NOTPARALLEL:
-.PHONY: setup build simulator bench sim gpu-check test test-python test-cpp test-sanitizers test-neon lint tidy format clean
+.PHONY: setup build simulator bench sim gpu-check test test-python test-cpp test-sanitizers test-neon test-clang \
+  lint tidy format clean
 
 build: $(call needs,build)
 	$(release)
@@ -60,8 +64,9 @@ gpu-check: $(call needs,test)
 
 test: test-cpp test-python test-sanitizers test-neon
 
+# A worker for each core. Their idle threads must sleep, or each would spin on the core that another needs.
 test-python: $(call needs,test) simulator
-	$(python) -m pytest $(ARGS)
+	OMP_WAIT_POLICY=passive $(python) -m pytest $(if $(has_xdist),--numprocesses auto --maxprocesses 8 --dist loadfile) $(ARGS)
 
 test-cpp: $(call needs,build)
 	$(if $(has_gtest),$(release) -DCONVFUSE_TESTS=ON && $(call ctest,release),\
@@ -74,6 +79,11 @@ test-sanitizers: $(call needs,build)
 test-neon: $(call needs,build)
 	$(if $(has_neon),$(call configure,neon) -DCONVFUSE_TESTS=ON --toolchain cmake/aarch64.cmake && $(call ctest,neon),\
 	  @echo "SKIPPED: the NEON tests need g++-aarch64-linux-gnu, qemu-user and googletest")
+
+test-clang: $(call needs,build)
+	$(if $(and $(has_gtest),$(has_clang)),\
+	  $(call configure,clang) -DCONVFUSE_TESTS=ON -DCMAKE_CXX_COMPILER=$(CLANG) && $(call ctest,clang),\
+	  @echo "SKIPPED: the Clang tests need Clang 19 with OpenMP, and GoogleTest; CLANG names the compiler")
 
 lint: $(call needs,lint) tidy
 	@clang-format --dry-run --Werror $(call sources,'*.h' '*.cpp' '*.cuh' '*.cu')
@@ -91,7 +101,7 @@ format: $(call needs,lint)
 	ruff check --fix-only .
 	ruff format .
 
-setup: $(call needs,test) $(call needs,lint)
+setup: $(call needs,test) $(call needs,lint) $(call needs,models)
 
 clean:
 	rm -rf build python/convfuse/*.so

@@ -24,7 +24,7 @@ def optimize(model: Model, *, frozen: bool = False, strict: bool = False, direct
         frozen: Pack the weights once, and again when they change. docs/frozen.md says which changes go unnoticed.
         strict: Raise RuntimeError where a convolution would run in PyTorch, as it does in other dtypes.
             On a GPU, run our kernels without comparing them with PyTorch's.
-        direct_only: Use no transform algorithm, whose rounding error follows the largest value in a tile.
+        direct_only: Use no transform algorithm, which may round about 100 times as much as a direct sum.
     """
     require_module(model)
     if strict and any(isinstance(module, torch.jit.ScriptModule) and _convolves(module) for module in model.modules()):

@@ -1,9 +1,14 @@
-"""KernelBench's convolution problems as shipped, at batch 2. It takes minutes; -s shows what is fused in each."""
+"""KernelBench's convolution problems at batch 2. It takes minutes; -s shows what is fused in each.
+
+As shipped, level2/23 is zero for every input and level2/93 nearly so. So the norms get random parameters, and the input
+both signs.
+"""
 
 import gc
 import runpy
 
 import convfuse
+import pytest
 import torch
 from convfuse._bench.accuracy import call_seeded
 
@@ -14,14 +19,28 @@ def problem_files(folder):
     return [path for path in paths if "nn.Conv" in path.read_text()]
 
 
-def outcome(path):
-    """Whether the results agree, and the rows of the problem's convolutions."""
+def build(path):
     problem = runpy.run_path(str(path))
     with torch.device("meta"):
         shapes = [x.shape for x in problem["get_inputs"]()]
     torch.manual_seed(42)
     model = problem["Model"](*problem["get_init_inputs"]())
-    inputs = [torch.rand(2, *shape[1:]) for shape in shapes]
+    for module in model.modules():
+        for parameter in module.parameters(recurse=False) if "Norm" in type(module).__name__ else ():
+            torch.nn.init.uniform_(parameter, 0.5, 1.5)
+    return model, [torch.randn(2, *shape[1:]) for shape in shapes]
+
+
+@pytest.mark.parametrize("number", [23, 93])
+@torch.no_grad()
+def test_zeros_would_not_pass(kernelbench, number):
+    model, inputs = build(next((kernelbench / "level2").glob(f"{number}_*.py")))
+    assert model(*inputs).abs().max() > 0.05
+
+
+def outcome(path):
+    """Whether the results agree, and the rows of the problem's convolutions."""
+    model, inputs = build(path)
     with torch.no_grad():
         expected = call_seeded(model, inputs)
     result = call_seeded(convfuse.optimize(model, strict=True), inputs).detach()

@@ -10,18 +10,18 @@ from models import assert_close, convolves_in_pytorch
 
 
 @pytest.mark.parametrize(
-    ("name", "library", "crop", "least_fused"),
+    ("name", "library", "crop", "convolutions", "fused"),
     [
-        ("resnet18", "timm", 224, 20),
-        ("resnet50", "timm", 224, 53),
-        ("monai_unet", "monai", 32, 23),
-        ("monai_segresnet", "monai", 32, 24),
-        ("autoencoder_kl", "diffusers", 32, 48),
-        ("whisper_encoder", "transformers", 3000, 0),
+        ("resnet18", "timm", 224, 20, 20),
+        ("resnet50", "timm", 224, 53, 53),
+        ("monai_unet", "monai", 32, 23, 23),
+        ("monai_segresnet", "monai", 32, 32, 24),
+        ("autoencoder_kl", "diffusers", 32, 64, 51),
+        ("whisper_encoder", "transformers", 3000, 2, 0),  # a decorator keeps its forward pass from being traced
     ],
 )
 @torch.no_grad()
-def test_model(root, name, library, crop, least_fused):
+def test_model(root, name, library, crop, convolutions, fused):
     if importlib.util.find_spec(library) is None:
         pytest.skip(f"needs {library}")
     problem = runpy.run_path(str(root / "examples" / "models" / f"{name}.py"))
@@ -32,4 +32,6 @@ def test_model(root, name, library, crop, least_fused):
     assert type(model(x)) is type(expected)
     assert_close(model(x), expected, 2e-4)
     assert not convolves_in_pytorch(lambda: model(x))
-    assert sum(bool(row.fused) for row in convfuse.explain(model, x).rows) >= least_fused
+    rows = convfuse.explain(model, x).rows
+    assert sum(row.kernel != "pytorch" for row in rows) == convolutions
+    assert sum(bool(row.fused) for row in rows) == fused
