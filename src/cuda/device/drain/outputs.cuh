@@ -53,7 +53,7 @@ class TileOutputs {
     bool exists = within(z, args_.output_size[0]) & within(y, args_.output_size[1]) & within(x, args_.output_size[2]);
     if constexpr (kKept) {
       offset = ptx::opaque(exists ? offset : ~Word{0});
-      exists = static_cast<int>(offset) >= 0;
+      exists = offset != ~Word{0};
     }
     return {{z, y, x}, offset, exists};
   }

@@ -115,7 +115,7 @@ class RegisterDrain {
 #pragma unroll
       for (int p = 0; p < kPlaces; ++p) {
         const float pair[2] = {values[own][p][0], values[own + kVector - 1][p][0]};
-        ptx::store_if<kVector>(ptx::advance(output, places_[p].offset), pair, wanted && places_[p].exists);
+        ptx::store_if<kVector>(output + places_[p].offset, pair, wanted && places_[p].exists);
       }
     }
   }

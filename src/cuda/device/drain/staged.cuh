@@ -107,7 +107,8 @@ class StagedDrain {
 #pragma unroll 1
         for (int round = 0; round < kRounds; round += kBatch) {
           if constexpr (!kOneBatch) locate(plane, round);
-          finish_batch(sinks, plane, round);
+#pragma unroll
+          for (Sink& sink : sinks) finish_batch(sink, plane, round);
         }
       }
     }
@@ -132,17 +133,16 @@ class StagedDrain {
     }
   }
 
-  CONVFUSE_INLINE void finish_batch(Sink (&sinks)[2], int plane, int round) const {
-    float values[2][kBatch][kVector] = {};
+  CONVFUSE_INLINE void finish_batch(Sink& sink, int plane, int round) const {
+    float values[kBatch][kVector] = {};
+    const SharedAddress own = ptx::opaque(sink.staged + 4 * (round * 32 + lane_index()) * kVector);
 #pragma unroll
-    for (int n = 0; n < 2 * kBatch; ++n) {
-      const int s = n / kBatch, p = n % kBatch;
+    for (int p = 0; p < kBatch; ++p) {
       const int staged = Outputs::plane_of(residue_of(plane + p / kRounds));
-      const int word = staged * kPlaneWords + ((round + p % kRounds) * 32 + lane_index()) * kVector;
-      if (kStagedPlanes == kPlanes || staged >= 0) ptx::load_shared<kVector>(values[s][p], sinks[s].staged + 4 * word);
+      const int word = staged * kPlaneWords + p % kRounds * 32 * kVector;
+      if (kStagedPlanes == kPlanes || staged >= 0) ptx::load_shared<kVector>(values[p], own + 4 * word);
     }
-#pragma unroll
-    for (int s = 0; s < 2; ++s) emit(sinks[s], places_, census_, values[s]);
+    emit(sink, places_, census_, values);
   }
 
   // For long rows at any alignment. Lanes follow the addresses, so that each store but a row's ends fills one line of
@@ -182,8 +182,7 @@ class StagedDrain {
     float* const output = args_.output + sink.channel.origin;
 #pragma unroll
     for (int p = 0; p < kPlaces; ++p) {
-      float* const address = Config::kAlignsRows ? output + places[p].offset : ptx::advance(output, places[p].offset);
-      ptx::store_if<kCount>(address, values[p], sink.exists && places[p].exists);
+      ptx::store_if<kCount>(output + places[p].offset, values[p], sink.exists && places[p].exists);
     }
   }
 

@@ -21,12 +21,6 @@ CONVFUSE_INLINE T opaque(T value) {
   return value;
 }
 
-// One instruction, where the compiler would spend two or three.
-CONVFUSE_INLINE float* advance(float* address, Word floats) {
-  asm("mad.wide.u32 %0, %1, 4, %0;" : "+l"(address) : "r"(floats));
-  return address;
-}
-
 // For memory that nothing writes while the kernel runs.
 template <int kCount>
 CONVFUSE_INLINE void load_or_zero(float* v, const float* address, bool wanted) {
