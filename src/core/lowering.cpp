@@ -81,8 +81,7 @@ Lowered lower(const Problem& problem) {
                     .out_channel = problem.transposed ? weight.channel : weight.batch,
                     .in_channel = problem.transposed ? weight.batch : weight.channel,
                     .kernel = weight.spatial};
-  lowered.epilogue = lower_epilogue(valid.problem);
-  lowered.passes = list_passes(lowered.epilogue);
+  lowered.passes = list_passes(valid.problem);
   return lowered;
 }
 

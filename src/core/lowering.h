@@ -1,4 +1,4 @@
-// The one form in which every algorithm sees a problem: three axes of phases and taps, and an epilogue.
+// The one form in which every algorithm sees a problem: three axes of phases and taps, and a list of passes.
 //
 // Along each axis, position q of a phase is the output
 //     o = q * output_step + phase.residue - crop
@@ -64,7 +64,6 @@ struct Lowered {
   Strides input;
   Strides output;  // of the convolution's output, even where a reduction means that it is never stored
   WeightStrides weight;
-  Epilogue epilogue;
   std::vector<Pass> passes;
 
   [[nodiscard]] Index all_out_channels() const { return groups * out_channels; }

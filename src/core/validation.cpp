@@ -6,7 +6,7 @@
 #include <string>
 
 #include "core/arithmetic.h"
-#include "core/epilogue.h"
+#include "core/steps.h"
 
 namespace convfuse {
 namespace {

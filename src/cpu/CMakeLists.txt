@@ -3,11 +3,16 @@ target_sources(convfuse PRIVATE
   direct/direct.cpp
   direct/plan.cpp
   driver/blocked.cpp
+  driver/lots.cpp
+  driver/passes.cpp
   driver/plan.cpp
   driver/weights.cpp
-  epilogue/program.cpp
+  driver/worker.cpp
+  epilogue/affine.cpp
+  epilogue/folding.cpp
   epilogue/sink.cpp
   epilogue/statistics.cpp
+  input/planes.cpp
   input/staging.cpp
   machine/instruction_sets.cpp
   machine/peak.cpp

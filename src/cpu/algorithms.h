@@ -10,7 +10,7 @@ namespace convfuse::cpu {
 
 struct Request {
   Lowered whole;    // as the caller gave it
-  Lowered problem;  // the same with fewer, longer axes where that is possible, and without the epilogue
+  Lowered problem;  // the same with fewer, longer axes where that is possible, and without the passes
   Target target;
   bool direct_only = false;
 };

@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/rewrites.h"
 #include "cpu/algorithms.h"
 
 namespace convfuse::cpu {
@@ -17,7 +18,7 @@ bool is_pointwise(const Axis& axis) {
 // Joins neighbouring axes that the kernel does not reach along, and moves axes of one pixel outwards. Rows get longer,
 // and every pixel keeps its number.
 Lowered with_long_rows(Lowered problem) {
-  problem.epilogue = {};
+  problem.passes = {};
   auto& axes = problem.axes;
   auto& strides = problem.input.spatial;
   const auto remove = [&](int axis) {
@@ -43,19 +44,19 @@ Lowered with_long_rows(Lowered problem) {
 }
 
 // A transposed convolution to one channel, as in an inverse STFT, is a convolution to one channel for each phase of its
-// width, with a channels-last output. Returns that problem if the phases are alike and the epilogue allows it.
+// width, with a channels-last output. Returns that problem if the phases are alike and the passes allow it.
 std::optional<Lowered> with_phases_as_channels(Lowered problem) {
   Axis& width = problem.axes[2];
   const Index phases = width.output_step;
-  Epilogue& epilogue = problem.epilogue;
-  const auto varies = [](const Pointwise& step) { return step.kind == OperandKind::kTensor; };
   if (problem.all_out_channels() != 1 || phases < 4 || width.crop != 0 || width.output_size % phases != 0 ||
       width.kernel_size % phases != 0 || width.min_offset() != 1 - width.kernel_size / phases ||
       width.max_offset() != 0 || std::ssize(width.phases) != phases || width.tap_step != 1 ||
-      width.phases.back().first_kernel != width.kernel_size - 1 || epilogue.schedule() != Schedule::kStore ||
-      std::ranges::any_of(epilogue.before, varies)) {
+      width.phases.back().first_kernel != width.kernel_size - 1) {
     return std::nullopt;
   }
+  std::optional<std::vector<Pass>> passes = with_pixels_as_channels(std::move(problem.passes));
+  if (!passes) return std::nullopt;
+  problem.passes = std::move(*passes);
   const Index taps = width.kernel_size / phases;
   width = {.input_size = width.input_size,
            .output_size = width.output_size / phases,
@@ -66,7 +67,6 @@ std::optional<Lowered> with_phases_as_channels(Lowered problem) {
   problem.weight.out_channel = std::exchange(problem.weight.kernel[2], problem.weight.kernel[2] * phases);
   problem.output.channel = 1;
   problem.output.spatial[2] = phases;
-  for (Pointwise& step : epilogue.before) step.strides.channel = 0;
   return problem;
 }
 

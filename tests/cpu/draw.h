@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
+#include "core/operations.h"
 #include "trial.h"
 
 namespace convfuse::testing {
@@ -48,15 +50,18 @@ class Draw {
   void add_epilogue(Problem& problem) {
     const Dims shape = convolution_shape(problem);
     const int64_t normalization = one_in(3) && count_of(shape) / shape[0] / shape[1] >= 24 ? between(0, 1) : -1;
+    const std::vector<Op> ops = pointwise_ops();
+    const std::array before_normalization = {Op::kAdd, Op::kSubtract, Op::kDivide, Op::kLeakyRelu, Op::kGelu};
     for (int64_t i = 0, count = between(1, 4); i < count; ++i) {
-      Step step{.op = static_cast<Op>(between(0, static_cast<int>(Op::kNormalize) - 1))};
-      if (i <= normalization) step.op = i == normalization ? Op::kNormalize : static_cast<Op>(among({0, 1, 3, 6, 10}));
+      Step step{.op = ops[between(0, std::ssize(ops) - 1)]};
+      if (i <= normalization)
+        step.op = i == normalization ? Op::kNormalize : before_normalization[among({0, 1, 2, 3, 4})];
       if (step.op == Op::kNormalize) {
         step.groups = between(1, shape[1]);
         while (shape[1] % step.groups != 0) --step.groups;
       }
       if (step.op == Op::kNormalize || step.op == Op::kDivideByDeviation) step.epsilon = 0.01;
-      if (step.op <= Op::kDivideByDeviation && !one_in(3)) {
+      if (traits(step.op).takes_operand && !one_in(3)) {
         Dims operand = shape;
         const bool by_channel = one_in(2);
         for (std::size_t axis = 0; axis < shape.size(); ++axis) {

@@ -20,18 +20,18 @@ Trial identity(const std::vector<float>& values, const std::vector<Step>& epilog
 TEST(Operations, AreRightToAFewRoundings) {
   std::vector<float> values;
   for (int i = -3000; i <= 3000; ++i) values.push_back(static_cast<float>(i) / 997);
-  for (int op = 0; op < static_cast<int>(Op::kNormalize); ++op) {
-    Trial trial = identity(values, {{.op = static_cast<Op>(op)}});
+  for (const Op op : pointwise_ops()) {
+    Trial trial = identity(values, {{.op = op}});
     trial.tolerance = 4e-7;
     EXPECT_EQ(trial.check_all(), "");
   }
 }
 
 TEST(Operations, HoldAtEveryMagnitude) {
-  for (int op = 0; op < static_cast<int>(Op::kNormalize); ++op) {
+  for (const Op op : pointwise_ops()) {
     for (const float size : {1e-30F, 1e-4F, 5.9F, 6.1F, 15.0F, 87.0F, 88.5F, 90.0F, 1e4F, 1e30F, INFINITY, NAN}) {
       for (const float value : {size, -size}) {
-        Trial trial = identity({value}, {{.op = static_cast<Op>(op)}});
+        Trial trial = identity({value}, {{.op = op}});
         trial.tolerance = 1e-6;
         trial.floor = size < 1 ? 0 : 0.1;
         EXPECT_EQ(trial.check_all(), "") << value;

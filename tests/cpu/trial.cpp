@@ -3,6 +3,8 @@
 #include <cmath>
 #include <sstream>
 
+#include "core/operations.h"
+
 namespace convfuse::testing {
 
 Dims strides_for(const Dims& shape, Layout layout) {
@@ -46,6 +48,14 @@ std::string describe(const Problem& problem) {
   text << (problem.reduction ? " reduced" : "")
        << (problem.output_layout == Layout::kChannelsLast ? " channels_last" : "");
   return text.str();
+}
+
+std::vector<Op> pointwise_ops() {
+  std::vector<Op> ops;
+  for (std::size_t value = 0; value < kOpCount; ++value) {
+    if (static_cast<Op>(value) != Op::kNormalize) ops.push_back(static_cast<Op>(value));
+  }
+  return ops;
 }
 
 Trial::Trial(const Problem& problem, unsigned seed)

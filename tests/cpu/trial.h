@@ -14,6 +14,8 @@ namespace convfuse::testing {
 Problem completed(Problem problem);
 Dims strides_for(const Dims& shape, Layout layout);
 std::string describe(const Problem& problem);
+// Every Op but the normalisation.
+std::vector<Op> pointwise_ops();
 
 class Trial {
  public:

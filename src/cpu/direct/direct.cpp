@@ -7,6 +7,8 @@
 
 #include "cpu/algorithms.h"
 #include "cpu/direct/plan.h"
+#include "cpu/driver/blocked.h"
+#include "cpu/driver/panel_turn.h"
 #include "cpu/driver/weights.h"
 
 namespace convfuse::cpu {
@@ -24,7 +26,7 @@ struct Span {
 };
 
 // A block's outputs, and the arrays that describe them.
-struct Layout {
+struct Geometry {
   Triple first = {};
   Triple size = {};
   std::array<std::span<Span>, 3> spans;
@@ -32,7 +34,7 @@ struct Layout {
   Index pixels = 0;  // of one sample
   Index samples = 0;
 
-  [[nodiscard]] bool same_pixels(const Layout& other) const {
+  [[nodiscard]] bool same_pixels(const Geometry& other) const {
     return samples == other.samples && size == other.size && std::ranges::equal(spans, other.spans, std::ranges::equal);
   }
 };
@@ -40,7 +42,7 @@ struct Layout {
 class DirectKernel final : public BlockedKernel {
  public:
   DirectKernel(const Request& request, DirectPlan plan)
-      : BlockedKernel(request.whole, request.target),
+      : BlockedKernel(request.target),
         plan_(std::move(plan)),
         reader_(problem_, kernels_, panels_, problem_.in_channels),
         panel_floats_(problem_.kernel_volume() * problem_.in_channels * panels_.width()) {
@@ -69,7 +71,7 @@ class DirectKernel final : public BlockedKernel {
     if (!plan_.in_place) staged_ = scratch_.reserve<float>(samples * stager_.floats());
     if (plan_.packs_in_blocks) weights_ = scratch_.reserve<float>(panel_floats_);
     const Index all_panels = plan_.packs_in_blocks ? 0 : problem_.groups * panels_.count();
-    finish_setup(plan_.partition, all_panels * panel_floats_, all_panels);
+    finish_setup(request.whole, plan_.partition, {.floats = all_panels * panel_floats_, .jobs = all_panels});
   }
 
   [[nodiscard]] std::string packed_format() const override {
@@ -79,7 +81,11 @@ class DirectKernel final : public BlockedKernel {
 
  private:
   [[nodiscard]] WeightSlice slice(Index group, Index panel) const {
-    return {group, panel * panels_.width(), panels_.channels_of(panel), 0, problem_.in_channels};
+    return {.group = group,
+            .first_output = panel * panels_.width(),
+            .outputs = panels_.channels_of(panel),
+            .first_input = 0,
+            .inputs = problem_.in_channels};
   }
 
   void pack_job(const float* weight, Index job, float* packed, std::byte* /*scratch*/) const override {
@@ -93,22 +99,21 @@ class DirectKernel final : public BlockedKernel {
             block.index % axes[2].blocks * axes[2].outputs};
   }
 
-  [[nodiscard]] Source source(const Call& call, const Block& block, Index sample, Share channels) const {
-    Source result{.data = call.input + (block.sample + sample) * problem_.input.batch +
-                          (block.group * plan_.channels + channels.first) * problem_.input.channel,
-                  .channels = channels.count,
-                  .origin = first_output(block)};
+  // The input of the block's first position.
+  [[nodiscard]] Triple origin_of(const Block& block) const {
+    Triple origin = first_output(block);
     for (int index = 0; index < 3; ++index) {
       const Axis& axis = problem_.axes[index];
-      result.origin[index] = (result.origin[index] + axis.crop) / axis.output_step * axis.input_step;
+      origin[index] = (origin[index] + axis.crop) / axis.output_step * axis.input_step;
     }
-    return result;
+    return origin;
   }
 
   // It may lie outside the input, in the padding.
-  [[nodiscard]] const float* origin_in_place(const Call& call, const Block& block) const {
-    const Source at = source(call, block, 0, {});
-    return at.data + at.origin[0] * pitches_[0] + at.origin[1] * pitches_[1] + at.origin[2] * pitches_[2];
+  [[nodiscard]] const float* origin_in_place(const Input& input, const Block& block) const {
+    const Triple origin = origin_of(block);
+    return input.in_place(block.channels(0, plan_.channels, {}),
+                          origin[0] * pitches_[0] + origin[1] * pitches_[1] + origin[2] * pitches_[2]);
   }
 
   [[nodiscard]] std::span<Span> find_spans(int index, Index first, Index size, Span* spans) const {
@@ -154,49 +159,50 @@ class DirectKernel final : public BlockedKernel {
   }
 
   template <typename Body>
-  static void for_each_set(const Layout& layout, Body body) {
-    for (const Span& z : layout.spans[0]) {
-      for (const Span& y : layout.spans[1]) {
-        for (const Span& x : layout.spans[2]) body(z, y, x);
+  static void for_each_set(const Geometry& geometry, Body body) {
+    for (const Span& z : geometry.spans[0]) {
+      for (const Span& y : geometry.spans[1]) {
+        for (const Span& x : geometry.spans[2]) body(z, y, x);
       }
     }
   }
 
-  [[nodiscard]] Layout lay_out(const Block& block, const Layout& last, std::byte* scratch) const {
-    Layout layout;
-    layout.first = first_output(block);
-    const auto& [first, size] = std::tie(layout.first, layout.size);
+  [[nodiscard]] Geometry lay_out(const Block& block, const Geometry& last, std::byte* scratch) const {
+    Geometry geometry;
+    geometry.first = first_output(block);
+    const auto& [first, size] = std::tie(geometry.first, geometry.size);
     for (int index = 0; index < 3; ++index) {
       size[index] = std::min(plan_.axes[index].outputs, problem_.axes[index].output_size - first[index]);
       Span* spans = spans_[index].in(scratch);
       if (spans == last.spans[index].data()) spans += plan_.axes[index].outputs;
-      layout.spans[index] = find_spans(index, first[index], size[index], spans);
+      geometry.spans[index] = find_spans(index, first[index], size[index], spans);
     }
-    layout.pixels = size[0] * size[1] * size[2];
-    layout.samples = block.samples;
+    geometry.pixels = size[0] * size[1] * size[2];
+    geometry.samples = block.samples;
     Index count = 0;
     for (Index z = 0; z < size[0]; ++z) {
       for (Index y = 0; y < size[1]; ++y) {
         const Index row = (first[0] + z) * problem_.axes[1].output_size + first[1] + y;
         const bool reached = has_taps(0, first[0] + z) && has_taps(1, first[1] + y);
         append(pieces_.in(scratch), count,
-               {reached ? (z * size[1] + y) * size[2] : Piece::kZeros, row * problem_.axes[2].output_size + first[2],
-                size[2]});
+               {.from = reached ? (z * size[1] + y) * size[2] : Piece::kZeros,
+                .pixel = row * problem_.axes[2].output_size + first[2],
+                .length = size[2]});
       }
     }
-    layout.pieces = {pieces_.in(scratch), static_cast<std::size_t>(count)};
-    return layout;
+    geometry.pieces = {pieces_.in(scratch), static_cast<std::size_t>(count)};
+    return geometry;
   }
 
   // Lists the pixels set after set, with their places among the results or in a channels-last output. Returns how many
   // there are.
-  Index list_pixels(const Layout& layout, bool in_output, Pixel* pixels) const {
+  Index list_pixels(const Geometry& geometry, bool in_output, Pixel* pixels) const {
     const Index width = in_output ? problem_.groups * problem_.out_channels : panels_.width();
     const Triple size =
         in_output ? Triple{problem_.axes[0].output_size, problem_.axes[1].output_size, problem_.axes[2].output_size}
-                  : layout.size;
+                  : geometry.size;
     Pixel* next = pixels;
-    for_each_set(layout, [&](const Span& z, const Span& y, const Span& x) {
+    for_each_set(geometry, [&](const Span& z, const Span& y, const Span& x) {
       const bool reads = z.taps > 0 && y.taps > 0 && x.taps > 0;
       const auto input = [&](int index, const Span& span, Index i) {
         return reads ? span.input + i * position_step(index) * pitches_[index] : 0;
@@ -206,7 +212,7 @@ class DirectKernel final : public BlockedKernel {
       };
       const Pixel step =
           x.count > 1 ? Pixel{input(2, x, 1) - input(2, x, 0), problem_.axes[2].output_step * width} : Pixel{};
-      for (Index sample = 0; sample < layout.samples; ++sample) {
+      for (Index sample = 0; sample < geometry.samples; ++sample) {
         for (Index k = 0; k < z.count; ++k) {
           for (Index j = 0; j < y.count; ++j) {
             const Index row = (sample * size[0] + output(0, z, k)) * size[1] + output(1, y, j);
@@ -241,7 +247,8 @@ class DirectKernel final : public BlockedKernel {
         for (Index i = 0; i < (whole_rows ? 1 : x.taps); ++i) {
           const Index input = place(0, z, k) + place(1, y, j) + place(2, x, i);
           const Index weight = (row * problem_.axes[2].kernel_size + x.first_tap + i) * channels;
-          for (Index c = 0; c < run; c += part) sum.add({input + c, weight + c, std::min(part, run - c)});
+          for (Index c = 0; c < run; c += part)
+            sum.add({.input = input + c, .weight = weight + c, .length = std::min(part, run - c)});
         }
       }
     }
@@ -255,67 +262,53 @@ class DirectKernel final : public BlockedKernel {
 
   void stage(Worker& worker, const Block& block, Share channels) const {
     for (Index sample = 0; sample < block.samples && !plan_.in_place; ++sample) {
-      stager_.stage(source(worker.call, block, sample, channels), staged_.in(worker.scratch) + sample * sample_pitch_);
+      stager_.stage(worker.input, block.channels(sample, plan_.channels, channels), origin_of(block),
+                    staged_.in(worker.scratch) + sample * sample_pitch_);
     }
   }
 
   void work(Worker& worker) const override {
     std::byte* scratch = worker.scratch;
-    Layout layout;
+    const bool gaps = std::ssize(problem_.axes[2].phases) < problem_.axes[2].output_step;
+    Geometry geometry;
     Index pixel_count = 0;
-    Index ready = -1;
-    for (Block block; worker.next(block);) {
-      if (block.number != ready) {
-        const Layout last = std::exchange(layout, lay_out(block, layout, scratch));
-        if (!layout.same_pixels(last)) pixel_count = list_pixels(layout, stores_tiles(worker), pixels_.in(scratch));
-        if (!plan_.depthwise && pixel_count > 0) stage(worker, block, {0, plan_.channels});
-        ready = block.number;
+    const auto enter = [&](const Block& block) {
+      const Geometry last = std::exchange(geometry, lay_out(block, geometry, scratch));
+      if (!geometry.same_pixels(last)) pixel_count = list_pixels(geometry, stores_tiles(worker), pixels_.in(scratch));
+      if (!plan_.depthwise && pixel_count > 0) stage(worker, block, {.first = 0, .count = plan_.channels});
+    };
+    worker.for_each_turn(panels_.count(), enter, [&](const Turn& turn) {
+      if (plan_.depthwise && pixel_count > 0) {
+        stage(worker, turn.block, {.first = turn.item * panels_.width(), .count = panels_.channels_of(turn.item)});
       }
-      const auto [first, count] = plan_.partition.share(block.part, panels_.count());
-      for (Index step = 0; step < count; ++step) {
-        const Index panel = first + step;
-        if (plan_.depthwise && pixel_count > 0)
-          stage(worker, block, {panel * panels_.width(), panels_.channels_of(panel)});
-        queue_prefetches(worker, block, layout, panel, step, count);
-        const bool gaps = std::ssize(problem_.axes[2].phases) < problem_.axes[2].output_step;
-        const bool reached = !layout.spans[0].empty() && !layout.spans[1].empty();
-        if (gaps && reached && (step == 0 || !worker.sink.keeps_values())) {
-          std::fill_n(results_.in(scratch), block.samples * layout.pixels * panels_.width(), 0.0F);
-        }
-        compute_panel(worker, block, layout, panel, pixel_count);
+      queue_prefetches(worker, turn, geometry);
+      const bool reached = !geometry.spans[0].empty() && !geometry.spans[1].empty();
+      if (gaps && reached && (turn.number == 0 || !worker.sink.keeps_values())) {
+        std::fill_n(results_.in(scratch), turn.block.samples * geometry.pixels * panels_.width(), 0.0F);
       }
-    }
+      compute_panel(worker, turn, geometry, pixel_count);
+    });
   }
 
-  [[nodiscard]] Channels channels_of(const Block& block, Index sample, Index panel) const {
-    return {block.sample + sample, block.group * problem_.out_channels + panel * panels_.width(),
-            panels_.channels_of(panel)};
-  }
-
-  void queue_prefetches(Worker& worker, const Block& block, const Layout& layout, Index panel, Index step,
-                        Index steps) const {
+  void queue_prefetches(Worker& worker, const Turn& turn, const Geometry& geometry) const {
+    const PanelTurn panel(worker, turn, panels_);
     worker.prefetcher.clear();
-    for (Index sample = 0; sample < block.samples && !stores_tiles(worker); ++sample) {
-      worker.sink.expect(channels_of(block, sample, panel), layout.pieces, worker.prefetcher);
-    }
-    if (const std::optional<Block> next = worker.after(block)) {
-      const Share share =
-          channel_share(problem_, plan_.depthwise ? problem_.out_channels : plan_.channels, step, steps);
-      for (Index sample = 0; sample < next->samples; ++sample) {
-        stager_.expect(source(worker.call, *next, sample, share), worker.prefetcher);
-      }
-    }
-    if (plan_.packs_in_blocks && step + 1 < steps) {
-      reader_.expect(worker.call.weight, slice(block.group, panel + 1), worker.prefetcher);
+    if (!stores_tiles(worker)) panel.expect_results(geometry.pieces);
+    panel.expect_next_input(stager_, plan_.depthwise ? problem_.out_channels : plan_.channels,
+                            [&](const Block& next) { return origin_of(next); });
+    if (plan_.packs_in_blocks && !turn.last()) {
+      reader_.expect(worker.weight, slice(turn.block.group, turn.item + 1), worker.prefetcher);
     }
   }
 
-  void compute_panel(Worker& worker, const Block& block, const Layout& layout, Index panel, Index pixel_count) const {
+  void compute_panel(Worker& worker, const Turn& turn, const Geometry& geometry, Index pixel_count) const {
+    const Block& block = turn.block;
+    const Index panel = turn.item;
     std::byte* scratch = worker.scratch;
     const Index sums = ceil_div(
         problem_.in_channels * problem_.axes[0].max_taps() * problem_.axes[1].max_taps() * problem_.axes[2].max_taps(),
         kLongestSum);
-    PixelProduct job{.input = plan_.in_place ? origin_in_place(worker.call, block) : staged_.in(scratch),
+    PixelProduct job{.input = plan_.in_place ? origin_in_place(worker.input, block) : staged_.in(scratch),
                      .output = results_.in(scratch),
                      .pixels = pixels_.in(scratch),
                      .vectors = panels_.vectors_of(panel)};
@@ -324,25 +317,23 @@ class DirectKernel final : public BlockedKernel {
     if (plan_.depthwise && plan_.in_place) job.input += panel * panels_.width();
     Store store;
     if (stores_tiles(worker)) {
-      store = worker.sink.aimed(channels_of(block, 0, panel), layout.pieces.front().pixel, {});
+      store = worker.sink.aimed(PanelTurn(worker, turn, panels_).channels(0), geometry.pieces.front().pixel, {});
       job.store = &store;
       job.output = store.output;
     }
     if (plan_.packs_in_blocks) {
       job.weights = weights_.in(scratch);
-      reader_.read(worker.call.weight, slice(block.group, panel), weights_.in(scratch));
+      reader_.read(worker.weight, slice(block.group, panel), weights_.in(scratch));
     } else {
       job.weights = worker.packed + (block.group * panels_.count() + panel) * panel_floats_;
     }
-    for_each_set(layout, [&](const Span& z, const Span& y, const Span& x) {
+    for_each_set(geometry, [&](const Span& z, const Span& y, const Span& x) {
       job.pixel_count = block.samples * z.count * y.count * x.count;
       multiply_set(job, z, y, x, terms_.in(scratch));
       job.pixels += job.pixel_count;
     });
-    for (Index sample = 0; sample < block.samples && job.store == nullptr; ++sample) {
-      worker.sink.put_pixels(channels_of(block, sample, panel), job.output + sample * layout.pixels * panels_.width(),
-                             panels_.width(), layout.pieces);
-    }
+    if (job.store == nullptr)
+      PanelTurn(worker, turn, panels_).put_results(job.output, geometry.pixels, geometry.pieces);
   }
 
   const DirectPlan plan_;

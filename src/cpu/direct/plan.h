@@ -1,9 +1,10 @@
 // Chooses the blocks of the direct algorithm, and estimates its cost.
 #pragma once
 
-#include "cpu/driver/blocked.h"
+#include "cpu/driver/plan.h"
 #include "cpu/driver/summation.h"
 #include "cpu/input/staging.h"
+#include "cpu/machine/panels.h"
 
 namespace convfuse::cpu {
 

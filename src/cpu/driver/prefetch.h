@@ -12,6 +12,11 @@ class Prefetcher {
  public:
   static constexpr Index kCapacity = 2048;
 
+  struct Side {
+    Index count = 1;
+    Index step = 0;
+  };
+
   explicit Prefetcher(PrefetchQueue::Range* storage) : storage_(storage), end_(storage) {}
 
   void clear() {
@@ -20,19 +25,16 @@ class Prefetcher {
   }
 
   // A rectangle of elements, of which one side should be dense. Rows past the capacity are dropped.
-  void add(const float* first, Index rows, Index row_step, Index columns, Index column_step) {
-    if (rows > 1 && (columns == 1 || row_step < column_step)) {
-      std::swap(rows, columns);
-      std::swap(row_step, column_step);
+  void add(const float* first, Side rows, Side columns) {
+    if (rows.count > 1 && (columns.count == 1 || rows.step < columns.step)) std::swap(rows, columns);
+    if (columns.step > kLineFloats && columns.count > 1) return;
+    Index length = (columns.count - 1) * columns.step + 1;
+    if (rows.step < length + kLineFloats) {
+      length += (rows.count - 1) * rows.step;
+      rows.count = 1;
     }
-    if (column_step > kLineFloats && columns > 1) return;
-    Index length = (columns - 1) * column_step + 1;
-    if (row_step < length + kLineFloats) {
-      length += (rows - 1) * row_step;
-      rows = 1;
-    }
-    for (Index row = 0; row < rows && end_ != storage_ + kCapacity && lines_ < kMostLines; ++row) {
-      const float* from = first + row * row_step;
+    for (Index row = 0; row < rows.count && end_ != storage_ + kCapacity && lines_ < kMostLines; ++row) {
+      const float* from = first + row * rows.step;
       const auto before = static_cast<Index>(reinterpret_cast<std::uintptr_t>(from) / kFloat % kLineFloats);
       *end_ = {from - before, std::min((before + length - 1) / kLineFloats + 1, kMostLines)};
       lines_ += end_++->lines;

@@ -90,12 +90,15 @@ void WeightReader::expect(const float* weight, const WeightSlice& slice, Prefetc
   const Index volume = std::ssize(taps_);
   if (!dense_taps_) {
     for (const Index offset : offsets_) {
-      prefetcher.add(from + offset, slice.outputs, strides_.out_channel, slice.inputs, strides_.in_channel);
+      prefetcher.add(from + offset, {.count = slice.outputs, .step = strides_.out_channel},
+                     {.count = slice.inputs, .step = strides_.in_channel});
     }
   } else if (strides_.in_channel == volume) {
-    prefetcher.add(from, slice.outputs, strides_.out_channel, slice.inputs * volume, 1);
+    prefetcher.add(from, {.count = slice.outputs, .step = strides_.out_channel},
+                   {.count = slice.inputs * volume, .step = 1});
   } else if (strides_.out_channel == volume) {
-    prefetcher.add(from, slice.inputs, strides_.in_channel, slice.outputs * volume, 1);
+    prefetcher.add(from, {.count = slice.inputs, .step = strides_.in_channel},
+                   {.count = slice.outputs * volume, .step = 1});
   }
 }
 

@@ -21,10 +21,6 @@ Index pixel_stride(const Lowered& problem, const Strides& strides) {
   return step < 0 ? 1 : step;
 }
 
-Index offset_of(const Strides& strides, const Channels& channels) {
-  return channels.sample * strides.batch + channels.first * strides.channel;
-}
-
 }  // namespace
 
 Sink::Sink(const Destination& destination, float* scratch)
@@ -34,7 +30,7 @@ Sink::Sink(const Destination& destination, float* scratch)
       operands_(scratch + kBufferFloats),
       channel_rows_(to_.output != nullptr &&
                     (to_.problem->output.channel != 1 || to_.problem->all_out_channels() == 1)),
-      only_stores_(to_.moments == nullptr && to_.program->stages().empty()) {}
+      only_stores_(to_.moments == nullptr && to_.folded->steps().empty()) {}
 
 Sink::~Sink() {
   if (to_.stream) kernels_.fence();
@@ -64,14 +60,15 @@ void Sink::expect(const Channels& channels, std::span<const Piece> pieces, Prefe
   const auto add = [&](const float* tensor, const Strides& strides) {
     for (const Piece& piece : pieces) {
       for_each_line(strides, piece.pixel, piece.length, [&](Index offset, Index step, Index, Index count) {
-        prefetcher.add(tensor + offset_of(strides, channels) + offset, channels.count, strides.channel, count, step);
+        prefetcher.add(tensor + channels.offset(strides) + offset, {.count = channels.count, .step = strides.channel},
+                       {.count = count, .step = step});
       });
     }
   };
-  for (const Program::Stage& stage : to_.program->stages()) {
-    if (stage.arguments.operand_varies) add(to_.call->operands[stage.step->slot].data, stage.step->strides);
+  for (const FoldedStep& folded : to_.folded->steps()) {
+    if (folded.arguments.operand_varies) add(to_.call->operands[folded.step->slot].data, folded.step->strides);
   }
-  if (to_.program->store().residual != nullptr) add(to_.program->store().residual, to_.problem->output);
+  if (to_.folded->store().residual != nullptr) add(to_.folded->store().residual, to_.problem->output);
   if (to_.output != nullptr && !to_.stream) add(to_.output, to_.problem->output);
 }
 
@@ -93,8 +90,7 @@ void Sink::put_pixels(const Channels& channels, float* values, Index pitch, std:
       return;
     }
     for (Index first = 0; first < channels.count; first += kernels_.lanes) {
-      const Index count = std::min(kernels_.lanes, channels.count - first);
-      put_as_rows({channels.sample, channels.first + first, count}, values + first, pitch, pieces);
+      put_as_rows(channels.part(first, kernels_.lanes), values + first, pitch, pieces);
     }
     return;
   }
@@ -105,7 +101,8 @@ void Sink::put_pixels(const Channels& channels, float* values, Index pitch, std:
       const bool zeros = piece.from == Piece::kZeros;
       if (zeros) std::fill_n(buffer_, rows * pitch, 0.0F);
       float* data = zeros ? buffer_ : values + (piece.from + done) * pitch;
-      finish(channels, {data, pitch, rows, channels.count, false}, piece.pixel + done);
+      finish(channels, {.data = data, .pitch = pitch, .rows = rows, .columns = channels.count, .channel_rows = false},
+             piece.pixel + done);
     }
   }
 }
@@ -127,7 +124,8 @@ void Sink::put_as_rows(const Channels& channels, const float* values, Index pitc
       rows.pitch = odd_lines(rows.columns + kernels_.lanes - 1);
 
       if (piece - joined == 1) {
-        transpose(values, pitch, {first.from == Piece::kZeros ? first.from : first.from + done, 0, rows.columns}, rows,
+        transpose(values, pitch,
+                  {.from = first.from == Piece::kZeros ? first.from : first.from + done, .length = rows.columns}, rows,
                   0);
       } else {
         for (const Piece& each : std::span(joined, piece))
@@ -154,7 +152,7 @@ void Sink::transpose(const float* values, Index pitch, const Piece& piece, const
 }
 
 void Sink::put_rows(Index sample, Index channel, const Values& rows, Index pixel, Index output_width) {
-  const Channels one{sample, channel, 1};
+  const Channels one{.sample = sample, .first = channel, .count = 1};
   const bool whole = rows.columns == output_width;
   if (only_stores_ && to_.problem->output.spatial[2] == 1 && (!whole || rows.columns >= kernels_.lanes)) {
     kernels_.store(aimed(one, pixel,
@@ -173,12 +171,14 @@ void Sink::put_rows(Index sample, Index channel, const Values& rows, Index pixel
     Index length = rows.columns;
     if (at_once > 1) {
       const Index count = std::min(at_once, rows.rows - row);
-      kernels_.copy({data, rows.pitch, 1, buffer_, length, count, length});
+      kernels_.copy(
+          {.from = data, .from_row = rows.pitch, .to = buffer_, .to_row = length, .rows = count, .columns = length});
       data = buffer_;
       length *= count;
     }
     for (Index done = 0; done < length; done += kMost) {
-      finish(one, {data + done, kMost, 1, std::min(kMost, length - done), true}, pixel + row * output_width + done);
+      finish(one, {.data = data + done, .pitch = kMost, .rows = 1, .columns = std::min(kMost, length - done)},
+             pixel + row * output_width + done);
     }
   }
 }
@@ -187,12 +187,16 @@ void Sink::revisit(const Channels& channels, Index pixel, Index length) {
   constexpr Index kMostFloats = kBufferFloats / 3;
   const Index most_channels = channel_rows_ ? 1 : kMostFloats;
   for (Index first = 0; first < channels.count; first += most_channels) {
-    const Channels some{channels.sample, channels.first + first, std::min(most_channels, channels.count - first)};
+    const Channels some = channels.part(first, most_channels);
     const Index pitch = channel_rows_ ? kMostFloats : round_up(some.count, kernels_.lanes);
     const Index most_pixels = channel_rows_ ? kMostFloats : kMostFloats / pitch;
     for (Index done = 0; done < length; done += most_pixels) {
       const Index count = std::min(most_pixels, length - done);
-      const Values values{buffer_, pitch, channel_rows_ ? 1 : count, channel_rows_ ? count : some.count, channel_rows_};
+      const Values values{.data = buffer_,
+                          .pitch = pitch,
+                          .rows = channel_rows_ ? 1 : count,
+                          .columns = channel_rows_ ? count : some.count,
+                          .channel_rows = channel_rows_};
       gather(to_.output, to_.problem->output, some, values, pixel + done);
       finish(some, values, pixel + done);
     }
@@ -205,19 +209,21 @@ void Sink::finish(const Channels& channels, const Values& values, Index pixel) {
 }
 
 void Sink::apply(const Channels& channels, const Values& values, Index pixel) {
-  const Index table = to_.program->table_offset(channels.sample, channels.first);
-  for (const Program::Stage& stage : to_.program->stages()) {
-    StageArguments arguments = stage.arguments;
+  const Index table = to_.folded->table_offset(channels.sample, channels.first);
+  for (const FoldedStep& folded : to_.folded->steps()) {
+    StepArguments arguments = folded.arguments;
     arguments.scale += table;
     arguments.shift += table;
     if (arguments.operand_varies) {
       Values operands = values;
       arguments.operand = operands.data = operands_;
-      gather(to_.call->operands[stage.step->slot].data, stage.step->strides, channels, operands, pixel);
-    } else if (stage.step != nullptr) {
+      gather(to_.call->operands[folded.step->slot].data, folded.step->strides, channels, operands, pixel);
+    } else if (folded.step != nullptr) {
       arguments.operand += table;
     }
-    kernels_.apply(values, arguments);
+    const StepKernel kernel =
+        folded.step == nullptr ? kernels_.scale_and_shift : kernels_.operation(folded.step->op).apply;
+    kernel(values, arguments);
   }
   if (to_.moments != nullptr) {
     const Index row = channels.sample * to_.lots + lot_;
@@ -227,22 +233,34 @@ void Sink::apply(const Channels& channels, const Values& values, Index pixel) {
 
 void Sink::gather(const float* tensor, const Strides& strides, const Channels& channels, const Values& to,
                   Index pixel) const {
-  const float* from = tensor + offset_of(strides, channels);
+  const float* from = tensor + channels.offset(strides);
   const Index length = to.channel_rows ? to.columns : to.rows;
   for_each_line(strides, pixel, length, [&](Index offset, Index step, Index done, Index count) {
     if (to.channel_rows) {
-      kernels_.copy({from + offset, strides.channel, step, to.data + done, to.pitch, channels.count, count});
+      kernels_.copy({.from = from + offset,
+                     .from_row = strides.channel,
+                     .from_column = step,
+                     .to = to.data + done,
+                     .to_row = to.pitch,
+                     .rows = channels.count,
+                     .columns = count});
     } else {
-      kernels_.copy({from + offset, step, strides.channel, to.data + done * to.pitch, to.pitch, count, channels.count});
+      kernels_.copy({.from = from + offset,
+                     .from_row = step,
+                     .from_column = strides.channel,
+                     .to = to.data + done * to.pitch,
+                     .to_row = to.pitch,
+                     .rows = count,
+                     .columns = channels.count});
     }
   });
 }
 
 Store Sink::aimed(const Channels& channels, Index pixel, Store job) const {
   const Strides& strides = to_.problem->output;
-  const Store& common = to_.program->store();
-  const Index table = to_.program->table_offset(channels.sample, channels.first);
-  const Index place = offset_of(strides, channels) + pixel * strides.spatial[2];
+  const Store& common = to_.folded->store();
+  const Index table = to_.folded->table_offset(channels.sample, channels.first);
+  const Index place = channels.offset(strides) + pixel * strides.spatial[2];
   job.output = to_.output + place;
   if (job.output_row == 0) job.output_row = job.form == Store::Form::kPixelRows ? strides.spatial[2] : strides.channel;
   job.scale = common.scale + table;

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "cpu/driver/prefetch.h"
-#include "cpu/epilogue/program.h"
+#include "cpu/epilogue/folding.h"
 
 namespace convfuse::cpu {
 
@@ -30,19 +30,12 @@ inline void append(Piece* pieces, Index& count, const Piece& piece) {
   pieces[count++] = piece;
 }
 
-// Some output channels of one sample.
-struct Channels {
-  Index sample = 0;
-  Index first = 0;
-  Index count = 0;
-};
-
 // What one pass over the problem does with its results.
 struct Destination {
   const Lowered* problem = nullptr;
   const Kernels* kernels = nullptr;
   const Call* call = nullptr;
-  const Program* program = nullptr;
+  const FoldedSteps* folded = nullptr;
   float* output = nullptr;     // null if the values are not stored
   Moments* moments = nullptr;  // [sample][lot][channel], or null
   Index lots = 1;
@@ -73,11 +66,11 @@ class Sink {
   void put_rows(Index sample, Index channel, const Values& rows, Index pixel, Index output_width);
   // Whether a Store is all that the epilogue needs, and one can serve this many samples.
   [[nodiscard]] bool only_stores(Index samples) const {
-    return only_stores_ && (samples == 1 || to_.program->table_offset(1, 0) == 0);
+    return only_stores_ && (samples == 1 || to_.folded->table_offset(1, 0) == 0);
   }
   // Completes a Store that has its form and its values.
   [[nodiscard]] Store aimed(const Channels& channels, Index pixel, Store job) const;
-  // Puts stored outputs through the program again.
+  // Puts stored outputs through the steps.
   void revisit(const Channels& channels, Index pixel, Index length);
 
  private:

@@ -22,8 +22,7 @@ void PartialMoments::combine() const {
   }
 }
 
-void PartialMoments::describe_groups(Distribution* distributions) const {
-  const Normalization& normalization = *problem.epilogue.normalization;
+void PartialMoments::describe_groups(const Normalization& normalization, Distribution* distributions) const {
   const Index group_size = problem.all_out_channels() / normalization.groups;
   const auto count = static_cast<double>(group_size * problem.output_pixels());
   for (Index sample = 0; sample < problem.batch; ++sample) {
@@ -36,7 +35,7 @@ void PartialMoments::describe_groups(Distribution* distributions) const {
       }
       const double mean = total.sum / count;
       const double variance = std::max(total.squares / count - mean * mean, 0.0);  // keeps NaN
-      *distributions++ = {mean, 1 / std::sqrt(variance + normalization.epsilon)};
+      *distributions++ = {.mean = mean, .inverse_deviation = 1 / std::sqrt(variance + normalization.epsilon)};
     }
   }
 }
@@ -50,14 +49,15 @@ void PartialMoments::follow(const Steps& steps, const StepInputs& inputs) const 
       double mean = total.sum / pixels;
       const double variance = total.squares / pixels - mean * mean;
       double scale = 1;
-      for (const Pointwise& step : steps) inputs.fold(step, sample, channel, {&scale, 1}, &mean);
-      total = {mean * pixels, (scale * scale * variance + mean * mean) * pixels};
+      const Affine affine{
+          .channels = {.sample = sample, .first = channel, .count = 1}, .scale = &scale, .shift = &mean};
+      for (const Pointwise& step : steps) affine.absorb(step, inputs);
+      total = {.sum = mean * pixels, .squares = (scale * scale * variance + mean * mean) * pixels};
     }
   }
 }
 
-void PartialMoments::reduce(float* output) const {
-  const Reduction& reduction = *problem.epilogue.reduction;
+void PartialMoments::reduce(const Reduction& reduction, float* output) const {
   const Index channels = problem.all_out_channels();
   const auto pixels = static_cast<double>(problem.output_pixels());
   for (Index sample = 0; sample < problem.batch; ++sample) {

@@ -1,7 +1,8 @@
 // Combines the workers' partial sums, in double and in a fixed order.
 #pragma once
 
-#include "cpu/epilogue/program.h"
+#include "cpu/epilogue/affine.h"
+#include "cpu/kernels/kernels.h"
 
 namespace convfuse::cpu {
 
@@ -15,11 +16,10 @@ struct PartialMoments {
   // Adds each sample's later lots to its first. The functions below read only that one.
   void combine() const;
   // Writes [sample][group].
-  void describe_groups(Distribution* distributions) const;
+  void describe_groups(const Normalization& normalization, Distribution* distributions) const;
   // Makes them the moments that the values would have after `steps`, which only scale and shift.
   void follow(const Steps& steps, const StepInputs& inputs) const;
-  // Writes the result of the problem's reduction.
-  void reduce(float* output) const;
+  void reduce(const Reduction& reduction, float* output) const;
 };
 
 }  // namespace convfuse::cpu

@@ -8,7 +8,7 @@ void Window::add(Index offset, Index length) {
   if (!runs_.empty() && offset <= runs_.back().offset + runs_.back().length) {
     runs_.back().length = std::max(runs_.back().length, offset + length - runs_.back().offset);
   } else {
-    runs_.push_back({offset, length, size()});
+    runs_.push_back({.offset = offset, .length = length, .place = size()});
   }
 }
 
@@ -19,7 +19,7 @@ Index Window::place_of(Index offset) const {
 
 Stager::Stager(const Lowered& problem, const Target& target, std::array<Window, 3> windows, Index pixel_pitch,
                std::array<bool, 3> padded)
-    : kernels_(target.kernels),
+    : lanes_(target.lanes()),
       windows_(std::move(windows)),
       input_(problem.input),
       padded_(padded),
@@ -66,43 +66,39 @@ void Stager::for_each_row(const Triple& origin, Inside inside, Outside outside) 
   });
 }
 
-void Stager::stage(const Source& source, float* to) const {
+void Stager::stage(const Input& input, const Channels& channels, const Triple& origin, float* to) const {
   // Planes of a channels-first input are read a few at a time, so that each is a stream.
-  const Index group = input_.channel == 1 ? source.channels : std::min(source.channels, kLineFloats);
-  for (Index next = 0; next < source.channels; next += group) {
-    const Index first = std::min(next, std::max<Index>(source.channels - kernels_->lanes, 0));
-    const Index channels = std::min(group, source.channels - first);
+  const Index group = input_.channel == 1 ? channels.count : std::min(channels.count, kLineFloats);
+  for (Index next = 0; next < channels.count; next += group) {
+    const Index first = std::min(next, std::max<Index>(channels.count - lanes_, 0));
+    const Channels some = channels.part(first, group);
     const auto copy = [&](Index offset, Index staged, Index pixels) {
       // Anything that spills lands on pixels or padding that are written later.
-      kernels_->copy({.from = source.data + first * input_.channel + offset,
-                      .from_row = input_.spatial[2],
-                      .from_column = input_.channel,
-                      .to = to + staged + first,
-                      .to_row = pitches_[2],
-                      .rows = pixels,
-                      .columns = channels,
-                      .spill = source.channels < kernels_->lanes && channels == source.channels});
+      input.read(some, offset,
+                 {.from_row = input_.spatial[2],
+                  .from_column = input_.channel,
+                  .to = to + staged + first,
+                  .to_row = pitches_[2],
+                  .rows = pixels,
+                  .columns = some.count,
+                  .spill = channels.count < lanes_ && some.count == channels.count});
     };
-    for_each_row(source.origin, copy, [&](Index staged, Index floats) {
+    for_each_row(origin, copy, [&](Index staged, Index floats) {
       if (next == 0) std::fill_n(to + staged, floats, 0.0F);
     });
   }
 }
 
-void Stager::expect(const Source& source, Prefetcher& prefetcher) const {
-  if (!prefetch_ || source.channels <= 0) return;
+void Stager::expect(const Input& input, const Channels& channels, const Triple& origin, Prefetcher& prefetcher) const {
+  if (!prefetch_ || channels.count <= 0) return;
   const auto add = [&](Index offset, Index, Index pixels) {
-    prefetcher.add(source.data + offset, source.channels, input_.channel, pixels, input_.spatial[2]);
+    input.expect(channels, offset, {.count = pixels, .step = input_.spatial[2]}, prefetcher);
   };
-  for_each_row(source.origin, add, [](Index, Index) {});
+  for_each_row(origin, add, [](Index, Index) {});
 }
 
-bool input_needs_prefetch(const Lowered& problem, const Target& target) {
-  return problem.batch * problem.groups * problem.in_channels * problem.input_pixels() > target.core_cache / kFloat;
-}
-
-Share channel_share(const Lowered& problem, Index channels, Index step, Index steps) {
-  const Index grain = problem.input.channel == 1 ? kLineFloats : 1;
+Share Stager::channel_share(Index channels, Index step, Index steps) const {
+  const Index grain = input_.channel == 1 ? kLineFloats : 1;
   const Index grains = ceil_div(channels, grain);
   const Index first = grains * step / steps * grain;
   return {first, std::min(channels, grains * (step + 1) / steps * grain) - first};

@@ -5,13 +5,11 @@
 #include <vector>
 
 #include "core/lowering.h"
-#include "cpu/driver/prefetch.h"
+#include "cpu/input/input.h"
 #include "cpu/machine/shares.h"
 #include "cpu/machine/target.h"
 
 namespace convfuse::cpu {
-
-using Triple = std::array<Index, 3>;  // depth, height, width
 
 // The coordinates along one axis that a block needs, relative to its origin. They are staged side by side, so the gaps
 // that a large dilation or stride leaves cost nothing.
@@ -33,13 +31,6 @@ class Window {
   std::vector<Run> runs_;
 };
 
-// Some input channels of one sample, around an origin.
-struct Source {
-  const float* data = nullptr;  // the first channel's first pixel
-  Index channels = 0;
-  Triple origin = {};
-};
-
 class Stager {
  public:
   Stager() = default;
@@ -51,15 +42,18 @@ class Stager {
   [[nodiscard]] Triple pixels() const { return {windows_[0].size(), windows_[1].size(), windows_[2].size()}; }
   [[nodiscard]] Index floats() const { return windows_[0].size() * pitches_[0]; }
 
-  void stage(const Source& source, float* to) const;
+  // The windows are placed around `origin`.
+  void stage(const Input& input, const Channels& channels, const Triple& origin, float* to) const;
   // Queues the memory that `stage` would read.
-  void expect(const Source& source, Prefetcher& prefetcher) const;
+  void expect(const Input& input, const Channels& channels, const Triple& origin, Prefetcher& prefetcher) const;
+  // The channels to expect during one of some steps, so that each step has about the same number of lines.
+  [[nodiscard]] Share channel_share(Index channels, Index step, Index steps) const;
 
  private:
   template <typename Inside, typename Outside>
   void for_each_row(const Triple& origin, Inside inside, Outside outside) const;
 
-  const Kernels* kernels_ = nullptr;
+  Index lanes_ = 0;
   std::array<Window, 3> windows_;
   Triple sizes_ = {};
   Strides input_;
@@ -68,11 +62,5 @@ class Stager {
   bool whole_rows_ = false;  // consecutive rows are one run of pixels, both in the input and when staged
   bool prefetch_ = false;
 };
-
-// Whether the input is too large to be in the cores' caches.
-bool input_needs_prefetch(const Lowered& problem, const Target& target);
-
-// The channels to prefetch during one of `count` steps, so that each step has about the same number of lines.
-Share channel_share(const Lowered& problem, Index channels, Index step, Index steps);
 
 }  // namespace convfuse::cpu

@@ -4,11 +4,13 @@
 // Such kernels only ever see scratch memory; `copy`, `store` and `multiply` also touch the caller's tensors.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 
 #include "convfuse/problem.h"
 #include "core/arithmetic.h"
+#include "core/operations.h"
 
 namespace convfuse::cpu {
 
@@ -203,13 +205,19 @@ struct Values {
 };
 
 // y = op(y * scale + shift, operand), with each array indexed by channel.
-struct StageArguments {
-  Op op = Op::kNormalize;  // kNormalize stands for none
+struct StepArguments {
   const float* scale = nullptr;
   const float* shift = nullptr;
   const float* operand = nullptr;
   bool operand_varies = false;  // the operand is laid out like the values
   float epsilon = 0;
+};
+using StepKernel = void (*)(const Values&, const StepArguments&);
+
+// What the back end knows of an Op. Each is described once, in operations.h.
+struct Operation {
+  StepKernel apply = nullptr;
+  bool can_shrink = false;  // its results can all be far smaller than its inputs, whose rounding then shows more
 };
 
 // Gathers strips of kStripVectors from channels-first rows into [strip][channel][pixel].
@@ -269,12 +277,15 @@ struct Kernels {
   TransformKernels (*winograd)(Index size, Index taps);
   TransformKernels (*fourier)(Index size);
   SweepKernel transform_weights;
-  void (*apply)(const Values&, const StageArguments&);
+  std::array<Operation, kOpCount> operations;  // by Op
+  StepKernel scale_and_shift;
   void (*add_moments)(const Values&, Moments* by_channel);
   void (*add_energy)(const Energy&);
   void (*sum_windows)(const WindowFold&);
   void (*least_of_windows)(const WindowFold&);
   float (*spin)(Index rounds);  // kSpinChains independent vector multiply-adds a round
+
+  [[nodiscard]] const Operation& operation(Op op) const { return operations[static_cast<std::size_t>(op)]; }
 };
 inline constexpr Index kSpinChains = 12;
 

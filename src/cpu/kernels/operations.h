@@ -1,124 +1,59 @@
-// What each Op does to a Batch `B`. All keep NaN, and treat infinities as PyTorch's formulas do.
-// The polynomials are minimax fits; each is good to about one fp32 rounding on its interval.
+// The CPU's table of operations: one entry for each Op, with its formula for a Batch `B` of values `y` and operands
+// `a`. All keep NaN, and treat infinities as PyTorch's formulas do. Op::kNormalize has none: it becomes a scale and a
+// shift.
 #pragma once
 
-#include "cpu/kernels/batch.h"
+#include "cpu/kernels/functions.h"
 
 namespace convfuse::cpu::CONVFUSE_ISA {
 
-// Lowest power first.
-template <typename B, typename... Rest>
-CONVFUSE_INLINE B polynomial(const B& x, float first, float second, Rest... rest) {
-  if constexpr (sizeof...(rest) == 0) {
-    return x * second + first;
-  } else {
-    return polynomial(x, second, rest...) * x + first;
-  }
+// Left undefined, so that an Op without an entry does not compile.
+template <Op kOp>
+struct Formula;
+
+// Values of Operation::can_shrink. A bounded result can shrink.
+inline constexpr bool kKeepsSize = false;
+inline constexpr bool kCanShrink = true;
+
+#define CONVFUSE_FORMULA(op, size)                                      \
+  template <>                                                           \
+  struct Formula<Op::op> {                                              \
+    static constexpr bool kHasOperand = traits(Op::op).takes_operand;   \
+    static constexpr bool kShrinks = size;                              \
+    template <typename B>                                               \
+    static CONVFUSE_INLINE B of(const B& y, const B& a, float epsilon); \
+  };                                                                    \
+  template <typename B>                                                 \
+  CONVFUSE_INLINE B Formula<Op::op>::of(const B& y, [[maybe_unused]] const B& a, [[maybe_unused]] float epsilon)
+
+CONVFUSE_FORMULA(kAdd, kKeepsSize) { return y + a; }
+CONVFUSE_FORMULA(kSubtract, kKeepsSize) { return y - a; }
+CONVFUSE_FORMULA(kMultiply, kKeepsSize) { return y * a; }
+CONVFUSE_FORMULA(kDivide, kKeepsSize) { return y / a; }
+CONVFUSE_FORMULA(kMinimum, kCanShrink) { return keeping_nan(a, at_most(y, a)); }
+CONVFUSE_FORMULA(kMaximum, kCanShrink) { return keeping_nan(a, at_least(y, a)); }
+CONVFUSE_FORMULA(kLeakyRelu, kKeepsSize) { return where_positive(y, y, a * y); }
+CONVFUSE_FORMULA(kElu, kKeepsSize) { return where_positive(y, y, a * exp_minus_one(y)); }
+CONVFUSE_FORMULA(kDivideByDeviation, kKeepsSize) {
+  return y / each([](Vec x) CONVFUSE_LAMBDA { return square_root(x); }, a + epsilon);
 }
-
-// A value as scale * (1 + fraction).
-template <typename B>
-struct Scaled {
-  B scale;
-  B fraction;
-};
-
-// Adding this to a value in [-127, 128] rounds it to an integer, and leaves that in the low bits as a biased exponent.
-inline constexpr float kRounder = 0x1.8p23F + 127;
-
-// Two to the power of such a sum: zero and infinity at the two ends.
-template <typename B>
-CONVFUSE_INLINE B power_of_two(const B& rounded) {
-  return each([](Vec x) CONVFUSE_LAMBDA { return reinterpret_cast<Vec>(reinterpret_cast<Bits>(x) << 23); }, rounded);
+CONVFUSE_FORMULA(kRelu, kKeepsSize) { return at_least(y, 0.0F); }
+CONVFUSE_FORMULA(kGelu, kKeepsSize) { return y * normal_distribution(y); }
+CONVFUSE_FORMULA(kGeluTanh, kKeepsSize) { return y / (1.0F + exp(y * (-1.59576912F - 0.0713548163F * y * y))); }
+CONVFUSE_FORMULA(kSilu, kKeepsSize) { return y / (1.0F + exp(0.0F - y)); }
+CONVFUSE_FORMULA(kSigmoid, kCanShrink) { return 1.0F / (1.0F + exp(0.0F - y)); }
+CONVFUSE_FORMULA(kTanh, kCanShrink) {
+  const B e = exp_minus_one(2.0F * at_most(y, 10.0F));
+  return e / (e + 2.0F);
 }
-
-template <typename B>
-CONVFUSE_INLINE Scaled<B> exponential(const B& value) {
-  const B x = at_least(at_most(value, 88.8F), -88.0F);
-  const B rounded = x * 1.44269504F + kRounder;
-  const B exponent = rounded - kRounder;
-  const B rest = x - exponent * 0.693359375F + exponent * 2.12194440e-4F;  // ln 2, in two parts
-  return {power_of_two(rounded),
-          rest * polynomial(rest, 1.0F, 0.5F, 0.166665394F, 0.0416662712F, 0.00836711617F, 0.00139473516F)};
+CONVFUSE_FORMULA(kMish, kKeepsSize) {
+  const B e = exp(at_most(y, 20.0F));
+  const B n = e * (e + 2.0F);
+  return y * (n / (n + 2.0F));
 }
+CONVFUSE_FORMULA(kHardswish, kKeepsSize) { return y * hard_sigmoid(y); }
+CONVFUSE_FORMULA(kHardsigmoid, kCanShrink) { return hard_sigmoid(y); }
 
-template <typename B>
-CONVFUSE_INLINE B exp(const B& x) {
-  const Scaled<B> parts = exponential(x);
-  return parts.scale * (1.0F + parts.fraction);
-}
-
-// For x below 88.
-template <typename B>
-CONVFUSE_INLINE B exp_minus_one(const B& x) {
-  const Scaled<B> parts = exponential(x);
-  return parts.scale * parts.fraction + (parts.scale - 1.0F);
-}
-
-// The standard normal distribution's mass below x. Its tail is 2 to the power of a polynomial, and zero past 6.
-template <typename B>
-CONVFUSE_INLINE B normal_distribution(const B& x) {
-  const auto magnitude = [](Vec v)
-                             CONVFUSE_LAMBDA { return reinterpret_cast<Vec>(reinterpret_cast<Bits>(v) & 0x7FFFFFFFU); };
-  const B logarithm = polynomial(each(magnitude, x), -0.999999547F, -1.15112887F, -0.459013953F, -0.0530705228F,
-                                 0.00785398171F, -0.000699234948F, 2.50443179e-05F);
-  const B rounded = logarithm + kRounder;
-  const B near = power_of_two(rounded) * polynomial(logarithm - (rounded - kRounder), 1.00000007F, 0.693146967F,
-                                                    0.240221197F, 0.0555071328F, 0.00967554174F, 0.0013276472F);
-  const auto mass = [&](Vec v, Vec tail) CONVFUSE_LAMBDA {
-    tail = reinterpret_cast<Vec>(reinterpret_cast<Ints>(tail) & (magnitude(v) < 6.0F));
-    return reinterpret_cast<Ints>(v) < 0 ? tail : 1.0F - tail;
-  };
-  return each(mass, x, near);
-}
-
-template <typename B>
-CONVFUSE_INLINE B hard_sigmoid(const B& x) {
-  return at_most(at_least(x + 3.0F, 0.0F), 6.0F) * (1.0F / 6);
-}
-
-// `result`, unless the operand is NaN.
-template <typename B>
-CONVFUSE_INLINE B keeping_nan(const B& operand, const B& result) {
-  return each([](Vec a, Vec y) CONVFUSE_LAMBDA { return a != a ? a : y; }, operand,
-              result);  // NOLINT(misc-redundant-expression)
-}
-
-CONVFUSE_INLINE Vec square_root(Vec x) {
-  for (int lane = 0; lane < kLanes; ++lane) x[lane] = __builtin_sqrtf(x[lane]);
-  return x;
-}
-
-template <Op kOp, typename B>
-CONVFUSE_INLINE B operate(const B& y, [[maybe_unused]] const B& a, [[maybe_unused]] float epsilon) {
-  using enum Op;
-  if constexpr (kOp == kAdd) return y + a;
-  if constexpr (kOp == kSubtract) return y - a;
-  if constexpr (kOp == kMultiply) return y * a;
-  if constexpr (kOp == kDivide) return y / a;
-  if constexpr (kOp == kMinimum) return keeping_nan(a, at_most(y, a));
-  if constexpr (kOp == kMaximum) return keeping_nan(a, at_least(y, a));
-  if constexpr (kOp == kLeakyRelu) return where_positive(y, y, a * y);
-  if constexpr (kOp == kElu) return where_positive(y, y, a * exp_minus_one(y));
-  if constexpr (kOp == kDivideByDeviation)
-    return y / each([](Vec x) CONVFUSE_LAMBDA { return square_root(x); }, a + epsilon);
-  if constexpr (kOp == kRelu) return at_least(y, 0.0F);
-  if constexpr (kOp == kGelu) return y * normal_distribution(y);
-  if constexpr (kOp == kGeluTanh) return y / (1.0F + exp(y * (-1.59576912F - 0.0713548163F * y * y)));
-  if constexpr (kOp == kSilu) return y / (1.0F + exp(0.0F - y));
-  if constexpr (kOp == kSigmoid) return 1.0F / (1.0F + exp(0.0F - y));
-  if constexpr (kOp == kTanh) {
-    const B e = exp_minus_one(2.0F * at_most(y, 10.0F));
-    return e / (e + 2.0F);
-  }
-  if constexpr (kOp == kMish) {
-    const B e = exp(at_most(y, 20.0F));
-    const B n = e * (e + 2.0F);
-    return y * (n / (n + 2.0F));
-  }
-  if constexpr (kOp == kHardswish) return y * hard_sigmoid(y);
-  if constexpr (kOp == kHardsigmoid) return hard_sigmoid(y);
-  if constexpr (kOp == kNormalize) return y;
-}
+#undef CONVFUSE_FORMULA
 
 }  // namespace convfuse::cpu::CONVFUSE_ISA

@@ -1,13 +1,22 @@
-// Passes over a block of results that is still in the cache: a stage of the epilogue, and statistics.
+// Loops over a block of results that is still in the cache: a step of the epilogue, and statistics.
 #pragma once
 
 #include "cpu/kernels/operations.h"
 
 namespace convfuse::cpu::CONVFUSE_ISA {
 
-template <Op kOp>
-__attribute__((noinline)) void apply_op(const Values& values, const StageArguments& stage) {
-  constexpr bool kHasOperand = kOp <= Op::kDivideByDeviation;
+// The formula of a step that only scales and shifts.
+struct Unchanged {
+  static constexpr bool kHasOperand = false;
+  template <typename B>
+  static CONVFUSE_INLINE B of(const B& y, const B& /*a*/, float /*epsilon*/) {
+    return y;
+  }
+};
+
+template <typename Function>
+void apply_formula(const Values& values, const StepArguments& arguments) {
+  constexpr bool kHasOperand = Function::kHasOperand;
   constexpr int kAtOnce = 4;
   // Either way, the vectors of one line all have the same channels.
   const bool by_rows = values.channel_rows;
@@ -15,18 +24,18 @@ __attribute__((noinline)) void apply_op(const Values& values, const StageArgumen
   const Index lines = by_rows ? values.rows : row_vectors;
   const Index count = by_rows ? row_vectors : values.rows;
   const Index step = by_rows ? kLanes : values.pitch;
-  const float epsilon = stage.epsilon;
+  const float epsilon = arguments.epsilon;
   for (Index line = 0; line < lines; ++line) {
     const auto of_channels = [&](const float* array)
                                  CONVFUSE_LAMBDA { return by_rows ? splat(array[line]) : load(array + line * kLanes); };
     const Index first = line * (by_rows ? values.pitch : kLanes);
-    const Vec scale = of_channels(stage.scale);
-    const Vec shift = of_channels(stage.shift);
+    const Vec scale = of_channels(arguments.scale);
+    const Vec shift = of_channels(arguments.shift);
     float* data = values.data + first;
     float constant[kLanes];
-    if (kHasOperand && !stage.operand_varies) store(constant, of_channels(stage.operand));
-    const float* operand = stage.operand_varies ? stage.operand + first : constant;
-    const Index operand_step = stage.operand_varies ? step : 0;
+    if (kHasOperand && !arguments.operand_varies) store(constant, of_channels(arguments.operand));
+    const float* operand = arguments.operand_varies ? arguments.operand + first : constant;
+    const Index operand_step = arguments.operand_varies ? step : 0;
     const auto some = [&](auto vectors) CONVFUSE_LAMBDA {
       Batch<vectors.value> y;
       Batch<vectors.value> a = {};
@@ -34,7 +43,7 @@ __attribute__((noinline)) void apply_op(const Values& values, const StageArgumen
         y.vectors[i.value] = load(data + i.value * step) * scale + shift;
         if constexpr (kHasOperand) a.vectors[i.value] = load(operand + i.value * operand_step);
       });
-      y = operate<kOp>(y, a, epsilon);
+      y = Function::of(y, a, epsilon);
       unroll<vectors.value>([&](auto i) CONVFUSE_LAMBDA { store(data + i.value * step, y.vectors[i.value]); });
       data += vectors.value * step;
       operand += vectors.value * operand_step;
@@ -44,10 +53,18 @@ __attribute__((noinline)) void apply_op(const Values& values, const StageArgumen
   }
 }
 
-inline void apply(const Values& values, const StageArguments& stage) {
-  with_constant<0, static_cast<int>(Op::kNormalize)>(static_cast<Index>(stage.op), [&](auto op) CONVFUSE_LAMBDA {
-    apply_op<static_cast<Op>(op.value)>(values, stage);
-  });
+template <Op kOp>
+consteval Operation operation() {
+  if constexpr (kOp == Op::kNormalize) {
+    return {};
+  } else {
+    return {.apply = apply_formula<Formula<kOp>>, .can_shrink = Formula<kOp>::kShrinks};
+  }
+}
+
+template <std::size_t... kOps>
+consteval std::array<Operation, kOpCount> list_operations(std::index_sequence<kOps...> /*ops*/) {
+  return {operation<static_cast<Op>(kOps)>()...};
 }
 
 // Sums of a short run of vectors, taken around one of its values so that a large mean costs no digits.

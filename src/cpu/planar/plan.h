@@ -4,17 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "cpu/driver/blocked.h"
+#include "cpu/driver/plan.h"
+#include "cpu/input/planes.h"
 #include "cpu/input/staging.h"
 
 namespace convfuse::cpu {
-
-// Evenly spaced inputs along one axis, which are staged side by side.
-struct Strand {
-  Index offset = 0;  // of the first, from the input of the block's first position
-  Index length = 0;
-  Index place = 0;
-};
 
 struct PlanarAxis {
   Index positions = 1;  // in a block

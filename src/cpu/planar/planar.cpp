@@ -7,23 +7,22 @@
 #include <utility>
 
 #include "cpu/algorithms.h"
+#include "cpu/driver/blocked.h"
 #include "cpu/planar/plan.h"
 
 namespace convfuse::cpu {
 namespace {
 
-// Inputs of one plane that are copied together.
-struct Rectangle {
-  Index input = 0;
-  Index staged = 0;
-  Index rows = 0;
-  Index columns = 0;
-};
+PlaneStager stager_for(const Lowered& problem, const PlanarPlan& plan) {
+  std::array<Strands, 3> axes;
+  for (int index = 0; index < 3; ++index)
+    axes[index] = {.all = plan.axes[index].strands, .input_step = plan.axes[index].input_step};
+  return {problem, std::move(axes), plan.pitches, plan.chunk_channels};
+}
 
 // Where a block lies in its image.
 struct Geometry {
   Index index = -1;
-  Triple first = {};    // position
   Triple begin = {};    // output
   Triple size = {};     // outputs
   Triple cropped = {};  // outputs of the first position that do not exist
@@ -33,22 +32,19 @@ struct Geometry {
 class PlanarKernel final : public BlockedKernel {
  public:
   PlanarKernel(const Request& request, PlanarPlan plan)
-      : BlockedKernel(request.whole, request.target), problem_(request.problem), plan_(std::move(plan)) {
+      : BlockedKernel(request.target),
+        problem_(request.problem),
+        plan_(std::move(plan)),
+        stager_(stager_for(problem_, plan_)) {
     const auto& [depth, height, width] = problem_.axes;
-    for (int index = 0; index < 3; ++index) {
-      // A step past the input's end is never taken.
-      steps_[index] =
-          std::min(plan_.axes[index].input_step, problem_.axes[index].input_size) * problem_.input.spatial[index];
-    }
     plane_floats_ = odd_lines(plan_.axes[1].positions * plan_.axes[2].positions);
     planes_ = depth.output_step * height.output_step * width.output_step;
     row_pitch_ = plan_.axes[2].positions * width.output_step + kMaxLanes;
-    staged_ = scratch_.reserve<float>(plan_.chunk_channels * plan_.pitches[0]);
+    staged_ = scratch_.reserve<float>(stager_.floats());
     sums_ = scratch_.reserve<float>(problem_.out_channels * planes_ * plane_floats_);
     rows_ = scratch_.reserve<float>(plan_.axes[1].positions * height.output_step * row_pitch_);
-    rectangles_ = scratch_.reserve<Rectangle>(plan_.axes[0].staged() * std::ssize(plan_.axes[1].strands) *
-                                              std::ssize(plan_.axes[2].strands));
-    finish_setup(plan_.partition, 0, 0);
+    rectangles_ = scratch_.reserve<Rectangle>(stager_.most_rectangles());
+    finish_setup(request.whole, plan_.partition, {});
   }
 
   [[nodiscard]] std::string packed_format() const override { return {}; }
@@ -56,124 +52,56 @@ class PlanarKernel final : public BlockedKernel {
  private:
   void pack_job(const float* /*weight*/, Index /*job*/, float* /*packed*/, std::byte* /*scratch*/) const override {}
 
-  // Calls `inside(input offset, place, count)` and `outside(place, count)` for the parts of each strand of an axis.
-  template <typename Inside, typename Outside>
-  void for_each_strand(int index, Index position, Inside inside, Outside outside) const {
-    const Axis& axis = problem_.axes[index];
-    const Index step = plan_.axes[index].input_step;
-    for (const Strand& strand : plan_.axes[index].strands) {
-      const Index input = position * axis.input_step + strand.offset;
-      const Index begin = std::clamp<Index>(ceil_div(-input, step), 0, strand.length);
-      const Index end = std::clamp(ceil_div(axis.input_size - input, step), begin, strand.length);
-      if (begin > 0) outside(strand.place, begin);
-      if (begin < end)
-        inside((input + begin * step) * problem_.input.spatial[index], strand.place + begin, end - begin);
-      if (end < strand.length) outside(strand.place + end, strand.length - end);
-    }
-  }
-
-  // Also writes the block's padding, which staging leaves alone.
   void move_to(Index block, Geometry& geometry, std::byte* scratch) const {
     const bool same_columns =
         geometry.index >= 0 && geometry.index % plan_.axes[2].blocks == block % plan_.axes[2].blocks;
     geometry.index = block;
+    Triple origin = {};
     for (int index = 2; index >= 0; --index) {
       const Axis& axis = problem_.axes[index];
       const PlanarAxis& plan = plan_.axes[index];
-      geometry.first[index] = axis.first_position() + block % plan.blocks * plan.positions;
+      const Index position = axis.first_position() + block % plan.blocks * plan.positions;
+      origin[index] = position * axis.input_step;
       block /= plan.blocks;
-      const Index start = geometry.first[index] * axis.output_step - axis.crop;
+      const Index start = position * axis.output_step - axis.crop;
       geometry.begin[index] = std::max<Index>(start, 0);
       geometry.cropped[index] = geometry.begin[index] - start;
       geometry.size[index] =
           std::min(start + plan.positions * axis.output_step, axis.output_size) - geometry.begin[index];
     }
-
-    const auto& pitches = plan_.pitches;
-    const auto clear = [&](Index first, Index floats) {
-      for (Index c = 0; c < plan_.chunk_channels; ++c)
-        std::fill_n(staged_.in(scratch) + c * pitches[0] + first, floats, 0.0F);
-    };
-    bool stale = false;
-    if (!same_columns) for_each_strand(2, geometry.first[2], [](auto...) {}, [&](Index, Index) { stale = true; });
-    if (stale) clear(0, pitches[0]);
-    Rectangle* next = rectangles_.in(scratch);
-    const auto add_plane = [&](Index input, Index staged) {
-      const auto add_rows = [&](Index row, Index y, Index rows) {
-        const auto add = [&](Index column, Index x, Index columns) {
-          *next++ = {input + row + column, staged + y * pitches[2] + x, rows, columns};
-        };
-        for_each_strand(2, geometry.first[2], add, [](Index, Index) {});
-      };
-      for_each_strand(1, geometry.first[1], add_rows,
-                      [&](Index y, Index rows) { clear(staged + y * pitches[2], rows * pitches[2]); });
-    };
-    const auto add_planes = [&](Index input, Index z, Index planes) {
-      for (Index i = 0; i < planes; ++i) add_plane(input + i * steps_[0], (z + i) * pitches[1]);
-    };
-    for_each_strand(0, geometry.first[0], add_planes,
-                    [&](Index z, Index planes) { clear(z * pitches[1], planes * pitches[1]); });
-    geometry.rectangles = {rectangles_.in(scratch), next};
+    geometry.rectangles = stager_.move_to(origin, same_columns, staged_.in(scratch), rectangles_.in(scratch));
   }
 
-  void stage(const float* input, Index channels, const Geometry& geometry, float* staged,
-             PrefetchQueue* prefetch) const {
-    const Index channel_step = problem_.input.channel;
-    if (channel_step == 1 && channels >= 4) {
-      for (const Rectangle& part : geometry.rectangles) {
-        for (Index y = 0; y < part.rows; ++y) {
-          kernels_.copy({input + part.input + y * steps_[1], 1, steps_[2], staged + part.staged + y * plan_.pitches[2],
-                         plan_.pitches[0], channels, part.columns});
-        }
-      }
-      return;
-    }
-    for (Index c = 0; c < channels; ++c) {
-      for (const Rectangle& part : geometry.rectangles) {
-        kernels_.copy({input + c * channel_step + part.input, steps_[1], steps_[2],
-                       staged + c * plan_.pitches[0] + part.staged, plan_.pitches[2], part.rows, part.columns, false,
-                       nullptr, prefetch});
-      }
-    }
+  // The input channels that are staged together, from `first` on.
+  [[nodiscard]] Channels chunk(const Block& block, Index first) const {
+    const Index inputs = problem_.in_channels;
+    return block.channels(0, inputs, {.first = 0, .count = inputs}).part(first, plan_.chunk_channels);
   }
 
-  // The same rectangles of further planes.
-  void expect(const float* input, Index channels, const Geometry& geometry, Prefetcher& prefetcher) const {
-    for (Index c = 0; c < channels; ++c) {
-      const Rectangle* last = nullptr;
-      for (const Rectangle& part : geometry.rectangles) {
-        if (last != nullptr && std::abs(part.input - last->input) < kLineFloats) continue;  // another residue
-        prefetcher.add(input + c * problem_.input.channel + part.input, part.rows, steps_[1], part.columns, steps_[2]);
-        last = &part;
-      }
-    }
-  }
-
-  // The first planes of a coming block, roughly: the rows between its first tap and its last, at its last depth.
-  void expect_block(Worker& worker, const Block& block) const {
-    const float* input = worker.call.input + block.sample * problem_.input.batch +
-                         block.group * problem_.in_channels * problem_.input.channel;
-    Triple counts = {};
-    Index left = block.index;
+  // The inputs between a block's first tap and its last.
+  [[nodiscard]] Box reach_of(Index block) const {
+    Box box;
     for (int index = 2; index >= 0; --index) {
       const Axis& axis = problem_.axes[index];
       const PlanarAxis& plan = plan_.axes[index];
-      const Index first = (axis.first_position() + left % plan.blocks * plan.positions) * axis.input_step;
-      const Index end =
-          std::min(first + (plan.positions - 1) * axis.input_step + axis.max_offset() + 1, axis.input_size);
-      const Index begin = std::max<Index>(index == 0 ? end - 1 : first + axis.min_offset(), 0);
-      if (begin >= end) return;
-      input += begin * problem_.input.spatial[index];
-      counts[index] = end - begin;
-      left /= plan.blocks;
+      const Index origin = (axis.first_position() + block % plan.blocks * plan.positions) * axis.input_step;
+      box.first[index] = origin + axis.min_offset();
+      box.end[index] = origin + (plan.positions - 1) * axis.input_step + axis.max_offset() + 1;
+      block /= plan.blocks;
     }
-    for (Index c = 0; c < plan_.chunk_channels; ++c) {
-      worker.prefetcher.add(input + c * problem_.input.channel, counts[1], problem_.input.spatial[1], counts[2],
-                            problem_.input.spatial[2]);
+    return box;
+  }
+
+  // Queues the block's chunk that begins at `channel`, or if it has no more, roughly the first one of the next block.
+  void expect_chunk(Worker& worker, const Block& block, const Geometry& geometry, Index channel) const {
+    if (channel < problem_.in_channels) {
+      stager_.expect(worker.input, chunk(block, channel), geometry.rectangles, worker.prefetcher);
+    } else if (const std::optional<Block> next = worker.after(block)) {
+      stager_.expect_last_plane(worker.input, chunk(*next, 0), reach_of(next->index), worker.prefetcher);
     }
   }
 
-  void multiply(Worker& worker, const Block& block, const Geometry& geometry, Index channel, Index channels,
+  void multiply(Worker& worker, const Block& block, const Geometry& geometry, Share channels,
                 PrefetchQueue* prefetch) const {
     const auto used = [&](int index) {
       return ceil_div(geometry.cropped[index] + geometry.size[index], problem_.axes[index].output_step);
@@ -187,21 +115,21 @@ class PlanarKernel final : public BlockedKernel {
                      .rows = round_up(used(1), plan_.tile_rows),
                      .tile_rows = plan_.tile_rows,
                      .vectors = ceil_div(used(2), kernels_.lanes),
-                     .channels = channels};
+                     .channels = channels.count};
     if (plan_.folds_row) {
       job.input_row = job.output_row = kernels_.lanes;
       job.rows = round_up(std::exchange(job.vectors, 1), plan_.tile_rows);
     }
     job.prefetch = prefetch;
     for (Index output = 0; output < problem_.out_channels; ++output) {
-      job.weights = worker.call.weight + block.group * problem_.weight.group + output * problem_.weight.out_channel +
-                    channel * problem_.weight.in_channel;
+      job.weights = worker.weight + block.group * problem_.weight.group + output * problem_.weight.out_channel +
+                    channels.first * problem_.weight.in_channel;
       for (const PlaneSum& sum : plan_.sums) {
         job.output = sums_.in(worker.scratch) + (output * planes_ + sum.plane) * plane_floats_;
         job.columns = sum.columns.data();
         job.column_count = std::ssize(sum.columns);
         job.height = sum.height;
-        job.accumulate = channel > 0 || !sum.first;
+        job.accumulate = channels.first > 0 || !sum.first;
         kernels_.multiply_plane(job);
       }
     }
@@ -212,14 +140,22 @@ class PlanarKernel final : public BlockedKernel {
     const Index across = problem_.axes[2].output_step;
     const Index down = problem_.axes[1].output_step;
     const Index pitch = plan_.axes[2].positions;
-    if (across == 1 && down == 1) return {sums, pitch, geometry.size[1], geometry.size[2]};
+    if (across == 1 && down == 1)
+      return {.data = sums, .pitch = pitch, .rows = geometry.size[1], .columns = geometry.size[2]};
     const Index positions = ceil_div(geometry.cropped[2] + geometry.size[2], across);
     for (Index y = 0; y < geometry.size[1]; ++y) {
       const Index row = geometry.cropped[1] + y;
-      kernels_.copy({sums + row % down * across * plane_floats_ + row / down * pitch, 1, plane_floats_,
-                     rows + y * row_pitch_, across, positions, across, true});
+      kernels_.copy({.from = sums + row % down * across * plane_floats_ + row / down * pitch,
+                     .from_row = 1,
+                     .from_column = plane_floats_,
+                     .to = rows + y * row_pitch_,
+                     .to_row = across,
+                     .rows = positions,
+                     .columns = across,
+                     .spill = true});
     }
-    return {rows + geometry.cropped[2], row_pitch_, geometry.size[1], geometry.size[2]};
+    return {
+        .data = rows + geometry.cropped[2], .pitch = row_pitch_, .rows = geometry.size[1], .columns = geometry.size[2]};
   }
 
   void finish(Worker& worker, const Block& block, const Geometry& geometry) const {
@@ -247,22 +183,15 @@ class PlanarKernel final : public BlockedKernel {
       if (block.index != geometry.index) move_to(block.index, geometry, worker.scratch);
       if (plan_.has_tapless_phases)
         std::fill_n(sums_.in(worker.scratch), problem_.out_channels * planes_ * plane_floats_, 0.0F);
-      const float* input =
-          worker.call.input + block.sample * problem_.input.batch + block.group * inputs * problem_.input.channel;
       for (Index channel = 0; channel < inputs; channel += plan_.chunk_channels) {
-        const Index end = std::min(channel + plan_.chunk_channels, inputs);
+        const Channels channels = chunk(block, channel);
         worker.prefetcher.clear();
-        if (prefetches && end < inputs) {
-          expect(input + end * problem_.input.channel, std::min(plan_.chunk_channels, inputs - end), geometry,
-                 worker.prefetcher);
-        } else if (const std::optional<Block> next = prefetches ? worker.after(block) : std::nullopt) {
-          expect_block(worker, *next);
-        }
-        const Index rows = (end - channel) * std::ssize(geometry.rectangles) * plan_.axes[1].staged() /
+        if (prefetches) expect_chunk(worker, block, geometry, channel + channels.count);
+        const Index rows = channels.count * std::ssize(geometry.rectangles) * plan_.axes[1].staged() /
                            std::ssize(plan_.axes[1].strands);
         PrefetchQueue* prefetch = worker.prefetcher.spread(tiles + rows);
-        stage(input + channel * problem_.input.channel, end - channel, geometry, staged_.in(worker.scratch), prefetch);
-        multiply(worker, block, geometry, channel, end - channel, prefetch);
+        stager_.stage(worker.input, channels, geometry.rectangles, staged_.in(worker.scratch), prefetch);
+        multiply(worker, block, geometry, {.first = channel, .count = channels.count}, prefetch);
       }
       finish(worker, block, geometry);
     }
@@ -271,8 +200,8 @@ class PlanarKernel final : public BlockedKernel {
   const Lowered problem_;
   const PlanarPlan plan_;
   const Kernels& kernels_ = *target_.kernels;
-  Triple steps_ = {};  // in the input, between the elements of a strand
-  Index planes_ = 0;   // of sums for each output channel: one for each residue, with or without taps
+  const PlaneStager stager_;
+  Index planes_ = 0;  // of sums for each output channel: one for each residue, with or without taps
   Index plane_floats_ = 0;
   Index row_pitch_ = 0;
 

@@ -25,7 +25,7 @@ struct Geometry {
 class StripKernel final : public BlockedKernel {
  public:
   StripKernel(const Request& request, const StripPlan& plan)
-      : BlockedKernel(request.whole, request.target),
+      : BlockedKernel(request.target),
         problem_(request.problem),
         plan_(plan),
         rows_(problem_.out_channels * plan.phases),
@@ -46,7 +46,8 @@ class StripKernel final : public BlockedKernel {
     staged_ = scratch_.reserve<float>(strips * strip_pitch_);
     results_ = scratch_.reserve<float>(kMaxStripRows * plan.block_rows * result_pitch_);
     const Index jobs = plan.packs ? problem_.groups * plan.phases : 0;
-    finish_setup(plan.partition, jobs * problem_.out_channels * problem_.in_channels, jobs);
+    finish_setup(request.whole, plan.partition,
+                 {.floats = jobs * problem_.out_channels * problem_.in_channels, .jobs = jobs});
   }
 
   [[nodiscard]] std::string packed_format() const override { return plan_.packs ? "strips" : ""; }
@@ -58,8 +59,13 @@ class StripKernel final : public BlockedKernel {
     const Index phase = job % plan_.phases;
     const WeightStrides& strides = problem_.weight;
     const Index inputs = problem_.in_channels;
-    kernels_.copy({weight + group * strides.group + phases_[phase].input, strides.out_channel, strides.in_channel,
-                   packed + (group * rows_ + phase) * inputs, plan_.phases * inputs, problem_.out_channels, inputs});
+    kernels_.copy({.from = weight + group * strides.group + phases_[phase].input,
+                   .from_row = strides.out_channel,
+                   .from_column = strides.in_channel,
+                   .to = packed + (group * rows_ + phase) * inputs,
+                   .to_row = plan_.phases * inputs,
+                   .rows = problem_.out_channels,
+                   .columns = inputs});
   }
 
   [[nodiscard]] Index input_step(int index) const {
@@ -97,23 +103,22 @@ class StripKernel final : public BlockedKernel {
   void work(Worker& worker) const override {
     const bool plain = worker.sink.only_stores(1);
     Geometry geometry;
-    Index ready = -1;
-    for (Block block; worker.next(block);) {
-      if (block.number != ready) {
-        geometry = lay_out(block.index, plain ? output_row() : result_pitch_, strips_.in(worker.scratch));
-        const Index image =
-            block.sample * problem_.input.batch + block.group * problem_.in_channels * problem_.input.channel;
-        kernels_.copy_strips({worker.call.input + image + geometry.input, problem_.input.channel, input_step(2),
-                              problem_.in_channels, strips_.in(worker.scratch), geometry.strips,
-                              staged_.in(worker.scratch), strip_pitch_});
-        ready = block.number;
-      }
-      const Share tiles = plan_.partition.share(block.part, plan_.tiles);
-      const auto first_row = [&](Index tile) { return ceil_div(rows_, 2) * tile / plan_.tiles * 2; };
-      for (Index tile = tiles.first; tile < tiles.first + tiles.count; ++tile) {
-        multiply(worker, block, geometry, first_row(tile), first_row(tile + 1) - first_row(tile));
-      }
-    }
+    const auto enter = [&](const Block& block) {
+      geometry = lay_out(block.index, plain ? output_row() : result_pitch_, strips_.in(worker.scratch));
+      const Index inputs = problem_.in_channels;
+      worker.input.read_strips(block.channels(0, inputs, {.first = 0, .count = inputs}), geometry.input,
+                               {.from_channel = problem_.input.channel,
+                                .step = input_step(2),
+                                .channels = inputs,
+                                .strips = strips_.in(worker.scratch),
+                                .strip_count = geometry.strips,
+                                .to = staged_.in(worker.scratch),
+                                .to_strip = strip_pitch_});
+    };
+    const auto first_row = [&](Index tile) { return ceil_div(rows_, 2) * tile / plan_.tiles * 2; };
+    worker.for_each_turn(plan_.tiles, enter, [&](const Turn& turn) {
+      multiply(worker, turn.block, geometry, first_row(turn.item), first_row(turn.item + 1) - first_row(turn.item));
+    });
   }
 
   // An odd last row is computed twice.
@@ -121,7 +126,8 @@ class StripKernel final : public BlockedKernel {
     const Index across = problem_.axes[2].output_step;
     const Index first_channel = block.group * problem_.out_channels;
     std::optional<Store> store;
-    if (worker.sink.only_stores(1)) store = worker.sink.aimed({block.sample, first_channel, 1}, 0, {});
+    if (worker.sink.only_stores(1))
+      store = worker.sink.aimed({.sample = block.sample, .first = first_channel, .count = 1}, 0, {});
     StripProduct job{.input = staged_.in(worker.scratch),
                      .input_strip = strip_pitch_,
                      .strips = strips_.in(worker.scratch),
@@ -138,15 +144,20 @@ class StripKernel final : public BlockedKernel {
       const Index channel = row / plan_.phases;
       const float* weights =
           plan_.packs ? worker.packed + (block.group * rows_ + row) * problem_.in_channels
-                      : worker.call.weight + block.group * problem_.weight.group + row * problem_.weight.out_channel;
-      job.row[i] = {weights, i * plan_.block_rows * result_pitch_, 1, 0};
+                      : worker.weight + block.group * problem_.weight.group + row * problem_.weight.out_channel;
+      job.row[i] = {.weights = weights, .output = i * plan_.block_rows * result_pitch_, .scale = 1, .shift = 0};
       if (!store) continue;
-      job.row[i] = {weights, channel * problem_.output.channel + geometry.pixel + phases_[row % plan_.phases].output,
-                    store->scale[channel], store->shift[channel]};
+      job.row[i] = {.weights = weights,
+                    .output = channel * problem_.output.channel + geometry.pixel + phases_[row % plan_.phases].output,
+                    .scale = store->scale[channel],
+                    .shift = store->shift[channel]};
     }
     kernels_.multiply_strips(job);
     for (Index i = 0; !store && i < std::min(count, rows_ - first); i += across) {
-      const Values rows{job.output + job.row[i].output, result_pitch_, geometry.rows, geometry.columns * across};
+      const Values rows{.data = job.output + job.row[i].output,
+                        .pitch = result_pitch_,
+                        .rows = geometry.rows,
+                        .columns = geometry.columns * across};
       worker.sink.put_rows(block.sample, first_channel + (first + i) / plan_.phases, rows,
                            geometry.pixel + phases_[(first + i) % plan_.phases].output, output_row());
     }

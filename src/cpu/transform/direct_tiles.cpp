@@ -33,8 +33,8 @@ void DirectTiles::take_findings(Job& job, const Findings& findings) const {
   job.sums_all = findings.loudest == nullptr;
   if (job.sums_all || findings.marks == nullptr) return;
   Index spared = -findings.sums - findings.nans;
-  for (const Piece& piece : job.layout.pieces) spared += job.block.samples * piece.length;
-  job.sums_all = real(spared) < tile_cost_ * real(job.block.samples * std::ssize(job.layout.tiles));
+  for (const Piece& piece : job.geometry.pieces) spared += job.block.samples * piece.length;
+  job.sums_all = real(spared) < tile_cost_ * real(job.block.samples * std::ssize(job.geometry.tiles));
 }
 
 void DirectTiles::compute(Worker& worker, Job& job, Scope scope, WeightSlice panel, float* results) const {
@@ -56,7 +56,7 @@ void DirectTiles::compute(Worker& worker, Job& job, Scope scope, WeightSlice pan
   for (Index chunk = 0; chunk < tiling_.chunks(); ++chunk) {
     panel.first_input = tiling_.chunk(chunk).first;
     panel.inputs = tiling_.chunk(chunk).count;
-    product.weights = weights_.read(worker.call.weight, panel, scratch);
+    product.weights = weights_.read(worker.weight, panel, scratch);
     product.input = staged(chunk, 0, scratch);
     product.pixels = pixels_.in(scratch);
     product.accumulate = chunk > 0;
@@ -87,8 +87,8 @@ void DirectTiles::fill(const Job& job, Scope scope, float* results) const {
 void DirectTiles::stage(Worker& worker, const Job& job) const {
   for (Index chunk = 0; chunk < tiling_.chunks(); ++chunk) {
     for (Index sample = 0; sample < job.block.samples; ++sample) {
-      tiling_.stager.stage(tiling_.source(worker.call, job.block, job.layout.extents, sample, tiling_.chunk(chunk)),
-                           staged(chunk, sample, worker.scratch));
+      tiling_.stage(worker.input, job.block, job.geometry.extents,
+                    {.chunk = chunk, .sample = sample, .data = staged(chunk, sample, worker.scratch)});
     }
   }
 }
@@ -107,7 +107,7 @@ void DirectTiles::list_pixels(const Job& job, Scope scope, std::byte* scratch) c
     for (Index sample = 0; sample < job.block.samples; ++sample) {
       const Index inputs = sample * tiling_.stager.floats() + dot(phase.skipped, tiling_.tap_steps);
       const Index results = sample * tiling_.result_pixels;
-      for (const TilePlace& tile : job.layout.tiles) {
+      for (const TilePlace& tile : job.geometry.tiles) {
         tiling_.for_each_row(tile, phase, [&](const Triple& position, Index result, Index count) {
           Pixel pixel{inputs + tile.input + dot(position, tiling_.input_steps), (results + result) * width_};
           const Mark* mark = marks == nullptr ? nullptr : marks + results + result;
@@ -131,7 +131,9 @@ void DirectTiles::multiply(const PixelProduct& product, const TilePhase& phase, 
     for (Index y = 0; y < phase.taps[1]; ++y) {
       for (Index x = 0; x < phase.taps[2]; ++x) {
         const Index tap = first + dot({z, y, x}, tap_pitches);
-        sum.add({dot({z, y, x}, tiling_.tap_steps), tap * tiling_.plan.chunk_channels, channels});
+        sum.add({.input = dot({z, y, x}, tiling_.tap_steps),
+                 .weight = tap * tiling_.plan.chunk_channels,
+                 .length = channels});
       }
     }
   }

@@ -18,7 +18,7 @@ class DirectTiles {
   // One block, and what has been prepared for it. Its panels share that.
   struct Job {
     Block block;
-    TiledBlock layout;
+    TiledBlock geometry;
     Findings findings;
     bool sums_all = false;  // so few outputs could keep a transform's result that it is quicker to sum them too
     bool staged = false;

@@ -18,12 +18,10 @@ constexpr Index kUsualDepth = 64;  // of one product, whose rounding error grows
 // A growth of 35 leaves the worst of a billion elements near half the error that the library promises. Deep sums round
 // more, and come in long chains of layers. Steps that can shrink the result far below the convolution's values need
 // the most margin.
-double error_limit(const Lowered& problem, const Epilogue& epilogue) {
-  const auto shrinks = [](const Pointwise& step) {
-    return step.op == Op::kMinimum || step.op == Op::kMaximum || step.op == Op::kTanh || step.op == Op::kSigmoid ||
-           step.op == Op::kHardsigmoid;
-  };
-  if (std::ranges::any_of(epilogue.before, shrinks) || std::ranges::any_of(epilogue.after, shrinks)) return 13;
+double error_limit(const Lowered& problem, const std::vector<Pass>& passes, const Kernels& kernels) {
+  const auto shrinks = [&](const Pointwise& step) { return kernels.operation(step.op).can_shrink; };
+  if (std::ranges::any_of(passes, [&](const Pass& pass) { return std::ranges::any_of(pass.steps, shrinks); }))
+    return 13;
   return problem.in_channels > kUsualDepth ? 20 : 35;
 }
 
@@ -187,12 +185,13 @@ std::string transform_refusal(const Lowered& problem) {
   return {};
 }
 
-std::vector<TransformPlan> transform_plans(const Lowered& problem, const Epilogue& epilogue, const Target& target,
-                                           std::optional<double> to_beat) {
+std::vector<TransformPlan> transform_plans(const Lowered& problem, const std::vector<Pass>& passes,
+                                           const Target& target, std::optional<double> to_beat) {
   const std::array choices = {axis_choices(problem.axes[0]), axis_choices(problem.axes[1]),
                               axis_choices(problem.axes[2])};
   std::vector<TransformPlan> all;
-  for (const std::vector<Combination>& family : shortlists(choices, problem, target, error_limit(problem, epilogue))) {
+  for (const std::vector<Combination>& family :
+       shortlists(choices, problem, target, error_limit(problem, passes, *target.kernels))) {
     const std::size_t first = all.size();
     for (const Combination& combination : family) {
       TransformPlan plan = combination.plan();

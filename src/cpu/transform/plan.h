@@ -6,7 +6,9 @@
 //  - A dilation of d makes d interleaved lattices, each a dense problem.
 #pragma once
 
-#include "cpu/driver/blocked.h"
+#include "cpu/driver/plan.h"
+#include "cpu/machine/buffers.h"
+#include "cpu/machine/panels.h"
 #include "cpu/transform/bilinear.h"
 
 namespace convfuse::cpu {
@@ -47,9 +49,9 @@ std::vector<Index> segment_starts(const Axis& axis, const Bilinear& transform);
 // Why no transform applies; empty if some may.
 std::string transform_refusal(const Lowered& problem);
 
-// The few best plans of each family, with or without a Fourier transform. `epilogue` limits the rounding error.
+// The few best plans of each family, with or without a Fourier transform. `passes` limit the rounding error.
 // With `to_beat`, only the best of all, if it takes fewer seconds than that.
-std::vector<TransformPlan> transform_plans(const Lowered& problem, const Epilogue& epilogue, const Target& target,
-                                           std::optional<double> to_beat);
+std::vector<TransformPlan> transform_plans(const Lowered& problem, const std::vector<Pass>& passes,
+                                           const Target& target, std::optional<double> to_beat);
 
 }  // namespace convfuse::cpu

@@ -43,7 +43,9 @@ TileTransform::TileTransform(const std::array<Line, 3>& lines, const Triple& fro
     if (line.kernel == nullptr) continue;
     sizes[axis] = line.outputs;
     const Triple target = axis == last ? to : intermediate_strides(sizes, slice_, lanes);
-    const auto loop = [&](int other) { return Sweep::Loop{sizes[other], source[other], target[other]}; };
+    const auto loop = [&](int other) {
+      return Sweep::Loop{.count = sizes[other], .from = source[other], .to = target[other]};
+    };
     Sweep::Loop outer = loop(axis == 0 ? 1 : 0);
     Sweep::Loop inner = loop(axis == 2 ? 1 : 2);
     if (inner.count == 1) std::swap(outer, inner);

@@ -72,15 +72,16 @@ Extents Tiling::extents(const Block& block) const {
   return result;
 }
 
-Source Tiling::source(const Call& call, const Block& block, const Extents& extents, Index sample,
-                      Share channels) const {
-  Source result{.data = call.input + (block.sample + sample) * problem.input.batch +
-                        (block.group * problem.in_channels + channels.first) * problem.input.channel,
-                .channels = channels.count};
+Triple Tiling::origin(const Extents& extents) const {
+  Triple result = {};
   for (int index = 0; index < 3; ++index) {
-    result.origin[index] = extents[index].position * problem.axes[index].input_step + min_offsets_[index];
+    result[index] = extents[index].position * problem.axes[index].input_step + min_offsets_[index];
   }
   return result;
+}
+
+void Tiling::stage(const Input& input, const Block& block, const Extents& extents, const StagedPart& part) const {
+  stager.stage(input, block.channels(part.sample, problem.in_channels, chunk(part.chunk)), origin(extents), part.data);
 }
 
 TiledBlock Tiling::lay_out(const Block& block, std::byte* scratch) const {

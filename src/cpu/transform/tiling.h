@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "cpu/driver/worker.h"
 #include "cpu/input/staging.h"
 #include "cpu/transform/plan.h"
 
@@ -73,8 +74,9 @@ class Tiling {
 
   [[nodiscard]] Extents extents(const Block& block) const;
   [[nodiscard]] TiledBlock lay_out(const Block& block, std::byte* scratch) const;
-  [[nodiscard]] Source source(const Call& call, const Block& block, const Extents& extents, Index sample,
-                              Share channels) const;
+  // The input that a block's staging begins at.
+  [[nodiscard]] Triple origin(const Extents& extents) const;
+  void stage(const Input& input, const Block& block, const Extents& extents, const StagedPart& part) const;
 
   // Calls `body(position within the tile, result number, count)` for each row of a tile's results that are outputs.
   template <typename Body>

@@ -9,6 +9,8 @@
 #include <utility>
 
 #include "cpu/algorithms.h"
+#include "cpu/driver/blocked.h"
+#include "cpu/driver/panel_turn.h"
 #include "cpu/transform/direct_tiles.h"
 #include "cpu/transform/hand_made.h"
 
@@ -24,7 +26,7 @@ enum class Filters : std::uint8_t { kUnknown, kOrdinary, kHandMade };
 class TransformKernel final : public BlockedKernel {
  public:
   TransformKernel(const Request& request, const TransformPlan& plan)
-      : BlockedKernel(request.whole, request.target),
+      : BlockedKernel(request.target),
         problem_(request.problem),
         plan_(plan),
         panels_(problem_.out_channels, kernels_),
@@ -51,7 +53,8 @@ class TransformKernel final : public BlockedKernel {
     results_ = scratch_.reserve<float>(plan_.partition.block_samples * tiling_.result_pixels * panels_.width());
     if (plan_.transforms_in_blocks) weights_ = scratch_.reserve<float>(weight_transform_.floats());
     const Index jobs = plan_.transforms_in_blocks ? 0 : problem_.groups * panels_.count() * chunks_;
-    finish_setup(plan_.partition, jobs * phases() * weight_transform_.floats(), jobs);
+    finish_setup(request.whole, plan_.partition,
+                 {.floats = jobs * phases() * weight_transform_.floats(), .jobs = jobs});
   }
 
   [[nodiscard]] std::string packed_format() const override {
@@ -73,7 +76,8 @@ class TransformKernel final : public BlockedKernel {
         for (const Index start : starts) segment_offsets_.push_back(outer + start * tiling_.tap_steps[index]);
       }
       if (transform.kind == Bilinear::Kind::kNone) continue;
-      lines[index] = {transform.kernels(kernels_).input, transform.inputs, transform.points()};
+      lines[index] = {
+          .kernel = transform.kernels(kernels_).input, .inputs = transform.inputs, .outputs = transform.points()};
     }
     input_transform_ = TileTransform(lines, tiling_.input_steps, point_strides(plan_, input_point_),
                                      ceil_div(plan_.chunk_channels, kernels_.lanes), kernels_.lanes);
@@ -86,7 +90,8 @@ class TransformKernel final : public BlockedKernel {
       const Bilinear& transform = plan_.axes[index].transform;
       steps[index] = tiling_.result_steps[index] * panels_.width();
       if (transform.kind == Bilinear::Kind::kNone) continue;
-      lines[index] = {transform.kernels(kernels_).result, transform.points(), transform.results()};
+      lines[index] = {
+          .kernel = transform.kernels(kernels_).result, .inputs = transform.points(), .outputs = transform.results()};
     }
     for (Index vectors = 1; vectors <= panels_.vectors; ++vectors) {
       result_transforms_[vectors - 1] =
@@ -96,7 +101,11 @@ class TransformKernel final : public BlockedKernel {
 
   [[nodiscard]] WeightSlice slice(Index group, Index panel, Index chunk) const {
     const Share inputs = tiling_.chunk(chunk);
-    return {group, panel * panels_.width(), panels_.channels_of(panel), inputs.first, inputs.count};
+    return {.group = group,
+            .first_output = panel * panels_.width(),
+            .outputs = panels_.channels_of(panel),
+            .first_input = inputs.first,
+            .inputs = inputs.count};
   }
 
   // Packed weights are [group][panel][phase][chunk], in the order that a block reads them.
@@ -120,8 +129,8 @@ class TransformKernel final : public BlockedKernel {
     const Index channels = tiling_.chunk(part.chunk).count;
     const Index vectors = ceil_div(channels, kernels_.lanes);
     float* to = inputs_.in(scratch) + part.chunk * plan_.points() * input_point_ +
-                part.sample * std::ssize(job.layout.tiles) * tile_pitch_;
-    for (const TilePlace& tile : job.layout.tiles) {
+                part.sample * std::ssize(job.geometry.tiles) * tile_pitch_;
+    for (const TilePlace& tile : job.geometry.tiles) {
       float* segment = std::exchange(to, to + tile_pitch_);
       if (tile.element[2] < columns.first || tile.element[2] >= columns.first + columns.count) continue;
       for (const Index offset : segment_offsets_) {
@@ -133,19 +142,20 @@ class TransformKernel final : public BlockedKernel {
 
   // Stages, screens and transforms a block's inputs. Usually each part is transformed and measured while it is in the
   // cache, and the next overwrites it. If direct sums are expected, all are kept, and wait for the screen's findings.
-  void prepare(const Call& call, Job& job, bool expects_sums, std::byte* scratch) const {
+  void prepare(const Input& input, Job& job, bool expects_sums, std::byte* scratch) const {
     const auto for_each_part = [&](auto body) {
       for (Index chunk = 0; chunk < chunks_; ++chunk) {
         for (Index sample = 0; sample < job.block.samples; ++sample) {
-          body(StagedPart{chunk, sample,
-                          expects_sums ? direct_.staged(chunk, sample, scratch) : direct_.staged(0, 0, scratch)});
+          body(StagedPart{
+              .chunk = chunk,
+              .sample = sample,
+              .data = expects_sums ? direct_.staged(chunk, sample, scratch) : direct_.staged(0, 0, scratch)});
         }
       }
     };
     const Index width = tiling_.stager.pixels()[2];
     for_each_part([&](const StagedPart& part) {
-      tiling_.stager.stage(tiling_.source(call, job.block, job.layout.extents, part.sample, tiling_.chunk(part.chunk)),
-                           part.data);
+      tiling_.stage(input, job.block, job.geometry.extents, part);
       for (Index first = 0; first < width; first += strip_) {
         const Share columns{first, std::min(strip_, width - first)};
         if (!expects_sums) transform_inputs(job, part, columns, scratch);
@@ -153,7 +163,7 @@ class TransformKernel final : public BlockedKernel {
       }
     });
     job.staged = expects_sums || chunks_ * job.block.samples == 1;
-    direct_.take_findings(job, screen_.judge(job.layout, job.block.samples, scratch));
+    direct_.take_findings(job, screen_.judge(job.geometry, job.block.samples, scratch));
     if (!expects_sums || job.sums_all) return;
     for_each_part([&](const StagedPart& part) { transform_inputs(job, part, {0, width}, scratch); });
   }
@@ -161,15 +171,10 @@ class TransformKernel final : public BlockedKernel {
   [[nodiscard]] bool hand_made(const Worker& worker, Index group, Index panel) const {
     Filters& filters = filters_.in(worker.scratch)[group * panels_.count() + panel];
     if (filters == Filters::kUnknown) {
-      const bool found = has_hand_made_filter(problem_, worker.call.weight, slice(group, panel, 0));
+      const bool found = has_hand_made_filter(problem_, worker.weight, slice(group, panel, 0));
       filters = found ? Filters::kHandMade : Filters::kOrdinary;
     }
     return filters == Filters::kHandMade;
-  }
-
-  [[nodiscard]] Channels channels_of(const Block& block, Index sample, Index panel) const {
-    return {block.sample + sample, block.group * problem_.out_channels + panel * panels_.width(),
-            panels_.channels_of(panel)};
   }
 
   void work(Worker& worker) const override {
@@ -177,64 +182,50 @@ class TransformKernel final : public BlockedKernel {
     Job job;
     bool prepared = false;
     bool expects_sums = false;  // the last block had some
-    for (Block block; worker.next(block);) {
-      if (block.number != job.block.number) {
-        expects_sums = job.listed != Scope::kNone;
-        job = {.block = block, .layout = tiling_.lay_out(block, worker.scratch), .findings = {}};
-        prepared = false;
-      }
-      const auto [first, count] = plan_.partition.share(block.part, panels_.count());
-      for (Index step = 0; step < count; ++step) {
-        const bool ordinary = !hand_made(worker, block.group, first + step);
-        if (ordinary && !std::exchange(prepared, true)) prepare(worker.call, job, expects_sums, worker.scratch);
-        const Scope scope = !ordinary ? Scope::kAll : job.sums_all ? Scope::kAllButNan : Scope::kMarked;
-        queue_prefetches(worker, block, job.layout, first + step, {step, count}, scope == Scope::kMarked);
-        compute_panel(worker, job, first + step, scope);
-      }
-    }
+    const auto enter = [&](const Block& block) {
+      expects_sums = job.listed != Scope::kNone;
+      job = {.block = block, .geometry = tiling_.lay_out(block, worker.scratch), .findings = {}};
+      prepared = false;
+    };
+    worker.for_each_turn(panels_.count(), enter, [&](const Turn& turn) {
+      const bool ordinary = !hand_made(worker, turn.block.group, turn.item);
+      if (ordinary && !std::exchange(prepared, true)) prepare(worker.input, job, expects_sums, worker.scratch);
+      const Scope scope = !ordinary ? Scope::kAll : job.sums_all ? Scope::kAllButNan : Scope::kMarked;
+      queue_prefetches(worker, turn, job.geometry, scope == Scope::kMarked);
+      compute_panel(worker, turn, job, scope);
+    });
   }
 
-  // `turn` is the panel's number among those that the worker takes from this block, and their count.
-  void queue_prefetches(Worker& worker, const Block& block, const TiledBlock& layout, Index panel, Share turn,
-                        bool transforms) const {
-    const auto [step, steps] = turn;
+  void queue_prefetches(Worker& worker, const Turn& turn, const TiledBlock& geometry, bool transforms) const {
+    const PanelTurn panel(worker, turn, panels_);
     worker.prefetcher.clear();
     if (plan_.transforms_in_blocks || !transforms) {
-      for (Index ahead = 1; ahead <= chunks_ && (ahead < chunks_ || step + 1 < steps); ++ahead) {
+      for (Index ahead = 1; ahead <= chunks_ && (ahead < chunks_ || !turn.last()); ++ahead) {
         weight_transform_.reader().expect(
-            worker.call.weight, slice(block.group, panel + ahead / chunks_, ahead % chunks_), worker.prefetcher);
+            worker.weight, slice(turn.block.group, turn.item + ahead / chunks_, ahead % chunks_), worker.prefetcher);
       }
     }
-    if (const std::optional<Block> next = worker.after(block)) {
-      const Share share = channel_share(problem_, problem_.in_channels, step, steps);
-      for (Index sample = 0; sample < next->samples; ++sample) {
-        tiling_.stager.expect(tiling_.source(worker.call, *next, tiling_.extents(*next), sample, share),
-                              worker.prefetcher);
-      }
-    }
-    for (Index sample = 0; sample < block.samples; ++sample) {
-      worker.sink.expect(channels_of(block, sample, panel), layout.pieces, worker.prefetcher);
-    }
+    panel.expect_next_input(tiling_.stager, problem_.in_channels,
+                            [&](const Block& next) { return tiling_.origin(tiling_.extents(next)); });
+    panel.expect_results(geometry.pieces);
   }
 
-  void compute_panel(Worker& worker, Job& job, Index panel, Scope scope) const {
+  void compute_panel(Worker& worker, const Turn& turn, Job& job, Scope scope) const {
     const Block& block = job.block;
+    const Index panel = turn.item;
     float* results = results_.in(worker.scratch);
     const Index width = panels_.width();
     if (scope == Scope::kMarked) {
-      multiply(worker, block, job.layout, panel);
+      multiply(worker, block, job.geometry, panel);
       if (!screen_.weights_in_range(job.findings, results, width, panels_.channels_of(panel)))
         scope = Scope::kAllButNan;
     }
     direct_.compute(worker, job, scope, slice(block.group, panel, 0), results);
-    for (Index sample = 0; sample < block.samples; ++sample) {
-      worker.sink.put_pixels(channels_of(block, sample, panel), results + sample * tiling_.result_pixels * width, width,
-                             job.layout.pieces);
-    }
+    PanelTurn(worker, turn, panels_).put_results(results, tiling_.result_pixels, job.geometry.pieces);
   }
 
   // Takes the block's transformed inputs to one panel's results.
-  void multiply(Worker& worker, const Block& block, const TiledBlock& layout, Index panel) const {
+  void multiply(Worker& worker, const Block& block, const TiledBlock& geometry, Index panel) const {
     std::byte* scratch = worker.scratch;
     PointProduct job{.input_point = input_point_,
                      .input_tile = tile_pitch_,
@@ -242,7 +233,7 @@ class TransformKernel final : public BlockedKernel {
                      .output = products_.in(scratch),
                      .output_point = product_point_,
                      .points = plan_.points(),
-                     .tiles = block.samples * std::ssize(layout.tiles),
+                     .tiles = block.samples * std::ssize(geometry.tiles),
                      .vectors = panels_.vectors_of(panel)};
     job.prefetch = worker.prefetcher.spread(phases() * chunks_ * job.points *
                                             ceil_div(job.tiles, kernels_.tile_pixels[job.vectors - 1]));
@@ -251,7 +242,7 @@ class TransformKernel final : public BlockedKernel {
       for (Index chunk = 0; chunk < chunks_; ++chunk) {
         const WeightSlice weights = slice(block.group, panel, chunk);
         if (plan_.transforms_in_blocks) {
-          if (phase == 0 || chunks_ > 1) weight_transform_.read(worker.call.weight, weights, scratch);
+          if (phase == 0 || chunks_ > 1) weight_transform_.read(worker.weight, weights, scratch);
           weight_transform_.transform(weights, phase, weights_.in(scratch), scratch);
           job.weights = weights_.in(scratch);
         } else {
@@ -265,7 +256,7 @@ class TransformKernel final : public BlockedKernel {
       const float* products = job.output;
       for (Index sample = 0; sample < block.samples; ++sample) {
         float* results = results_.in(scratch) + (sample * tiling_.result_pixels + tiling_.phases[phase].result) * width;
-        for (const TilePlace& tile : layout.tiles) {
+        for (const TilePlace& tile : geometry.tiles) {
           result_transforms_[job.vectors - 1].apply(products, results + tile.result * width, job.vectors,
                                                     buffer_.in(scratch));
           products += job.vectors * kernels_.lanes;
@@ -312,7 +303,7 @@ void offer_transforms(const std::shared_ptr<const Request>& request, Listing lis
       to_beat = std::min(other.candidate.seconds, to_beat.value_or(other.candidate.seconds));
     }
     for (const TransformPlan& plan :
-         transform_plans(request->problem, request->whole.epilogue, request->target, to_beat)) {
+         transform_plans(request->problem, request->whole.passes, request->target, to_beat)) {
       found[plan.has_fourier() ? 1 : 0] = true;
       offers.push_back(offer<TransformKernel>(plan.name(request->problem.rank), request, plan));
     }

@@ -26,7 +26,8 @@ WeightTransform::WeightTransform(const Lowered& problem, const Kernels& kernels,
       for (const Index start : segment_starts(axis, transform)) {
         const Index skipped = std::max<Index>(missing - start, 0);
         const Index taps = std::min(transform.taps, ceil_div(all_taps - start, axis.input_step)) - skipped;
-        filters_[index].push_back({firsts[phase] + start + skipped - missing, taps, skipped});
+        filters_[index].push_back(
+            {.first_tap = firsts[phase] + start + skipped - missing, .taps = taps, .skipped = skipped});
       }
     }
   }
@@ -62,8 +63,11 @@ void WeightTransform::transform(const WeightSlice& slice, Index phase, float* to
       tap_pitch *= axis.kernel_size;
       if (tiles.transform.kind == Bilinear::Kind::kNone) continue;
       const SweepKernel fast = filter.taps == tiles.transform.taps ? whole_filter_[index] : nullptr;
-      lines[index] = {fast != nullptr ? fast : kernels_.transform_weights, filter.taps, tiles.transform.points(),
-                      matrices_[index].data() + filter.skipped, tiles.transform.taps};
+      lines[index] = {.kernel = fast != nullptr ? fast : kernels_.transform_weights,
+                      .inputs = filter.taps,
+                      .outputs = tiles.transform.points(),
+                      .matrix = matrices_[index].data() + filter.skipped,
+                      .matrix_row = tiles.transform.taps};
     }
     if (empty) {
       for (Index point = 0; point < plan_.points(); ++point) std::fill_n(to + point * point_pitch_, floats, 0.0F);

@@ -1,9 +1,8 @@
-// The epilogue as data: pointwise steps around at most one normalisation, then at most one reduction.
+// The steps of an epilogue, as the back ends see them.
 #pragma once
 
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "convfuse/problem.h"
@@ -40,31 +39,11 @@ struct Pointwise {
   [[nodiscard]] bool affine() const;
 };
 
-struct Normalization {
-  Index groups = 1;
-  double epsilon = 0;
-};
-
-// The passes that an epilogue needs. None of those that end in a reduction stores the convolution's output.
-enum class Schedule : std::uint8_t {
-  kStore,            // apply `before` and store
-  kStoreNormalize,   // the same while gathering statistics, then normalise and apply `after` in place
-  kReduce,           // gather statistics of `before`; `after` is affine or empty, so the result follows from them
-  kRecomputeReduce,  // gather statistics, then convolve again to sum the values that `after` gives
-};
-
-struct Epilogue {
-  std::vector<Pointwise> before;  // the bias, if any, is the first
-  std::optional<Normalization> normalization;
-  std::vector<Pointwise> after;  // empty without a normalisation
-  std::optional<Reduction> reduction;
-
-  [[nodiscard]] Schedule schedule() const;
-};
+using Steps = std::vector<Pointwise>;
 
 inline constexpr int kBiasSlot = kMaxSteps;
 
-// `problem` has been validated.
-Epilogue lower_epilogue(const Problem& problem);
+// `step` has been validated.
+Pointwise lower_step(const Step& step, int slot);
 
 }  // namespace convfuse

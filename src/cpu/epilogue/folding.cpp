@@ -1,0 +1,152 @@
+#include "cpu/epilogue/folding.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace convfuse::cpu {
+namespace {
+
+constexpr Index kTablesPerStep = 3;  // scale, shift and operand
+constexpr Index kChannelsAtOnce = 64;
+
+// Tables have a row for each sample only if some step needs it.
+Index table_rows(const Lowered& problem, const Steps& steps) {
+  const bool by_sample = std::ranges::any_of(steps, [](const Pointwise& step) {
+    return step.op == Op::kNormalize || (step.kind == OperandKind::kChannel && step.strides.batch != 0);
+  });
+  return by_sample ? problem.batch : 1;
+}
+
+}  // namespace
+
+Index FoldedSteps::table_floats(const Lowered& problem, const Pass& pass) {
+  return checked_product(
+      {std::ssize(pass.steps) + 1, kTablesPerStep, table_rows(problem, pass.steps), problem.all_out_channels()},
+      "the size of the workspace");
+}
+
+FoldedSteps::FoldedSteps(const Pass& pass, const StepInputs& inputs, float* tables)
+    : inputs_(inputs),
+      rows_(table_rows(*inputs.problem, pass.steps)),
+      channels_(inputs.problem->all_out_channels()),
+      store_{.low = -INFINITY, .high = INFINITY} {
+  // Folding is exact algebra only for finite values: (y + 1) * inf is not y * inf + inf.
+  float* step_tables = tables + kTablesPerStep * table_size();
+  if (!fold(pass.steps, std::ssize(pass.steps), step_tables)) fold(pass.steps, 1, step_tables);
+
+  if (!pass.sums()) move_tail_into_store();  // sums are taken before the store, and need every step
+  if (store_.scale == nullptr) {
+    std::fill_n(tables, table_size(), 1.0F);
+    std::fill_n(tables + table_size(), table_size(), -0.0F);
+    store_.scale = tables;
+    store_.shift = tables + table_size();
+  }
+}
+
+// Cuts the steps into a run of affine ones and the step after it, again and again. Either may be missing.
+// Gives up if several steps compose to a scale or a shift that is not finite.
+bool FoldedSteps::fold(const Steps& steps, Index longest_run, float* tables) {
+  count_ = 0;
+  for (auto next = steps.begin(); next != steps.end(); tables += kTablesPerStep * table_size()) {
+    float* scales = tables;
+    float* shifts = scales + table_size();
+    float* operands = shifts + table_size();
+
+    const auto limit = next + std::min<Index>(longest_run, steps.end() - next);
+    const std::span<const Pointwise> run(next, std::find_if_not(next, limit, Affine::can_absorb));
+    if (!fill_affine(run, scales, shifts) && run.size() > 1) return false;
+    next += std::ssize(run);
+
+    FoldedStep& folded = steps_[count_++];
+    folded = {.arguments = {.scale = scales, .shift = shifts}, .scales = !run.empty()};
+    if (next == steps.end() || Affine::can_absorb(*next)) continue;
+
+    const Pointwise& step = *next++;
+    fill_operands(step, operands);
+    folded.step = &step;
+    folded.arguments.operand = operands;
+    folded.arguments.operand_varies = step.kind == OperandKind::kTensor;
+    folded.arguments.epsilon = static_cast<float>(step.epsilon);
+  }
+  return true;
+}
+
+// Composes a run in double, and rounds once. Returns whether all the results are finite.
+bool FoldedSteps::fill_affine(std::span<const Pointwise> run, float* scales, float* shifts) const {
+  bool finite = true;
+  std::array<double, kChannelsAtOnce> scale;
+  std::array<double, kChannelsAtOnce> shift;
+  for (Index sample = 0; sample < rows_; ++sample) {
+    for (Index first = 0; first < channels_; first += kChannelsAtOnce) {
+      const Channels some{.sample = sample, .first = first, .count = std::min(kChannelsAtOnce, channels_ - first)};
+      std::fill_n(scale.begin(), some.count, 1.0);
+      std::fill_n(shift.begin(), some.count, 0.0);
+      const Affine affine{.channels = some, .scale = scale.data(), .shift = shift.data()};
+      for (const Pointwise& step : run) affine.absorb(step, inputs_);
+      for (Index i = 0; i < some.count; ++i, ++scales, ++shifts) {
+        *scales = static_cast<float>(scale[i]);
+        *shifts = static_cast<float>(shift[i]);
+        finite &= std::isfinite(*scales) && std::isfinite(*shifts);
+      }
+    }
+  }
+  return finite;
+}
+
+// An operand that varies over space is read in place instead.
+void FoldedSteps::fill_operands(const Pointwise& step, float* operands) const {
+  if (step.kind != OperandKind::kScalar && step.kind != OperandKind::kChannel) return;
+  for (Index sample = 0; sample < rows_; ++sample) {
+    for (Index channel = 0; channel < channels_; ++channel) *operands++ = inputs_.operand(step, sample, channel);
+  }
+}
+
+// A store computes min(max(y * scale + shift + residual, low), high), which is matched from the outside in.
+void FoldedSteps::move_tail_into_store() {
+  if (const std::optional<float> high = movable_bound(Op::kMinimum)) {
+    store_.high = *high;
+    move_last();
+  }
+  if (const std::optional<float> low = movable_bound(Op::kMaximum)) {
+    store_.low = *low;
+    move_last();
+  }
+  if (const float* residual = movable_residual()) {
+    store_.residual = residual;
+    move_last();
+  }
+  if (const FoldedStep* last = movable(); last != nullptr && last->step == nullptr) move_last();
+}
+
+// The last step, or null. A store begins with its scale and shift, so nothing can move once it has those.
+const FoldedStep* FoldedSteps::movable() const {
+  return count_ > 0 && store_.scale == nullptr ? &steps_[count_ - 1] : nullptr;
+}
+
+// The constant that the last step takes the minimum or the maximum with, if it does.
+std::optional<float> FoldedSteps::movable_bound(Op op) const {
+  const FoldedStep* last = movable();
+  if (last == nullptr || last->step == nullptr) return std::nullopt;
+  if (op == Op::kMaximum && last->step->op == Op::kRelu) return 0.0F;
+  if (last->step->op != op || last->step->kind != OperandKind::kScalar) return std::nullopt;
+  const float bound = *last->arguments.operand;
+  return std::isnan(bound) ? std::nullopt : std::optional(bound);
+}
+
+// The tensor that the last step adds, if it is laid out like the output.
+const float* FoldedSteps::movable_residual() const {
+  const FoldedStep* last = movable();
+  if (last == nullptr || last->step == nullptr) return nullptr;
+  const bool fits = last->step->op == Op::kAdd && inputs_.problem->is_like_output(last->step->strides);
+  return fits ? inputs_.call->operands[last->step->slot].data : nullptr;
+}
+
+// Drops the last step, whose operation the store now does. What was folded into it goes along.
+void FoldedSteps::move_last() {
+  const FoldedStep& last = steps_[--count_];
+  if (!last.scales) return;
+  store_.scale = last.arguments.scale;
+  store_.shift = last.arguments.shift;
+}
+
+}  // namespace convfuse::cpu
