@@ -8,6 +8,7 @@ import copy
 import functools
 import gc
 import importlib.metadata
+import inspect
 import json
 import os
 import pkgutil
@@ -84,6 +85,7 @@ def preload(modules):
             importlib.import_module(name)
         elif path.endswith(".py"):
             get_code(SourceFileLoader(name, path), name)
+    inspect.getmodule(inspect.currentframe())  # it lists every module's file the first time
 
 
 def forked(name):
