@@ -84,7 +84,7 @@ class Storer {
   template <Store::Form kForm>
   [[nodiscard]] CONVFUSE_INLINE auto source(Index row) const {
     const Index channel = kForm == Store::Form::kOneChannel || kForm == Store::Form::kPixelRows ? 0 : row;
-    return [this, values = job_.values + row * job_.pitch, scale = splat(job_.scale[channel]),
+    return [&, values = job_.values + row * job_.pitch, scale = splat(job_.scale[channel]),
             shift = splat(job_.shift[channel])](Index i) CONVFUSE_LAMBDA {
       if constexpr (kForm == Store::Form::kPixelRows)
         return load(values + i) * load(job_.scale + i) + load(job_.shift + i);
