@@ -33,6 +33,7 @@ enum class Op : std::uint8_t {
   kHardswish,
   kHardsigmoid,
   kNormalize,  ///< GroupNorm without its affine part; at most one in an epilogue
+  kSoftplus,   ///< log(1 + exp(y))
 };
 
 /// One operation of an epilogue. The values of its operand arrive with each run (see `Operand`).

@@ -100,6 +100,8 @@ double pointwise(const Step& step, double y, double a) {
       return y * hard;
     case Op::kHardsigmoid:
       return hard;
+    case Op::kSoftplus:
+      return y > 40 ? y : std::log1p(std::exp(y));
     case Op::kNormalize:
       break;
   }

@@ -18,6 +18,8 @@ ACTIVATIONS = {
     "sigmoid": torch.sigmoid,
     "tanh": torch.tanh,
     "mish": F.mish,
+    "softplus": F.softplus,
+    ("softplus", 2.0): lambda y: F.softplus(y, 2),
     "hardswish": F.hardswish,
     "hardsigmoid": F.hardsigmoid,
     ("elu", 0.7): lambda y: F.elu(y, 0.7),

@@ -83,7 +83,7 @@ def test_bits_that_depend_on_the_seed_fail(sim, monkeypatch):
 
 
 def test_a_result_without_axes(sim):
-    assert sim([{**SMALL, "x": [8, 9, 12], "then": [{"op": "softplus"}, {"op": "mean"}]}], "--no-tf32")[0] == 0
+    assert sim([{**SMALL, "x": [8, 9, 12], "then": [{"op": "softsign"}, {"op": "mean"}]}], "--no-tf32")[0] == 0
 
 
 def test_a_malformed_file_or_an_empty_choice_is_an_error(sim):

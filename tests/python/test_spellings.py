@@ -49,6 +49,7 @@ CHAINS = [
     (lambda m, y: y * torch.sigmoid(y), "silu"),
     (lambda m, y: y.sigmoid().mul_(y) + 1, "silu add"),
     (lambda m, y: torch.tanh(F.softplus(y)) * y, "mish"),
+    (lambda m, y: F.softplus(nn.Softplus(0.5)(y), threshold=30), "softplus softplus"),
     (lambda m, y: y * F.relu6(y + 3) / 6, "hardswish div"),
     (lambda m, y: y * (F.relu6(y + 3.0, inplace=True) / 6.0), "hardswish"),
     (lambda m, y: y * torch.clamp((y + 3) / 6, 0, 1), "hardswish"),

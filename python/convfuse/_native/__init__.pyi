@@ -47,6 +47,8 @@ class Op(enum.Enum):
 
     normalize = 18
 
+    softplus = 19
+
 class Layout(enum.Enum):
     channels_first = 0
 

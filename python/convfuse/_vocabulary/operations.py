@@ -76,12 +76,19 @@ _ACTIVATIONS = (
         keeps_strides=True,
     ),
     Operation("selu", torch.selu, lambda: [(Op.elu, 1.6732632423543772), (Op.multiply, 1.0507009873554805)]),
+    Operation(
+        "softplus",
+        F.softplus,
+        lambda beta, _: [Op.softplus] if beta == 1 else [(Op.multiply, beta), Op.softplus, (Op.divide, beta)],
+        parameters=(Parameter("beta", CONSTANT, 1.0), Parameter("threshold", CONSTANT, 20.0)),
+        # From 20 on, the threshold changes no bit of a result. A large beta could overflow where PyTorch passes y on.
+        refusal=lambda beta, limit: "" if 0 < beta <= 1e3 and limit >= 20 else "its beta or its threshold is unusual",
+    ),
 )
 
 # Activations that stay in PyTorch, with their parameters. A case file may name one, and a gate may contain one.
 UNFUSED: dict[str, tuple[Parameter, ...]] = {
     "celu": (Parameter("alpha", CONSTANT, 1.0),),
-    "softplus": (Parameter("beta", CONSTANT, 1.0), Parameter("threshold", CONSTANT, 20.0)),
     "softsign": (),
 }
 

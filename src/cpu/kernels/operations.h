@@ -53,6 +53,12 @@ CONVFUSE_FORMULA(kMish, kKeepsSize) {
 }
 CONVFUSE_FORMULA(kHardswish, kKeepsSize) { return y * hard_sigmoid(y); }
 CONVFUSE_FORMULA(kHardsigmoid, kCanShrink) { return hard_sigmoid(y); }
+CONVFUSE_FORMULA(kSoftplus, kKeepsSize) {
+  // log(1 + e) is 2 atanh(s), whose series converges quickly for s up to 1/3.
+  const B e = exp(at_most(y, 0.0F - y));
+  const B s = e / (e + 2.0F);
+  return at_least(y, 0.0F) + s * polynomial(s * s, 2.0F, 2.0F / 3, 2.0F / 5, 2.0F / 7, 2.0F / 9, 2.0F / 11, 2.0F / 13);
+}
 
 #undef CONVFUSE_FORMULA
 

@@ -44,6 +44,13 @@ CONVFUSE_INLINE float tanh_of_softplus(float y) {
   return n * ptx::reciprocal(n + 2.0f);
 }
 
+// log(1 + e) for e from 0 to 1, by the series of 2 atanh(s). The hardware's logarithm loses a small e.
+CONVFUSE_INLINE float logarithm_of_one_plus(float e) {
+  const float s = e * ptx::reciprocal(e + 2.0f), q = s * s;
+  return s *
+         (2.0f + q * (2.0f / 3 + q * (2.0f / 5 + q * (2.0f / 7 + q * (2.0f / 9 + q * (2.0f / 11 + q * (2.0f / 13)))))));
+}
+
 #define CONVFUSE_OPERATION(Name, prepared, applied)                                                    \
   struct Name {                                                                                        \
     static CONVFUSE_INLINE float prepare(float a, [[maybe_unused]] float epsilon) { return prepared; } \
@@ -68,6 +75,7 @@ CONVFUSE_OPERATION(Tanh, a, hyperbolic_tangent(y));
 CONVFUSE_OPERATION(Mish, a, (y * tanh_of_softplus(y)));
 CONVFUSE_OPERATION(Hardswish, a, (y * ramp(y)));
 CONVFUSE_OPERATION(Hardsigmoid, a, ramp(y));
+CONVFUSE_OPERATION(Softplus, a, ptx::maximum(y, 0.0f) + logarithm_of_one_plus(exponential(-fabsf(y))));
 
 #undef CONVFUSE_OPERATION
 
