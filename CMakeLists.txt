@@ -26,7 +26,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(convfuse STATIC
   src/backends.cpp src/core/steps.cpp src/core/lowering.cpp src/core/passes.cpp src/core/plan.cpp
-  src/core/rewrites.cpp src/core/validation.cpp)
+  src/core/rates.cpp src/core/rewrites.cpp src/core/validation.cpp)
 add_library(convfuse::convfuse ALIAS convfuse)
 target_compile_features(convfuse PUBLIC cxx_std_20)
 target_include_directories(convfuse

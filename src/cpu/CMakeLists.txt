@@ -1,5 +1,6 @@
 target_sources(convfuse PRIVATE
   backend.cpp
+  direct/cost.cpp
   direct/direct.cpp
   direct/plan.cpp
   driver/blocked.cpp
@@ -14,6 +15,7 @@ target_sources(convfuse PRIVATE
   epilogue/statistics.cpp
   input/planes.cpp
   input/staging.cpp
+  machine/caches.cpp
   machine/instruction_sets.cpp
   machine/peak.cpp
   machine/target.cpp

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "cpu/machine/rates.h"
+#include "cpu/direct/cost.h"
 
 namespace convfuse::cpu {
 namespace {
@@ -15,29 +15,29 @@ constexpr Index kWidestPanel = 192;  // depthwise and channels-last
 constexpr Index kMostPixels = 8192;
 constexpr Index kMostStagedBytes = 8 << 20;
 
-// The number of products along an axis whose input is real, and the number with padding counted.
-struct Products {
-  double real = 0;
-  double all = 0;
-  double borders = 0;  // the places where a tap enters or leaves the input, for each phase
-};
+constexpr Index kRowMultiple = 12;  // positions, which register tiles of most heights divide
+constexpr Index kLongRow = 64;      // positions
+// Skipping the padding of a tiny image leaves few pixels with the same taps, unless a block has many samples.
+constexpr Index kTinyImagePixels = 16;
+constexpr Index kTinyImageSamples = 24;
+// Short copies are slow, so the gaps between a row's positions are staged too, up to this many times their extent.
+constexpr Index kWidestStagedStep = 4;
 
-Products count_products(const Axis& axis) {
-  Products products;
+// For each position, the input that its taps span, with nothing in between.
+void stage_positions_apart(DirectAxis& plan, const Axis& axis, Index positions, Index extent) {
+  for (Index q = 0; q < positions; ++q) plan.window.add(axis.min_offset() + q * axis.input_step, extent);
+  plan.position_step = extent;
+}
+
+// For each tap, the input from its first position to its last.
+void stage_runs_of_taps(DirectAxis& plan, const Axis& axis, Index positions) {
+  std::vector<Index> offsets;
   for (const Phase& phase : axis.phases) {
-    const Index begin = ceil_div(axis.crop - phase.residue, axis.output_step);
-    const Index end = ceil_div(axis.output_size + axis.crop - phase.residue, axis.output_step);
-    for (Index tap = 0; tap < phase.taps; ++tap) {
-      const Index offset = phase.first_offset + tap * axis.tap_step;
-      const Index first = std::max(begin, ceil_div(-offset, axis.input_step));
-      const Index last = std::min(end, ceil_div(axis.input_size - offset, axis.input_step));
-      products.real += real(std::max<Index>(last - first, 0));
-      products.all += real(end - begin);
-      if (first < last)
-        products.borders += ((first > begin ? 1.0 : 0.0) + (last < end ? 1.0 : 0.0)) / real(std::ssize(axis.phases));
-    }
+    for (Index tap = 0; tap < phase.taps; ++tap) offsets.push_back(phase.first_offset + tap * axis.tap_step);
   }
-  return products;
+  std::ranges::sort(offsets);
+  for (const Index offset : offsets) plan.window.add(offset, (positions - 1) * axis.input_step + 1);
+  plan.position_step = axis.input_step;
 }
 
 }  // namespace
@@ -55,11 +55,15 @@ DirectPlan::DirectPlan(Lowered lowered, const Target& target, bool as_depthwise)
   }
   partition.groups = problem.groups;
   choose_blocks(target);
-  choose_borders(target);
-  estimate(target);
+  const double product_cycles = choose_borders(target);
+  choose_packing_and_stores(target);
+  partition.share_out(problem.batch, panels.count(), target.threads);
+  partition.cycles = total_cycles(*this, target, product_cycles);
 }
 
-Index DirectPlan::positions(int index) const { return ceil_div(axes[index].outputs, problem.axes[index].output_step); }
+Index DirectPlan::block_positions(int index) const {
+  return ceil_div(axes[index].outputs, problem.axes[index].output_step);
+}
 
 double DirectPlan::staged_pixels() const {
   double pixels = 1;
@@ -67,6 +71,71 @@ double DirectPlan::staged_pixels() const {
   return pixels;
 }
 
+double DirectPlan::staged_bytes() const { return staged_pixels() * real(channels * kFloat); }
+
+void DirectPlan::choose_blocks(const Target& target) {
+  const Index spare = shape_block(wanted_positions(target));
+  shrink_block();
+  partition.blocks = axes[0].blocks * axes[1].blocks * axes[2].blocks;
+  if (partition.blocks == 1) join_samples(spare);
+}
+
+// So many that their inputs take a third of L2 at most, and that each thread gets two blocks at least.
+Index DirectPlan::wanted_positions(const Target& target) const {
+  double bytes_per_position = real(channels * kFloat);
+  double phases = 1;
+  Index all = problem.batch * problem.groups;
+  for (const Axis& axis : problem.axes) {
+    bytes_per_position *= real(std::min(axis.input_step, kWidestStagedStep * axis.kernel_size));
+    phases *= real(axis.output_step);
+    all *= axis.positions();
+  }
+  const double in_cache = real(target.core_cache) / 3 / bytes_per_position;
+  const double usual = kUsualPixels / phases * (depthwise ? real(kLineFloats) / real(channels) : 1);
+  const Index for_threads = all / (2 * target.threads);
+  const Index least = depthwise ? kLeastPositions / 2 : kLeastPositions;
+  return std::max(least, std::min(static_cast<Index>(std::min(in_cache, usual)), for_threads));
+}
+
+// Spends about so many positions on the width, the height and the depth in turn. Returns how many times the block
+// fits into them.
+Index DirectPlan::shape_block(Index positions) {
+  // Rows that share inputs are worth more than a longer row.
+  const bool rows_share_inputs = problem.axes[1].max_taps() > 1 && problem.axes[1].tap_step == 1;
+  for (int index = 2; index >= 0; --index) {
+    const Axis& axis = problem.axes[index];
+    const bool is_row = index == 2;
+    const Index all = ceil_div(axis.output_size, axis.output_step);
+    const Index limit =
+        is_row && rows_share_inputs ? std::max(positions / 4, std::min(positions, kLongRow)) : positions;
+    Index taken = even_part(all, limit + limit / 2);
+    if (is_row && taken < all) taken = round_up(taken, kRowMultiple);
+    set_outputs(index, std::min(taken, all) * axis.output_step);
+    positions = std::max<Index>(1, positions / taken);
+  }
+  return positions;
+}
+
+// Many phases or a wide kernel can make even a few positions too large. The outer axes give way first.
+void DirectPlan::shrink_block() {
+  // Where one row of positions makes too many outputs, its vertical phases go to different blocks.
+  for (int index = 0; index < 2; ++index) {
+    if (block_pixels() > 2 * kUsualPixels && block_positions(index) == 1) set_outputs(index, 1);
+  }
+  const auto too_large = [&] { return block_pixels() > kMostPixels || staged_bytes() > kMostStagedBytes; };
+  for (int index = 0; index < 3; ++index) {
+    while (axes[index].outputs > 1 && too_large()) set_outputs(index, ceil_div(axes[index].outputs, 2));
+  }
+}
+
+// A block that holds a whole sample may take more of them.
+void DirectPlan::join_samples(Index wanted) {
+  if (problem.output_pixels() <= kTinyImagePixels) wanted = std::max(wanted, kTinyImageSamples);
+  const auto fit = static_cast<Index>(kMostStagedBytes / staged_bytes());
+  partition.block_samples = even_part(problem.batch, std::min({wanted, fit, kMostPixels / block_pixels()}));
+}
+
+// Sets a block's size along an axis, and the window of input that it stages.
 void DirectPlan::set_outputs(int index, Index outputs) {
   const Axis& axis = problem.axes[index];
   DirectAxis& plan = axes[index] = {};
@@ -75,125 +144,48 @@ void DirectPlan::set_outputs(int index, Index outputs) {
   // A block that begins inside a position touches one more.
   const Index touched = ceil_div(plan.outputs - 1, axis.output_step) + 1;
   const Index extent = axis.max_offset() - axis.min_offset() + 1;
-  // Gaps between the positions of a row are staged too, unless they are wide: short copies are slow.
-  if (axis.input_step > extent * (index == 2 ? 4 : 1) && extent <= 2 * axis.kernel_size) {
-    for (Index q = 0; q < touched; ++q) plan.window.add(axis.min_offset() + q * axis.input_step, extent);
-    plan.position_step = extent;
-    return;
-  }
-  std::vector<Index> offsets;
-  for (const Phase& phase : axis.phases) {
-    for (Index tap = 0; tap < phase.taps; ++tap) offsets.push_back(phase.first_offset + tap * axis.tap_step);
-  }
-  std::ranges::sort(offsets);
-  for (const Index offset : offsets) plan.window.add(offset, (touched - 1) * axis.input_step + 1);
-  plan.position_step = axis.input_step;
-}
-
-void DirectPlan::choose_blocks(const Target& target) {
-  double inputs_per_position = real(channels * kFloat);
-  double phases = 1;
-  for (const Axis& axis : problem.axes) {
-    inputs_per_position *= real(std::min(axis.input_step, 4 * axis.kernel_size));
-    phases *= real(axis.output_step);
-  }
-  const double fit = std::min(real(target.core_cache) / 3 / inputs_per_position,
-                              kUsualPixels / phases * (depthwise ? real(kLineFloats) / real(channels) : 1));
-  const Index all_positions = problem.batch * problem.groups * problem.axes[0].positions() *
-                              problem.axes[1].positions() * problem.axes[2].positions();
-  const Index least = depthwise ? kLeastPositions / 2 : kLeastPositions;
-  Index budget = std::max(least, std::min(static_cast<Index>(fit), all_positions / (2 * target.threads)));
-
-  for (int index = 2; index >= 0; --index) {
-    const Axis& axis = problem.axes[index];
-    const Index all = ceil_div(axis.output_size, axis.output_step);
-    // Rows that share inputs are worth more than a longer row.
-    const bool shares_rows = index == 2 && problem.axes[1].max_taps() > 1 && problem.axes[1].tap_step == 1;
-    const Index limit = shares_rows ? std::max(budget / 4, std::min<Index>(budget, 64)) : budget;
-    Index taken = even_part(all, limit + limit / 2);
-    if (index == 2 && taken < all) taken = round_up(taken, 12);
-    set_outputs(index, std::min(taken, all) * axis.output_step);
-    budget = std::max<Index>(1, budget / taken);
-  }
-  // Where one row of positions makes too many outputs, its vertical phases go to different blocks.
-  for (int index = 0; index < 2; ++index) {
-    if (block_pixels() > 2 * kUsualPixels && positions(index) == 1) set_outputs(index, 1);
-  }
-  const auto too_large = [&] {
-    return block_pixels() > kMostPixels || staged_pixels() * real(channels * kFloat) > kMostStagedBytes;
-  };
-  for (int index = 0; index < 3; ++index) {
-    while (axes[index].outputs > 1 && too_large()) set_outputs(index, ceil_div(axes[index].outputs, 2));
-  }
-  partition.blocks = axes[0].blocks * axes[1].blocks * axes[2].blocks;
-  if (partition.blocks == 1) {
-    // Skipping the padding of a small image leaves few pixels with the same taps, unless there are many samples.
-    const Index wanted = std::max(budget, problem.output_pixels() <= 16 ? 24 : Index{1});
-    const auto fits = static_cast<Index>(kMostStagedBytes / (staged_pixels() * real(channels * kFloat)));
-    partition.block_samples = even_part(problem.batch, std::min({wanted, fits, kMostPixels / block_pixels()}));
+  const bool wide_gaps = axis.input_step > extent * (index == 2 ? kWidestStagedStep : 1);
+  const bool dense_taps = extent <= 2 * axis.kernel_size;
+  if (wide_gaps && dense_taps) {
+    stage_positions_apart(plan, axis, touched, extent);
+  } else {
+    stage_runs_of_taps(plan, axis, touched);
   }
 }
 
 // Along an axis that skips its padding, positions near a border have taps of their own. That saves products, but makes
-// more and smaller sets of pixels. Reading in place means skipping along all axes.
-void DirectPlan::choose_borders(const Target& target) {
-  const std::array products = {count_products(problem.axes[0]), count_products(problem.axes[1]),
-                               count_products(problem.axes[2])};
-  const double set_overhead = depthwise ? 4 + 6 / real(panels.vectors) : panels.vectors == 1 ? 4 : 1.5;  // in pixels
-  const double per_tap =
-      real(ceil_div(problem.out_channels, target.lanes())) * (real(problem.in_channels) * rates().multiply_cycles *
-                                                                  (depthwise             ? 1.6
-                                                                   : panels.vectors == 1 ? 1.3
-                                                                                         : 1.08) +
-                                                              0.1);
-  const auto cycles = [&](unsigned skipping) {
-    double taps = real(problem.batch * problem.groups);
-    double sets_per_pixel = 1 / real(partition.block_samples);
-    for (int index = 0; index < 3; ++index) {
-      const bool skips = (skipping >> index & 1) != 0;
-      const double all = real(problem.axes[index].positions());
-      taps *= skips ? products[index].real : products[index].all;
-      sets_per_pixel *= std::min(1.0, 1 / real(positions(index)) + (skips ? products[index].borders / all : 0));
-    }
-    return taps * per_tap * (1 + set_overhead * sets_per_pixel);
-  };
-  constexpr unsigned kAll = 7;
-  unsigned best = kAll;
-  for (unsigned skipping = 0; skipping < kAll; ++skipping) {
-    if (cycles(skipping) < cycles(best)) best = skipping;
+// more and smaller sets of pixels. Reading in place saves the staging, but means skipping along all axes.
+// Returns the cycles of the products.
+double DirectPlan::choose_borders(const Target& target) {
+  const ProductCost cost(*this, target);
+  const SkippedAxes all = SkippedAxes().set();
+  SkippedAxes best = all;
+  for (unsigned some = 0; some < all.to_ulong(); ++some) {
+    if (cost.cycles(some) < cost.cycles(best)) best = some;
   }
-  const bool could =
-      (problem.input.channel == 1 || channels == 1) && (!depthwise || problem.out_channels % target.lanes() == 0);
-  in_place = could && cycles(kAll) < cycles(best) + staging_cycles(target);
-  if (in_place) best = kAll;
-  partition.cycles = cycles(best);
-
+  const bool adjacent_channels = problem.input.channel == 1 || channels == 1;
+  const bool whole_vectors = !depthwise || problem.out_channels % target.lanes() == 0;
+  in_place = adjacent_channels && whole_vectors && cost.cycles(all) < cost.cycles(best) + staging_cycles(*this, target);
+  if (in_place) best = all;
   for (int index = 0; index < 3; ++index) {
-    const Axis& axis = problem.axes[index];
-    DirectAxis& plan = axes[index];
-    plan.skips_padding = (best >> index & 1) != 0;
-    // Without their padding, the rows of a small image are staged as one.
-    if (!plan.skips_padding || plan.blocks > 1 || plan.position_step != axis.input_step ||
-        plan.window.size() < axis.input_size)
-      continue;
+    if (best[index]) skip_padding(index);
+  }
+  return cost.cycles(best);
+}
+
+void DirectPlan::skip_padding(int index) {
+  const Axis& axis = problem.axes[index];
+  DirectAxis& plan = axes[index];
+  plan.skips_padding = true;
+  // Without their padding, the rows of a small image are staged as one.
+  if (plan.blocks == 1 && plan.position_step == axis.input_step && plan.window.size() >= axis.input_size) {
     plan.window = {};
     plan.window.add(-axis.first_position() * axis.input_step, axis.input_size);
   }
 }
 
-double DirectPlan::staging_cycles(const Target& target) const {
-  const double vectors = real(ceil_div(depthwise ? problem.out_channels : channels, target.lanes()));
-  const double pixels = real(problem.batch * problem.groups * partition.blocks) * staged_pixels();
-  const bool one_row = partition.blocks == 1 && axes[2].skips_padding;
-  const double row = one_row ? staged_pixels() : real(axes[2].window.size());
-  return pixels * vectors *
-         (rates().staging_cycles + (problem.input.channel == 1 ? 10 : rates().staging_row_cycles) / row);
-}
-
-// Adds all but the products to the cost.
-void DirectPlan::estimate(const Target& target) {
-  const Index blocks = partition.all_blocks(problem.batch);
-  partition.share_out(problem.batch, panels.count(), target.threads);
+void DirectPlan::choose_packing_and_stores(const Target& target) {
+  packs_in_blocks = !target.prepacked && partition.all_blocks(problem.batch) <= 2 * problem.groups;
   partition.long_rows = (axes[2].blocks == 1 ? axes[1].outputs : 1) * axes[2].outputs >= 4 * kLineFloats;
   Index depth = problem.in_channels;
   may_store_tiles = problem.output.channel == 1 && problem.out_channels % target.lanes() == 0;
@@ -201,18 +193,6 @@ void DirectPlan::estimate(const Target& target) {
     depth *= axis.max_taps();
     may_store_tiles &= std::ssize(axis.phases) == axis.output_step && depth <= kLongestSum;
   }
-  packs_in_blocks = !target.prepacked && blocks <= 2 * problem.groups;
-
-  const double vectors = real(ceil_div(problem.out_channels, target.lanes()));
-  const double outputs = real(problem.batch * problem.groups) * real(problem.output_pixels()) * vectors;
-  const double weights = real(problem.in_channels * problem.kernel_volume()) * vectors;
-  partition.cycles += outputs * (rates().finishing_cycles +
-                                 (problem.output.channel == 1 ? 0 : rates().transposing_cycles / (depthwise ? 1 : 2)));
-  partition.cycles += real(blocks) * (600 + 300 * real(panels.count()));
-  if (!in_place) partition.cycles += staging_cycles(target);
-  if (!target.prepacked)
-    partition.cycles +=
-        weights * rates().packing_cycles * (packs_in_blocks ? real(blocks) : 1.5 * real(problem.groups));
 }
 
 }  // namespace convfuse::cpu

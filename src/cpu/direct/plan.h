@@ -1,4 +1,5 @@
-// Chooses the blocks of the direct algorithm, and estimates its cost.
+// Plans the direct algorithm in three steps, none of which is taken back: the blocks by rules of thumb, the treatment
+// of the padding by its cost, and then who packs the weights and stores the results.
 #pragma once
 
 #include "cpu/driver/plan.h"
@@ -31,15 +32,20 @@ struct DirectPlan {
   DirectPlan(Lowered lowered, const Target& target, bool as_depthwise);
 
   [[nodiscard]] Index block_pixels() const { return axes[0].outputs * axes[1].outputs * axes[2].outputs; }
+  [[nodiscard]] Index block_positions(int index) const;
+  [[nodiscard]] double staged_pixels() const;  // of one sample in a block
 
  private:
   void choose_blocks(const Target& target);
+  [[nodiscard]] Index wanted_positions(const Target& target) const;
+  Index shape_block(Index positions);
+  void shrink_block();
+  void join_samples(Index wanted);
   void set_outputs(int index, Index outputs);
-  void choose_borders(const Target& target);
-  void estimate(const Target& target);
-  [[nodiscard]] double staged_pixels() const;
-  [[nodiscard]] double staging_cycles(const Target& target) const;
-  [[nodiscard]] Index positions(int index) const;
+  [[nodiscard]] double staged_bytes() const;
+  double choose_borders(const Target& target);
+  void skip_padding(int index);
+  void choose_packing_and_stores(const Target& target);
 };
 
 }  // namespace convfuse::cpu

@@ -8,20 +8,21 @@
 namespace convfuse::cpu {
 namespace {
 
-Index workers_for(double cycles, Index most) {
-  return static_cast<Index>(std::clamp(cycles / rates().least_cycles_per_worker, 1.0, real(most)));
+Index workers_for(double work, double least_each, Index most) {
+  return static_cast<Index>(std::clamp(work / least_each, 1.0, real(most)));
 }
 
 }  // namespace
 
 Index Partition::workers(Index batch, Index threads) const {
-  return workers_for(cycles, std::min(threads, all_blocks(batch) * parts));
+  return workers_for(cycles, rates().least_cycles_per_worker, std::min(threads, all_blocks(batch) * parts));
 }
 
 void Partition::share_out(Index batch, Index items, Index threads) {
   const Index all = all_blocks(batch);
-  const bool balanced = all % threads == 0 || all >= 8 * threads;
-  parts = balanced ? 1 : std::min(items, std::min(threads / std::gcd(all, threads), ceil_div(8 * threads, all)));
+  const Index plenty = 8 * threads;  // so many that an uneven last round matters little
+  const bool balanced = all % threads == 0 || all >= plenty;
+  parts = balanced ? 1 : std::min(items, std::min(threads / std::gcd(all, threads), ceil_div(plenty, all)));
 }
 
 double Partition::seconds(Index batch, Index threads) const {
@@ -35,6 +36,8 @@ double least_seconds(double cycles, Index threads) {
          rates().cycles_per_second;
 }
 
-Index packing_workers(Index packed_floats, Index most) { return workers_for(real(packed_floats) / 2, most); }
+Index packing_workers(Index packed_floats, Index most) {
+  return workers_for(real(packed_floats), rates().least_packed_floats_per_worker, most);
+}
 
 }  // namespace convfuse::cpu

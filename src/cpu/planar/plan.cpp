@@ -12,13 +12,16 @@ constexpr Index kMostPlanes = 4096;
 constexpr Index kMostTaps = 1 << 14;
 constexpr Index kUsualFloats = 4096;  // of a block's staged input, and of its sums
 
+// What holds neighbouring positions of an axis.
+enum class Spread : std::uint8_t { kRows, kLanes };
+
 // Taps of one residue share a strand, unless a dilation leaves a gap between the inputs that they read.
 // Only lanes need their inputs side by side, so rows that are all used stay in one strand, and are read in order.
-PlanarAxis lay_out(const Axis& axis, Index positions, bool lanes) {
+PlanarAxis lay_out(const Axis& axis, Index positions, Spread spread) {
   PlanarAxis plan{
       .positions = positions, .blocks = ceil_div(axis.positions(), positions), .strands = {}, .tap_places = {}};
-  (!lanes && axis.tap_step == 1 && axis.kernel_size >= axis.input_step ? plan.position_step : plan.input_step) =
-      axis.input_step;
+  const bool uses_all_rows = spread == Spread::kRows && axis.tap_step == 1 && axis.kernel_size >= axis.input_step;
+  (uses_all_rows ? plan.position_step : plan.input_step) = axis.input_step;
   struct Tap {
     Index residue;
     Index offset;
@@ -29,7 +32,7 @@ PlanarAxis lay_out(const Axis& axis, Index positions, bool lanes) {
   for (const Phase& phase : axis.phases) {
     for (Index tap = 0; tap < phase.taps; ++tap) {
       const Index offset = phase.first_offset + tap * axis.tap_step;
-      taps.push_back({(offset - least) % plan.input_step, offset, taps.size()});
+      taps.push_back({.residue = (offset - least) % plan.input_step, .offset = offset, .number = taps.size()});
     }
   }
   std::ranges::sort(taps, {}, [](const Tap& tap) { return std::pair(tap.residue, tap.offset); });
@@ -38,7 +41,7 @@ PlanarAxis lay_out(const Axis& axis, Index positions, bool lanes) {
     const Tap& tap = taps[i];
     const auto shift = [&] { return (tap.offset - plan.strands.back().offset) / plan.input_step; };
     if (i == 0 || tap.residue != taps[i - 1].residue || shift() > plan.strands.back().length) {
-      plan.strands.push_back({tap.offset, 0, i == 0 ? 0 : plan.staged()});
+      plan.strands.push_back({.offset = tap.offset, .length = 0, .place = i == 0 ? 0 : plan.staged()});
     }
     plan.strands.back().length = shift() + (positions - 1) * plan.position_step + 1;
     plan.tap_places[tap.number] = plan.strands.back().place + shift();
@@ -60,9 +63,16 @@ struct Run {
   Index height = 0;
 };
 
+// Which taps may form a run. By default none do.
+struct RunRule {
+  Index period = 1;
+  Index tallest = 1;
+};
+
 // `places` are those of the phase's taps.
-std::vector<Run> runs_of(const Axis& axis, const PlanarAxis& plan, const Phase& taps, const Index* places, Index period,
-                         Index tallest) {
+std::vector<Run> runs_of(const Axis& axis, const PlanarAxis& plan, const Phase& taps, const Index* places,
+                         RunRule rule) {
+  const auto [period, tallest] = rule;
   std::vector<Run> runs;
   for (Index start = 0; start < std::min(period, taps.taps); ++start) {
     const Index limit = even_part(ceil_div(taps.taps - start, period), tallest);
@@ -71,19 +81,19 @@ std::vector<Run> runs_of(const Axis& axis, const PlanarAxis& plan, const Phase& 
           places[tap] == runs.back().place + runs.back().height * plan.position_step) {
         ++runs.back().height;
       } else {
-        runs.push_back({places[tap], taps.first_kernel + tap * axis.kernel_step, 1});
+        runs.push_back({.place = places[tap], .kernel = taps.first_kernel + tap * axis.kernel_step, .height = 1});
       }
     }
   }
   return runs;
 }
 
-std::vector<std::vector<Run>> runs_by_phase(const Axis& axis, const PlanarAxis& plan, Index period, Index tallest) {
+std::vector<std::vector<Run>> runs_by_phase(const Axis& axis, const PlanarAxis& plan, RunRule rule = {}) {
   std::vector<std::vector<Run>> all;
   all.reserve(axis.phases.size());
   const Index* places = plan.tap_places.data();
   for (const Phase& phase : axis.phases) {
-    all.push_back(runs_of(axis, plan, phase, places, period, tallest));
+    all.push_back(runs_of(axis, plan, phase, places, rule));
     places += phase.taps;
   }
   return all;
@@ -115,7 +125,8 @@ void PlanarPlan::choose_blocks(const Lowered& problem, const Target& target) {
         even_part(vectors, std::max<Index>(budget / tile_rows, std::min<Index>(16, 4 * budget / tile_rows)));
     block_rows = even_part(ceil_div(rows, tile_rows), budget / (block_vectors * tile_rows)) * tile_rows;
   }
-  axes = {lay_out(depth, 1, false), lay_out(height, block_rows, false), lay_out(width, block_vectors * lanes, true)};
+  axes = {lay_out(depth, 1, Spread::kRows), lay_out(height, block_rows, Spread::kRows),
+          lay_out(width, block_vectors * lanes, Spread::kLanes)};
   pitches[3] = 1;
   pitches[2] = round_up(axes[2].staged(), lanes);
   if (pitches[2] % (8 * kLineFloats) == 0) pitches[2] += kLineFloats;
@@ -131,9 +142,9 @@ void PlanarPlan::list_sums(const Lowered& problem) {
   const auto& strides = problem.weight.kernel;
   const Index period = std::min(height.input_step, height.kernel_size);
   weight_row = period * height.kernel_step * strides[1];
-  const auto planes = runs_by_phase(depth, axes[0], 1, 1);
-  const auto rows = runs_by_phase(height, axes[1], period, folds_row ? 1 : kMaxColumnHeight);
-  const auto columns = runs_by_phase(width, axes[2], 1, 1);
+  const auto planes = runs_by_phase(depth, axes[0]);
+  const auto rows = runs_by_phase(height, axes[1], {.period = period, .tallest = folds_row ? 1 : kMaxColumnHeight});
+  const auto columns = runs_by_phase(width, axes[2]);
   for (std::size_t z = 0; z < planes.size(); ++z) {
     for (std::size_t y = 0; y < rows.size(); ++y) {
       for (std::size_t x = 0; x < columns.size(); ++x) {
@@ -145,15 +156,19 @@ void PlanarPlan::list_sums(const Lowered& problem) {
           for (const Run& j : rows[y]) {
             for (const Run& i : columns[x]) {
               by_height[j.height - 1].push_back(
-                  {k.place * pitches[1] + j.place * pitches[2] + i.place,
-                   k.kernel * strides[0] + j.kernel * strides[1] + i.kernel * strides[2]});
+                  {.input = k.place * pitches[1] + j.place * pitches[2] + i.place,
+                   .weight = k.kernel * strides[0] + j.kernel * strides[1] + i.kernel * strides[2]});
             }
           }
         }
         bool first = true;
         for (Index tall = 0; tall < kMaxColumnHeight; ++tall) {
-          if (!by_height[tall].empty())
-            sums.push_back({plane, tall + 1, std::exchange(first, false), std::move(by_height[tall])});
+          if (!by_height[tall].empty()) {
+            sums.push_back({.plane = plane,
+                            .height = tall + 1,
+                            .first = std::exchange(first, false),
+                            .columns = std::move(by_height[tall])});
+          }
         }
       }
     }
@@ -161,30 +176,37 @@ void PlanarPlan::list_sums(const Lowered& problem) {
 }
 
 void PlanarPlan::estimate(const Lowered& problem, const Target& target) {
+  const Rates& rate = rates();
   const double lanes = real(target.lanes());
   const double channels = real(problem.in_channels);
   const double tile = real(tile_rows);
   double tile_cycles = 0;
   for (const PlaneSum& sum : sums) {
     const double height = real(sum.height);
-    const double column =
-        std::max({tile * height * rates().multiply_cycles * 1.1, (tile + 2 * height) * 0.8, 4 * height}) + 1;
-    tile_cycles += real(std::ssize(sum.columns)) * channels * column + (tile + 15) * channels / real(chunk_channels);
+    const double products = tile * height * rate.multiply_cycles * rate.planar_product_factor;
+    const double loads = (tile + 2 * height) * rate.planar_load_cycles;
+    const double column = std::max({products, loads, rate.planar_latency_cycles * height}) + rate.planar_column_cycles;
+    const double call = tile * rate.planar_tile_row_cycles + rate.planar_tile_cycles;
+    tile_cycles += real(std::ssize(sum.columns)) * channels * column + call * channels / real(chunk_channels);
   }
   const double positions = real(axes[1].positions * axes[2].positions);
   const double multiply = real(problem.out_channels) * positions / lanes / tile * tile_cycles;
+
   const Index step = problem.input.spatial[2] * std::min(problem.axes[2].input_step, problem.axes[2].input_size);
   const bool transposes = problem.input.channel == 1 && chunk_channels >= 4;
   const bool vectorised = (step <= 2 || transposes) && problem.axes[2].input_size >= 4;
   const double rectangles = real(axes[0].staged() * std::ssize(axes[1].strands) * std::ssize(axes[2].strands));
-  const double staging = channels * (real(pitches[0]) * (vectorised ? rates().staging_cycles / lanes
-                                                                    : 1.5 + std::min(real(step), 16.0) / 4) +
-                                     40 * rectangles);
+  const double gather = rate.planar_gather_cycles + real(std::min(step, kLineFloats)) * rate.planar_gather_step_cycles;
+  const double per_float = vectorised ? rate.staging_cycles / lanes : gather;
+  const double staging = channels * (real(pitches[0]) * per_float + rate.planar_rectangle_cycles * rectangles);
+
   const double outputs = positions * real(count_planes(problem));
-  const double scattering = problem.output.spatial[2] == 1 ? 0 : problem.all_out_channels() > 8 ? 8 : 1.5;
-  const double finish =
-      outputs * (rates().finishing_cycles / lanes + scattering + (problem.axes[2].output_step > 2 ? 0.6 : 0));
-  partition.cycles = real(partition.all_blocks(problem.batch)) * (multiply + staging + finish + 400);
+  const double scatter =
+      problem.all_out_channels() > kLineFloats / 2 ? rate.planar_far_scatter_cycles : rate.planar_near_scatter_cycles;
+  const double finish = outputs * (rate.finishing_cycles / lanes + (problem.output.spatial[2] == 1 ? 0 : scatter) +
+                                   (problem.axes[2].output_step > 2 ? rate.planar_interleaving_cycles : 0));
+  partition.cycles =
+      real(partition.all_blocks(problem.batch)) * (multiply + staging + finish + rate.planar_block_cycles);
 }
 
 std::string planar_refusal(const Lowered& problem, const Target& target) {

@@ -14,13 +14,36 @@ constexpr Index kMostPhases = 512;
 constexpr Index kLeastStrips = 4;
 constexpr Index kMostStrips = 64;
 
+Index count_rows(const Lowered& problem) {
+  return problem.batch * problem.groups * problem.axes[0].positions() * problem.axes[1].positions();
+}
+
+double cycles_of(const StripPlan& plan, const Lowered& problem, const Target& target) {
+  const Rates& rate = rates();
+  const Index weight_rows = problem.out_channels * plan.phases;
+  const double depth = real(problem.in_channels);
+  const double weights = real(weight_rows) * depth;
+  // Rows of weights are taken in pairs, and fewer than four take as long as four.
+  const double vectors = real(std::max<Index>(round_up(weight_rows, 2), 4) * kStripVectors);
+  const double per_vector = depth * rate.multiply_cycles * rate.strips_product_factor + rate.strips_store_cycles;
+  const double staging =
+      depth * kStripVectors * rate.staging_cycles * real(std::min(plan.partition.parts, target.threads));
+  const double per_block =
+      rate.strips_block_cycles + real(plan.tiles) * rate.strips_tile_cycles + weights * rate.strips_weight_cycles;
+  const double packing =
+      plan.packs && !target.prepacked ? weights * real(problem.groups) * rate.strips_packing_cycles : 0;
+  const double strips = real(count_rows(problem) * ceil_div(problem.axes[2].positions(), plan.strip));
+  return strips * (vectors * per_vector + staging) + real(plan.partition.all_blocks(problem.batch)) * per_block +
+         packing;
+}
+
 }  // namespace
 
 StripPlan::StripPlan(const Lowered& problem, const Target& target) : strip(kStripVectors * target.lanes()) {
   const auto& [depth, height, width] = problem.axes;
   phases = depth.output_step * height.output_step * width.output_step;
   const Index whole_strips = width.positions() / strip;
-  const Index all_rows = problem.batch * problem.groups * depth.positions() * height.positions();
+  const Index all_rows = count_rows(problem);
   const Index fit = target.core_cache / 3 / (problem.in_channels * strip * kFloat);
   const Index budget =
       std::clamp<Index>(std::min(fit, ceil_div(all_rows * whole_strips, target.threads)), kLeastStrips, kMostStrips);
@@ -36,17 +59,8 @@ StripPlan::StripPlan(const Lowered& problem, const Target& target) : strip(kStri
 
   partition = {.groups = problem.groups,
                .blocks = depth.positions() * ceil_div(height.positions(), block_rows) * row_blocks};
-  const Index blocks = partition.all_blocks(problem.batch);
   partition.share_out(problem.batch, tiles, target.threads);
-  const auto strips = real(all_rows * ceil_div(width.positions(), strip));
-  const auto sum = real(problem.in_channels);
-  const double vectors = real(std::max<Index>(round_up(rows, 2), 4) * kStripVectors);
-  const double weights = real(rows) * sum;
-  partition.cycles =
-      strips * (vectors * (sum * rates().multiply_cycles * 1.04 + 4) +
-                sum * kStripVectors * rates().staging_cycles * real(std::min(partition.parts, target.threads))) +
-      real(blocks) * (500 + real(tiles) * 120 + weights / 16) +
-      (packs && !target.prepacked ? weights * real(problem.groups) * 2 : 0);
+  partition.cycles = cycles_of(*this, problem, target);
 }
 
 std::string strips_refusal(const Lowered& problem, const Target& target) {

@@ -66,19 +66,6 @@ double Bilinear::error_growth() const {
   return table[inputs][taps];
 }
 
-double Bilinear::input_cycles() const {
-  const auto size = real(inputs);
-  return kind == Kind::kFourier ? size * (inputs > 16 ? 3.6 : 2.8) : size * (inputs > 6 ? 1.6 : 1.3);
-}
-
-double Bilinear::weight_cycles() const {
-  return real(points()) * (kind == Kind::kFourier ? 1.5 + 0.7 * real(taps) : 0.7 + 0.2 * real(taps));
-}
-
-double Bilinear::result_cycles() const {
-  return kind == Kind::kFourier ? input_cycles() : real(inputs) * (inputs > 6 ? 1.2 : 1.0);
-}
-
 TransformKernels Bilinear::kernels(const Kernels& table) const {
   return kind == Kind::kFourier ? table.fourier(inputs) : table.winograd(inputs, taps);
 }

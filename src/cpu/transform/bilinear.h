@@ -21,10 +21,6 @@ struct Bilinear {
   [[nodiscard]] Index points() const { return kind == Kind::kFourier ? 3 * inputs / 2 - 1 : inputs; }
   // How many times a direct sum's rounding error its worst result has.
   [[nodiscard]] double error_growth() const;
-  // To transform one line of vectors.
-  [[nodiscard]] double input_cycles() const;
-  [[nodiscard]] double weight_cycles() const;
-  [[nodiscard]] double result_cycles() const;
 
   [[nodiscard]] TransformKernels kernels(const Kernels& table) const;
   [[nodiscard]] std::vector<float> weight_matrix() const;  // [points][taps]

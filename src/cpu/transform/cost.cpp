@@ -11,24 +11,55 @@ namespace {
 
 constexpr double kMostBlockBytes = 12 << 20;
 constexpr double kLineBytes = kLineFloats * kFloat;
+constexpr Index kShortWinograd = 6;  // inputs
+constexpr Index kShortFourier = 16;
+constexpr double kTileSlack = 0.05;  // of a register tile, by which the mean block may pass a whole number of them
+
+// These three transform one line of vectors.
+double input_cycles(const Bilinear& transform) {
+  const Rates& rate = rates();
+  const double size = real(transform.inputs);
+  if (transform.kind == Bilinear::Kind::kFourier) {
+    return size * (transform.inputs > kShortFourier ? rate.long_fourier_cycles : rate.fourier_cycles);
+  }
+  return size * (transform.inputs > kShortWinograd ? rate.long_winograd_input_cycles : rate.winograd_input_cycles);
+}
+
+double result_cycles(const Bilinear& transform) {
+  if (transform.kind == Bilinear::Kind::kFourier) return input_cycles(transform);
+  const Rates& rate = rates();
+  return real(transform.inputs) *
+         (transform.inputs > kShortWinograd ? rate.long_winograd_result_cycles : rate.winograd_result_cycles);
+}
+
+double weight_cycles(const Bilinear& transform) {
+  const Rates& rate = rates();
+  const double taps = real(transform.taps);
+  const double per_point = transform.kind == Bilinear::Kind::kFourier
+                               ? rate.fourier_weight_cycles + rate.fourier_weight_tap_cycles * taps
+                               : rate.winograd_weight_cycles + rate.winograd_weight_tap_cycles * taps;
+  return real(transform.points()) * per_point;
+}
 
 // The cycles to transform a vector of one tile: each axis in turn takes lines of `before` elements to `after`.
 template <typename Before, typename After, typename Cycles>
-double sweep_cycles(const TransformPlan& plan, Before before, After after, Cycles cycles) {
+double tile_cycles(const TransformPlan& plan, Before before, After after, Cycles cycles) {
   double elements = 1;
   for (const TileAxis& axis : plan.axes) elements *= real(std::invoke(before, axis.transform));
   double total = 0;
   for (const TileAxis& axis : plan.axes) {
     if (axis.transform.kind == Bilinear::Kind::kNone) continue;
     const double lines = elements / real(std::invoke(before, axis.transform));
-    total += lines * std::invoke(cycles, axis.transform);
+    total += lines * cycles(axis.transform);
     elements = lines * real(std::invoke(after, axis.transform));
   }
   return total;
 }
 
 // The share of a working set that misses a cache.
-double misses(double size, Index cache) { return std::clamp(1 - 0.6 * real(cache) / size, 0.0, 1.0); }
+double misses(double size, Index cache) {
+  return std::clamp(1 - rates().usable_cache_share * real(cache) / size, 0.0, 1.0);
+}
 
 }  // namespace
 
@@ -47,11 +78,11 @@ TransformCost::Sizes::Sizes(const Lowered& problem, const Target& target, const 
 TransformCost::Arithmetic::Arithmetic(const Lowered& problem, const TransformPlan& plan, const Sizes& n)
     : products(n.tiles * n.weight_vectors * rates().multiply_cycles),
       inputs(n.tiles * n.segments * n.in_vectors *
-             sweep_cycles(plan, &Bilinear::inputs, &Bilinear::points, &Bilinear::input_cycles)),
+             tile_cycles(plan, &Bilinear::inputs, &Bilinear::points, input_cycles)),
       results(n.tiles * n.phases * n.out_vectors *
-              sweep_cycles(plan, &Bilinear::points, &Bilinear::results, &Bilinear::result_cycles)),
+              tile_cycles(plan, &Bilinear::points, &Bilinear::results, result_cycles)),
       weights(real(problem.in_channels) * n.out_vectors * n.phases * n.segments *
-              sweep_cycles(plan, &Bilinear::taps, &Bilinear::points, &Bilinear::weight_cycles)) {}
+              tile_cycles(plan, &Bilinear::taps, &Bilinear::points, weight_cycles)) {}
 
 // How a choice of blocks multiplies the work.
 struct TransformCost::Blocking {
@@ -95,7 +126,8 @@ TransformCost::TransformCost(const Lowered& problem, const Target& target, const
       work_(problem, plan, sizes_) {}
 
 double TransformCost::arithmetic_cycles() const {
-  return work_.products + 1.5 * (work_.inputs + work_.results + work_.weights * real(problem_.groups));
+  return work_.products +
+         rates().transform_ranking_factor * (work_.inputs + work_.results + work_.weights * real(problem_.groups));
 }
 
 // As if one block held a whole group, and the caches held everything.
@@ -124,9 +156,10 @@ std::optional<double> TransformCost::cycles(const TransformPlan& plan) const {
   Blocking blocking{.blocks = real(partition.all_blocks(problem_.batch)),
                     .repeats = real(std::min(partition.parts, target_.threads))};
   const double block_tiles = sizes_.tiles / blocking.blocks;
-  const double register_tiles = std::ceil(block_tiles / real(target_.kernels->tile_pixels[panels_.vectors - 1]) - 0.05);
+  const double register_tiles =
+      std::ceil(block_tiles / real(target_.kernels->tile_pixels[panels_.vectors - 1]) - kTileSlack);
   const double sums = block_tiles / register_tiles * real(panels_.vectors);
-  blocking.idle = 0.4 * std::max(0.0, 10 / sums - 1);
+  blocking.idle = rates().transform_idle_share * std::max(0.0, rates().transform_busy_sums / sums - 1);
 
   blocking.staged_pixels = real(partition.block_samples) * blocking.blocks * blocking.repeats;
   for (int index = 0; index < 3; ++index) {
@@ -158,19 +191,22 @@ double TransformCost::cycles_in_cache(const TransformPlan& plan, const Blocking&
   const double passes = panels * n.phases;
   const double raw_vectors = real(problem_.in_channels * problem_.kernel_volume()) * n.out_vectors;
   const bool transposes = problem_.output.channel != 1;
+  const double tile_calls = n.segments * chunks * blocking.repeats + passes;
+  const Rates& rate = rates();
+  const double weight_pass = rate.transform_weight_factor * work_.weights +
+                             rate.packing_cycles * raw_vectors * blocking.rereads +
+                             rate.transform_weight_line_cycles * blocking.shared_lines;
+  const double transposing = rate.transposing_cycles + rate.transform_output_row_cycles * blocking.per_row_output;
 
-  // Transforms take about twice the time of their arithmetic, because each element is loaded and stored.
-  double total = work_.products * (0.97 + blocking.idle);
-  total += 2.2 * (work_.inputs * blocking.repeats + work_.results);
-  total += blocking.weight_passes *
-           (1.7 * work_.weights + rates().packing_cycles * raw_vectors * blocking.rereads + 13 * blocking.shared_lines);
-  total += n.in_vectors *
-           (rates().staging_cycles * blocking.staged_pixels + rates().staging_row_cycles * blocking.staged_rows);
-  total += output_vectors() *
-           (rates().finishing_cycles + (transposes ? rates().transposing_cycles + 6 * blocking.per_row_output : 0));
-  // Calls.
-  total += blocking.blocks * (19 * n.points * passes * chunks + 3200 * panels);
-  return total + 49 * n.tiles * (n.segments * chunks * blocking.repeats + passes);
+  double total = work_.products * (rate.transform_product_factor + blocking.idle);
+  total += rate.transform_tile_factor * (work_.inputs * blocking.repeats + work_.results);
+  total += blocking.weight_passes * weight_pass;
+  total +=
+      n.in_vectors * (rate.staging_cycles * blocking.staged_pixels + rate.staging_row_cycles * blocking.staged_rows);
+  total += output_vectors() * (rate.finishing_cycles + (transposes ? transposing : 0));
+  total += blocking.blocks *
+           (rate.transform_product_call_cycles * n.points * passes * chunks + rate.transform_panel_cycles * panels);
+  return total + rate.transform_tile_call_cycles * n.tiles * tile_calls;
 }
 
 // Of buffers that do not fit a cache.
@@ -186,12 +222,17 @@ double TransformCost::cycles_of_misses(const TransformPlan& plan, const Blocking
   const double input_lines = n.tiles * n.points * n.depth / kLineFloats;
   const double product_vectors = n.tiles * n.points * n.phases * n.out_vectors;
 
+  const Rates& rate = rates();
+  const double per_input_miss = rate.input_write_miss_cycles * blocking.repeats + rate.input_read_miss_cycles * passes;
   double total =
-      input_lines * (misses(inner + bytes.inputs, cache) * (1.5 * blocking.repeats + 1.8 * passes) + 3 * far * passes);
-  total += 1.7 * product_vectors * chunks * misses(bytes.products + bytes.chunk + bytes.inputs / chunks, cache);
-  total += 3.2 * output_vectors() * misses(bytes.results, cache);
-  const double per_line = plan.transforms_in_blocks ? 3.4 * misses(inner + bytes.inputs / chunks, cache)
-                                                    : misses(bytes.weights + bytes.inputs, cache) + 0.33 * far;
+      input_lines * (misses(inner + bytes.inputs, cache) * per_input_miss + rate.input_far_miss_cycles * far * passes);
+  total += rate.product_miss_cycles * product_vectors * chunks *
+           misses(bytes.products + bytes.chunk + bytes.inputs / chunks, cache);
+  total += rate.result_miss_cycles * output_vectors() * misses(bytes.results, cache);
+  const double per_line = plan.transforms_in_blocks
+                              ? rate.block_weight_miss_cycles * misses(inner + bytes.inputs / chunks, cache)
+                              : rate.shared_weight_miss_cycles * misses(bytes.weights + bytes.inputs, cache) +
+                                    rate.shared_weight_far_miss_cycles * far;
   return total + blocking.blocks * bytes.weights / kLineBytes * per_line;
 }
 

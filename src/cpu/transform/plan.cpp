@@ -71,22 +71,31 @@ Index chunk_channels(const TransformPlan& plan, const Lowered& problem, Index la
   return std::min(problem.in_channels, (vectors % usual == 0 ? usual : even_part(vectors, usual + usual / 2)) * lanes);
 }
 
+// Tells apart the blocks that `shape_blocks` makes.
+struct BlockShape {
+  std::array<Index, 3> lattices = {};
+  std::array<Index, 3> tiles = {};
+  Index samples = 0;
+
+  bool operator==(const BlockShape&) const = default;
+};
+
+BlockShape shape_of(const TransformPlan& plan) {
+  const auto& [z, y, x] = plan.axes;
+  return {.lattices = {z.block_lattices, y.block_lattices, x.block_lattices},
+          .tiles = {z.block_tiles, y.block_tiles, x.block_tiles},
+          .samples = plan.partition.block_samples};
+}
+
 std::optional<TransformPlan> with_best_blocks(TransformPlan plan, const TransformCost& cost, const Lowered& problem,
                                               const Target& target) {
   const Panels panels(problem.out_channels, *target.kernels);
   const Index tile_pixels = target.kernels->tile_pixels[panels.vectors - 1];
   std::optional<TransformPlan> best;
-  std::array<Index, 7> last_shape = {};
+  BlockShape last_shape;
   for (const Index register_tiles : {1, 2, 3, 4, 6, 8, 12, 16, 24, 32}) {
     shape_blocks(plan, problem, register_tiles * tile_pixels);
-    const auto& [z, y, x] = plan.axes;
-    const std::array shape = {z.block_lattices,
-                              z.block_tiles,
-                              y.block_lattices,
-                              y.block_tiles,
-                              x.block_lattices,
-                              x.block_tiles,
-                              plan.partition.block_samples};
+    const BlockShape shape = shape_of(plan);
     if (std::exchange(last_shape, shape) == shape) continue;
     plan.partition.share_out(problem.batch, panels.count(), target.threads);
     for (const bool in_blocks : {false, true}) {
