@@ -157,6 +157,7 @@ void bind_plan(nb::module_& module) {
 }  // namespace
 
 void bind_cuda(nb::module_& parent);     // in native_cuda.cpp
+void bind_rates(nb::module_& parent);    // in native_rates.cpp
 void bind_weights(nb::module_& module);  // in native_weights.cpp
 
 }  // namespace convfuse
@@ -167,5 +168,6 @@ NB_MODULE(_native, module) {
   convfuse::bind_problem(module);
   convfuse::bind_plan(module);
   convfuse::bind_cuda(module);
+  convfuse::bind_rates(module);
   convfuse::bind_weights(module);
 }

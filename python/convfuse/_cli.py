@@ -76,6 +76,14 @@ def parser() -> argparse.ArgumentParser:
     add("--chart", metavar="FILE", help="write one chart of the speed-ups (.svg, .png or .pdf)")
     add("--record", metavar="FILE", help="turn raw results into a KernelIndex submission (YAML)")
 
+    add = command("refit", "fit the planner's cost models to this machine").add_argument
+    add("--device", type=_device, help="cpu, cuda or cuda:N; default: cpu")
+    add("--threads", type=_threads, metavar="N", help="CPU threads; default: PyTorch's")
+    add("--layers", type=_count, metavar="N", help="how many layers to time; default: 360, or 72 on a GPU")
+    add("--rates", default="convfuse-rates.txt", metavar="FILE", help="where to write the rates; default: %(default)s")
+    add("--timings", metavar="FILE", help="where to write the timings; default: convfuse-timings.json")
+    add("--from", dest="source", metavar="FILE", help="fit these saved timings, and time nothing")
+
     commands.add_parser("selftest", help="test the GPU kernels on this machine", add_help=False)
     return top
 
@@ -87,8 +95,12 @@ def _run(arguments: Sequence[str]) -> int:
         from convfuse._cuda import selftest
 
         return selftest.main(rest)
-    if any(argument.startswith("-") for argument in rest):
+    if any(argument.startswith("-") or options.command == "refit" for argument in rest):
         top.error(f"unrecognized arguments: {' '.join(rest)}")
+    if options.command == "refit":
+        from convfuse._refit.command import refit
+
+        return refit(options)
     if options.command == "report":  # argparse leaves over the files that follow a flag
         from convfuse._report.command import report
 

@@ -5,7 +5,7 @@
 from collections.abc import Sequence
 import enum
 
-from convfuse._native import cuda as cuda
+from convfuse._native import cuda as cuda, rates as rates
 
 
 class Op(enum.Enum):
