@@ -93,8 +93,9 @@ class GpuKernel final : public Kernel {
   using Functions = std::vector<FunctionHandle*>;  // by launch
 
   static void enqueue(const Launch& what, FunctionHandle* function, device::Arguments& arguments,
-                      const Context& context, device::TensorMap map = {}) {
+                      const Context& context, const device::TensorMap& tensor = {}) {
     arguments.grid = what.grid;
+    device::TensorMap map = tensor;
     std::array<void*, 2> parameters = {&arguments, &map};
     launch(function, what.shape, parameters.data(), context.stream);
   }
