@@ -96,21 +96,22 @@ class StagedDrain {
     }
   }
 
+  // NVRTC 12.1 would not unroll a loop over the sinks here, and would keep them in local memory.
   CONVFUSE_INLINE void finish(Sink (&sinks)[2]) {
 #pragma unroll 1
     for (int plane = 0; plane < (kOneBatch ? 1 : kPlanes); ++plane) {
       if constexpr (Config::kAlignsRows) {
 #pragma unroll 1
         for (int row = 0; row < G::kPositions / Config::kTileWidth; ++row) {
-#pragma unroll
-          for (Sink& sink : sinks) finish_row(sink, plane, row);
+          finish_row(sinks[0], plane, row);
+          finish_row(sinks[1], plane, row);
         }
       } else {
 #pragma unroll 1
         for (int round = 0; round < kRounds; round += kBatch) {
           if constexpr (!kOneBatch) locate(plane, round);
-#pragma unroll
-          for (Sink& sink : sinks) finish_batch(sink, plane, round);
+          finish_batch(sinks[0], plane, round);
+          finish_batch(sinks[1], plane, round);
         }
       }
     }
