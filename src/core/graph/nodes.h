@@ -1,0 +1,160 @@
+// The one form in which rewrites and back ends see a Graph: a list of nodes of a few kinds, all with five axes.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <variant>
+#include <vector>
+
+#include "convfuse/graph.h"
+#include "core/arithmetic.h"
+
+namespace convfuse::graph {
+
+// Batch, channel, depth, height, width. The axes that a 1D or 2D tensor lacks come first and have size 1.
+using Extents = std::array<Index, 5>;
+inline constexpr int kAxes = 5;
+inline constexpr int kBatch = 0;
+inline constexpr int kChannel = 1;
+inline constexpr int kDepth = 2;
+inline constexpr int kWidth = 4;
+
+using Id = int;  // a node's index, which is above those of its operands
+
+// One of the caller's tensors.
+struct Given {
+  int argument = 0;
+  Extents strides = {};
+  bool frozen = false;
+};
+
+// A scalar, with a size of 1 on every axis.
+struct Number {
+  int argument = -1;  // or it is the constant
+  float constant = 0;
+};
+
+// Operands: the input, the weight, and those of the epilogue. The weight's axes are those of Problem::weight_shape.
+struct Convolve {
+  struct Axis {
+    Index stride = 1;
+    Index padding = 0;
+    Index padding_after = 0;
+    Index dilation = 1;
+    Index output_padding = 0;
+  };
+  struct Step {
+    Op op = Op::kAdd;
+    int operand = -1;  // its place among the node's operands; it is broadcast to the node's shape
+    double epsilon = 0;
+  };
+  Value origin;  // what Graph::convolve returned
+  bool transposed = false;
+  Index groups = 1;
+  std::array<Axis, 3> axes = {};
+  std::vector<Step> epilogue = {};  // empty until `with_epilogues`
+};
+
+// An Op of one or two operands, each broadcast to the node's shape.
+struct Map {
+  Op op = Op::kAdd;
+  double epsilon = 0;
+};
+
+// Pooling. Output o covers the inputs o * stride - padding + k * dilation, for k below `size`, that exist.
+// The maximum of none is minus infinity.
+struct Window {
+  struct Axis {
+    Index size = 1;
+    Index stride = 1;
+    Index padding = 0;
+    Index dilation = 1;
+  };
+  bool maximum = true;
+  std::array<Axis, 3> axes = {};
+  // An average divides by `divisor`. If that is 0, it divides by the number of inputs covered, or with `count_padding`
+  // by the number that lie in [-padding, input size + padding).
+  Index divisor = 0;
+  bool count_padding = true;
+};
+
+// The sum, minimum or maximum along one axis other than the batch.
+struct Reduce {
+  Fold fold = Fold::kSum;
+  int axis = kChannel;
+};
+
+// The sum, mean, minimum, maximum or variance over all of space and over groups of neighbouring channels.
+// The node has either one channel, or all of its operand's, each with the result of its group.
+struct Statistic {
+  Fold fold = Fold::kMean;
+  Index group_channels = 1;
+  bool over_batch = false;
+};
+
+// The operands side by side along the channels.
+struct Join {};
+
+// Slices, padding, upsampling and flips. Along each axis, element i is the operand's element
+// floor((first + i * step) / repeats), or what the border has there. Only spatial axes reach past an edge, and only
+// they have repeats or a negative step. A reflection or a wrap goes at most once across the operand.
+struct Remap {
+  struct Axis {
+    Index first = 0;
+    Index step = 1;
+    Index repeats = 1;
+  };
+  std::array<Axis, kAxes> axes = {};
+  Border border = Border::kZeros;
+};
+
+// Element (c, z, y, x) is the operand's channel ((c * fz + z % fz) * fy + y % fy) * fx + x % fx,
+// at (z / fz, y / fy, x / fx).
+struct Shuffle {
+  std::array<Index, 3> factors = {1, 1, 1};
+};
+
+struct Node {
+  std::variant<Given, Number, Convolve, Map, Window, Reduce, Statistic, Join, Remap, Shuffle> what;
+  Extents shape = {1, 1, 1, 1, 1};
+  std::vector<Id> operands = {};
+
+  template <typename Kind>
+  [[nodiscard]] const Kind* as() const {
+    return std::get_if<Kind>(&what);
+  }
+  template <typename... Kinds>
+  [[nodiscard]] bool is() const {
+    return (std::holds_alternative<Kinds>(what) || ...);
+  }
+};
+
+// Any node may be an output, and several times over.
+struct Output {
+  Id node = 0;
+  Extents strides = {};
+};
+
+struct Nodes {
+  std::vector<Node> all;
+  std::vector<Output> outputs;
+  int arguments = 0;
+
+  [[nodiscard]] const Node& operator[](Id id) const { return all[static_cast<std::size_t>(id)]; }
+  [[nodiscard]] Id count() const { return static_cast<Id>(all.size()); }
+};
+
+constexpr Index volume(const Extents& shape) { return shape[0] * shape[1] * shape[2] * shape[3] * shape[4]; }
+constexpr Index pixels(const Extents& shape) { return shape[2] * shape[3] * shape[4]; }
+
+constexpr Extents dense(const Extents& shape, Layout layout) {
+  const bool last = layout == Layout::kChannelsLast;
+  const Index pixel = last ? shape[kChannel] : 1;
+  return {shape[kChannel] * pixels(shape), last ? 1 : pixels(shape), shape[3] * shape[4] * pixel, shape[4] * pixel,
+          pixel};
+}
+
+// For each node, those that read it, ascending and each once.
+std::vector<std::vector<Id>> readers(const Nodes& nodes);
+
+}  // namespace convfuse::graph
