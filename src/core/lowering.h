@@ -10,6 +10,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <vector>
 
 #include "convfuse/problem.h"
@@ -54,6 +55,14 @@ struct WeightStrides {
   std::array<Index, 3> kernel = {};
 };
 
+// Where a tensor is expected to be. It decides what is prefetched and what is written past the cache, never a result.
+enum class Residence : std::uint8_t {
+  kBySize,  // wherever a tensor of its size would be
+  kNear,    // in the core's own cache
+  kFar,     // not there, though a shared cache may hold it
+  kMemory,  // part of a tensor that no cache could hold
+};
+
 struct Lowered {
   int rank = 0;  // axes missing from a 1D or 2D problem come first and have size 1
   Index batch = 0;
@@ -62,9 +71,13 @@ struct Lowered {
   Index out_channels = 0;    // in each group
   std::array<Axis, 3> axes;  // depth, height, width
   Strides input;
-  Strides output;  // of the convolution's output, even where a reduction means that it is never stored
+  // Of the convolution's output, even where a reduction means that it is never stored. Its pixels are evenly spaced,
+  // `spatial[2]` apart even if the width is 1, and either they or its channels are adjacent.
+  Strides output;
   WeightStrides weight;
   std::vector<Pass> passes;
+  Residence input_residence = Residence::kBySize;
+  Residence output_residence = Residence::kBySize;
 
   [[nodiscard]] Index all_out_channels() const { return groups * out_channels; }
   [[nodiscard]] Index input_pixels() const { return axes[0].input_size * axes[1].input_size * axes[2].input_size; }

@@ -197,10 +197,11 @@ class DirectKernel final : public BlockedKernel {
   // Lists the pixels set after set, with their places among the results or in a channels-last output. Returns how many
   // there are.
   Index list_pixels(const Geometry& geometry, bool in_output, Pixel* pixels) const {
-    const Index width = in_output ? problem_.groups * problem_.out_channels : panels_.width();
+    const Index width = in_output ? problem_.output.spatial[2] : panels_.width();
     const Triple size =
         in_output ? Triple{problem_.axes[0].output_size, problem_.axes[1].output_size, problem_.axes[2].output_size}
                   : geometry.size;
+    const Index sample_pitch = in_output ? problem_.output.batch : geometry.pixels * width;
     Pixel* next = pixels;
     for_each_set(geometry, [&](const Span& z, const Span& y, const Span& x) {
       const bool reads = z.taps > 0 && y.taps > 0 && x.taps > 0;
@@ -215,9 +216,9 @@ class DirectKernel final : public BlockedKernel {
       for (Index sample = 0; sample < geometry.samples; ++sample) {
         for (Index k = 0; k < z.count; ++k) {
           for (Index j = 0; j < y.count; ++j) {
-            const Index row = (sample * size[0] + output(0, z, k)) * size[1] + output(1, y, j);
+            const Index row = output(0, z, k) * size[1] + output(1, y, j);
             Pixel pixel{sample * sample_pitch_ + input(0, z, k) + input(1, y, j) + input(2, x, 0),
-                        (row * size[2] + x.output) * width};
+                        sample * sample_pitch + (row * size[2] + x.output) * width};
             for (const Pixel* end = next + x.count; next != end;
                  pixel.input += step.input, pixel.output += step.output) {
               *next++ = pixel;

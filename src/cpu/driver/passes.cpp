@@ -14,6 +14,13 @@ double output_bytes(const Lowered& problem) {
   return real(problem.batch * problem.all_out_channels() * problem.output_pixels()) * kFloat;
 }
 
+Residence output_residence(const Lowered& problem, const Target& target, Index workers) {
+  if (problem.output_residence != Residence::kBySize) return problem.output_residence;
+  const double bytes = output_bytes(problem);
+  if (bytes <= real(target.core_cache * workers)) return Residence::kNear;
+  return bytes > real(2 * target.shared_cache) ? Residence::kMemory : Residence::kFar;
+}
+
 Lowered with_cheapest_passes(Lowered problem, const Target& target) {
   // Convolving twice beats a round trip through memory for the shortest sums.
   const bool short_sums = problem.in_channels * problem.kernel_volume() < 2 * target.lanes();
@@ -75,7 +82,7 @@ void PassDriver::run(const Convolver& algorithm, const Call& call, const float* 
 }
 
 Destination PassDriver::destination(const Pass& pass, const FoldedSteps& folded, const Call& call) const {
-  const double bytes = output_bytes(problem_);
+  const Residence residence = output_residence(problem_, target_, workers_);
   const bool writes_long_rows =
       pass.source == Pass::Source::kConvolution && problem_.output.spatial[2] == 1 && lots_.partition.long_rows;
   return {.problem = &problem_,
@@ -85,8 +92,8 @@ Destination PassDriver::destination(const Pass& pass, const FoldedSteps& folded,
           .output = pass.stores ? call.output : nullptr,
           .moments = pass.sums() ? moments_.in(call.workspace) : nullptr,
           .lots = lots_.per_image,
-          .prefetch = bytes > real(target_.core_cache * workers_),
-          .stream = writes_long_rows && bytes > real(2 * target_.shared_cache)};
+          .prefetch = residence != Residence::kNear,
+          .stream = writes_long_rows && residence == Residence::kMemory};
 }
 
 // Calls `task(sink, scratch)` on each worker.

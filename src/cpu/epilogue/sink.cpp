@@ -21,6 +21,10 @@ Index pixel_stride(const Lowered& problem, const Strides& strides) {
   return step < 0 ? 1 : step;
 }
 
+bool has_channel_rows(const Lowered& problem) {
+  return problem.output.channel != 1 || (problem.all_out_channels() == 1 && problem.output.spatial[2] == 1);
+}
+
 }  // namespace
 
 Sink::Sink(const Destination& destination, float* scratch)
@@ -28,8 +32,7 @@ Sink::Sink(const Destination& destination, float* scratch)
       kernels_(*destination.kernels),
       buffer_(scratch),
       operands_(scratch + kBufferFloats),
-      channel_rows_(to_.output != nullptr &&
-                    (to_.problem->output.channel != 1 || to_.problem->all_out_channels() == 1)),
+      channel_rows_(to_.output != nullptr && has_channel_rows(*to_.problem)),
       only_stores_(to_.moments == nullptr && to_.folded->steps().empty()) {}
 
 Sink::~Sink() {

@@ -45,6 +45,7 @@ class Input {
 
 // Whether the input is too large to be in the cores' caches.
 inline bool input_needs_prefetch(const Lowered& problem, const Target& target) {
+  if (problem.input_residence != Residence::kBySize) return problem.input_residence != Residence::kNear;
   return problem.batch * problem.groups * problem.in_channels * problem.input_pixels() > target.core_cache / kFloat;
 }
 
