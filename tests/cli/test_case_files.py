@@ -1,9 +1,30 @@
 """Case files, good and bad."""
 
 import json
+from pathlib import Path
 
 import pytest
+from convfuse._bench import layers, shapes
 from convfuse._bench.cases import read_cases
+
+STEPS = Path(__file__).with_name("data") / "steps.json"
+
+
+@pytest.mark.parametrize("case", read_cases(STEPS), ids=lambda case: case.name)
+def test_the_shapes_are_pytorchs(case):
+    assert layers.build_layer(case)(*layers.build_inputs(case)).shape == shapes.after(case)[-1]
+
+
+def test_every_kind_of_step_passes_the_check(bench):
+    outcome = bench(STEPS, "--samples", 1, "--peers", "none")
+    assert outcome.status == 0 and outcome.out.count("against float64") == len(read_cases(STEPS)), outcome.out
+
+
+def test_a_case_keeps_the_definition_that_older_records_have(case_file):
+    (case,) = read_cases(case_file({"then": [{"op": "batch_norm"}]}))
+    assert case.definition.endswith('"then": [{"op": "batch_norm", "value": 0.0, "groups": 1}], "layout": null}')
+    changes = {"then": [{"op": "batch_norm", "training": True}]}, {"before": [{"op": "batch_norm"}]}, {}
+    assert len({other.definition for other in (case, *read_cases(case_file(*changes)))}) == 4
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
@@ -34,6 +55,16 @@ def test_a_file_pasted_with_its_code_fence(case_file):
         ({"then": [{"op": "add"}]}, "then[0].value is missing"),
         ({"then": [{"op": "mean"}, {"op": "relu"}]}, "must be the last step"),
         ({"then": [{"op": "group_norm", "groups": 4}]}, "then[0].groups is 4, but must divide out_channels"),
+        ({"before": [{"op": "mean"}]}, "before[0] is a mean without a dim"),
+        ({"before": [{"op": "cat", "channels": 1}], "groups": 2}, "divide in_channels (5)"),
+        ({"before": [{"op": "pad", "pad": [10, 0, 0, 0], "mode": "reflect"}]}, "before[0].pad is [10, 0, 0, 0], but"),
+        ({"then": [{"op": "softmax", "dim": 0}]}, "then[0].dim is 0, but must be among the axes 1 to 3"),
+        ({"then": [{"op": "layer_norm", "dim": 2}]}, "must be 1, the channels, or -1"),
+        ({"then": [{"op": "max_pool", "kernel": 8}]}, "then[0].kernel is [8, 8], but must fit"),
+        ({"then": [{"op": "avg_pool", "kernel": 2, "dilation": 2}]}, "unknown key 'then[0].dilation'"),
+        ({"then": [{"op": "glu"}, {"op": "glu"}]}, "then[1].op is glu, but must get an even number of channels"),
+        ({"then": [{"op": "pixel_shuffle", "factor": 2}]}, "then[0].factor is 2, but must divide"),
+        ({"then": [{"op": "narrow", "dim": 2, "start": 3, "length": 5}]}, "must end within 7 values"),
         ({"stride": [1, 0]}, "stride[1] is 0, but must"),
         ({"padding": -1}, "padding[0] is -1, but must"),
         ({"padding": "same", "stride": 2}, 'must be 1 if padding is "same"'),

@@ -1,4 +1,4 @@
-"""Reads case files: JSON lists that each describe a convolution and the steps after it (format: docs/cli.md).
+"""Reads case files: JSON lists that each describe a convolution and the steps around it (format: docs/cli.md).
 
 The reader checks form only. Whether a stride or a padding makes sense is the library's decision, which the cases
 marked `"expect": "error"` exist to test.
@@ -7,30 +7,16 @@ marked `"expect": "error"` exist to test.
 from __future__ import annotations
 
 import dataclasses
-import difflib
-import math
-from collections.abc import Collection
+import json
 from pathlib import Path
 from typing import Any
 
+from convfuse._bench.entries import check_keys, choice, flag, integer, integers, number, per_axis, require
+from convfuse._bench.steps import BATCHED, Step, parse_step
 from convfuse._files import InputError, brief, printable, read_json
-from convfuse._vocabulary.operations import ACTIVATIONS
 
-# Each step's operation, and the key that it needs beside "op".
-_STEP_ARGUMENT = {
-    **dict.fromkeys(("add", "sub", "mul", "div", "min", "max"), "value"),
-    **dict.fromkeys((*ACTIVATIONS, "residual", "batch_norm", "instance_norm", "mean")),
-    "group_norm": "groups",
-}
 _LAYOUTS = ("channels_last", "sliced", "permuted")
 _REQUIRED = ("name", "x", "out_channels", "kernel")
-
-
-@dataclasses.dataclass(frozen=True)
-class Step:
-    op: str
-    value: float = 0.0
-    groups: int = 1
 
 
 @dataclasses.dataclass(frozen=True)
@@ -52,6 +38,7 @@ class Case:
     then: tuple[Step, ...]
     layout: str | None
     expect: str | None
+    before: tuple[Step, ...] = ()
 
     @property
     def rank(self) -> int:
@@ -63,7 +50,15 @@ class Case:
 
     @property
     def in_channels(self) -> int:
+        """Of `x`. The steps `before` may change what the convolution gets: see `shapes.convolution_of`."""
         return self.x[-self.rank - 1]
+
+    @property
+    def definition(self) -> str:
+        """What is computed, as JSON. Records identify a workload by it, so newer keys appear only where used."""
+        fields = {key: value for key, value in vars(self).items() if key not in ("name", "expect", "before")}
+        fields |= {"before": self.before} if self.before else {}
+        return json.dumps(fields, default=Step.definition)
 
     def with_batch(self, limit: int | None) -> Case:
         """This case with at most `limit` samples."""
@@ -85,49 +80,53 @@ def read_cases(path: str | Path) -> list[Case]:
     if not isinstance(entries, list) or not entries:
         raise InputError(f"{path}: a case file must be a JSON list of one or more cases, but holds {brief(entries)}")
     cases = []
-    for number, entry in enumerate(entries, 1):
+    for count, entry in enumerate(entries, 1):
         try:
             cases.append(parse_case(entry))
         except InputError as error:
             name = f" ({brief(entry['name'])})" if isinstance(entry, dict) and "name" in entry else ""
-            raise InputError(f"{path}: case {number}{name}: {error}") from None
+            raise InputError(f"{path}: case {count}{name}: {error}") from None
     return cases
 
 
 def parse_case(entry: Any) -> Case:
     """A case from its JSON object."""
-    _require(isinstance(entry, dict), "the case", entry, "a JSON object")
-    _check_keys(entry, _REQUIRED, [field.name for field in dataclasses.fields(Case)], "")
+    require(isinstance(entry, dict), "the case", entry, "a JSON object")
+    check_keys(entry, _REQUIRED, [field.name for field in dataclasses.fields(Case)], "")
     given = {key: value for key, value in entry.items() if value is not None or key in _REQUIRED}
-    name, steps = given["name"], given.get("then", [])
-    _require(
+    name = given["name"]
+    require(
         isinstance(name, str) and name.strip() and len(printable(name)) == len(name), "name", name, "a line of text"
     )
-    kernel = _integers(given["kernel"], "kernel", (1, 2, 3), least=1)
+    kernel = integers(given["kernel"], "kernel", (1, 2, 3), least=1)
     rank = len(kernel)
 
-    def per_axis(key: str, default: int) -> tuple[int, ...]:
-        value = given.get(key, default)
-        return _integers(value, key, (rank,)) if isinstance(value, list) else (_integer(value, key),) * rank
+    def sizes(key: str, default: int) -> tuple[int, ...]:
+        return per_axis(given.get(key, default), key, rank)
+
+    def steps(key: str) -> tuple[Step, ...]:
+        listed = given.get(key, [])
+        require(isinstance(listed, list), key, listed, "a list of steps")
+        return tuple(parse_step(step, f"{key}[{index}]", rank) for index, step in enumerate(listed))
 
     padding = given.get("padding")
-    _require(isinstance(steps, list), "then", steps, "a list of steps")
     case = Case(
         name=printable(name),
-        x=_integers(given["x"], "x", (rank + 1, rank + 2), least=0),
-        out_channels=_integer(given["out_channels"], "out_channels", least=1),
+        x=integers(given["x"], "x", (rank + 1, rank + 2), least=0),
+        out_channels=integer(given["out_channels"], "out_channels", least=1),
         kernel=kernel,
-        transposed=_flag(given.get("transposed", False), "transposed"),
-        stride=per_axis("stride", 1),
-        padding=_choice(padding, "padding", ("same", "valid")) if isinstance(padding, str) else per_axis("padding", 0),
-        dilation=per_axis("dilation", 1),
-        output_padding=per_axis("output_padding", 0),
-        groups=_integer(given.get("groups", 1), "groups"),
-        bias=_flag(given.get("bias", False), "bias"),
-        bias_offset=_number(given.get("bias_offset", 0), "bias_offset"),
-        then=tuple(_step(step, f"then[{index}]") for index, step in enumerate(steps)),
-        layout=_choice(given["layout"], "layout", _LAYOUTS) if "layout" in given else None,
-        expect=_choice(given["expect"], "expect", ("error",)) if "expect" in given else None,
+        transposed=flag(given.get("transposed", False), "transposed"),
+        stride=sizes("stride", 1),
+        padding=choice(padding, "padding", ("same", "valid")) if isinstance(padding, str) else sizes("padding", 0),
+        dilation=sizes("dilation", 1),
+        output_padding=sizes("output_padding", 0),
+        groups=integer(given.get("groups", 1), "groups"),
+        bias=flag(given.get("bias", False), "bias"),
+        bias_offset=number(given.get("bias_offset", 0), "bias_offset"),
+        then=steps("then"),
+        before=steps("before"),
+        layout=choice(given["layout"], "layout", _LAYOUTS) if "layout" in given else None,
+        expect=choice(given["expect"], "expect", ("error",)) if "expect" in given else None,
     )
     _check_combination(case)
     return case
@@ -135,66 +134,15 @@ def parse_case(entry: Any) -> Case:
 
 def _check_combination(case: Case) -> None:
     if case.transposed:
-        _require(not isinstance(case.padding, str), "padding", case.padding, "numbers in a transposed case")
+        require(not isinstance(case.padding, str), "padding", case.padding, "numbers in a transposed case")
     else:
-        _require(not any(case.output_padding), "output_padding", case.output_padding, "0 unless transposed is true")
+        require(not any(case.output_padding), "output_padding", case.output_padding, "0 unless transposed is true")
     if case.layout == "channels_last":
-        _require(case.batched and case.rank > 1, "x", case.x, "a batch of 2D or 3D images for channels_last")
-    for index, step in enumerate(case.then):
-        if step.op in ("batch_norm", "group_norm"):
-            _require(case.batched, "x", case.x, f"a shape with a batch axis for {step.op}")
-        if step.op == "mean" and index + 1 < len(case.then):
-            raise InputError(f"then[{index}] is a mean, which must be the last step")
-
-
-def _step(entry: Any, where: str) -> Step:
-    _require(isinstance(entry, dict), where, entry, 'an object such as {"op": "relu"}')
-    op = _choice(entry.get("op"), f"{where}.op", _STEP_ARGUMENT)
-    keys = ["op", *filter(None, [_STEP_ARGUMENT[op]])]
-    _check_keys(entry, keys, keys, f"{where}.")
-    value, groups = entry.get("value", 0), entry.get("groups", 1)
-    return Step(op, _number(value, f"{where}.value"), _integer(groups, f"{where}.groups", least=1))
-
-
-def _check_keys(entry: dict[str, Any], required: Collection[str], known: Collection[str], prefix: str) -> None:
-    for key in entry:
-        if key not in known:
-            close = difflib.get_close_matches(key[:40].lower(), known, 1)
-            hint = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(known)}"
-            raise InputError(f"unknown key {brief(prefix + key)}; {hint}")
-    for key in required:
-        if key not in entry:
-            raise InputError(f"{prefix}{key} is missing")
-
-
-def _require(condition: object, key: str, value: object, rule: str) -> None:
-    if not condition:
-        raise InputError(f"{key} is {brief(value)}, but must be {rule}")
-
-
-def _number(value: Any, key: str) -> float:
-    _require(type(value) in (int, float) and abs(value) < 1e38, key, value, "a finite fp32 number")
-    return float(value)
-
-
-def _integer(value: Any, key: str, least: float = -math.inf) -> int:
-    _require(type(value) is int or (type(value) is float and value.is_integer()), key, value, "a whole number")
-    _require(value >= least, key, value, f"at least {least}")
-    _require(abs(value) < 1 << 63, key, value, "less than 2^63 in size")
-    return int(value)
-
-
-def _integers(value: Any, key: str, lengths: tuple[int, ...], least: float = -math.inf) -> tuple[int, ...]:
-    rule = f"a list of {' or '.join(map(str, lengths))} whole numbers"
-    _require(isinstance(value, list) and len(value) in lengths, key, value, rule)
-    return tuple(_integer(item, f"{key}[{index}]", least) for index, item in enumerate(value))
-
-
-def _flag(value: Any, key: str) -> bool:
-    _require(isinstance(value, bool), key, value, "true or false")
-    return bool(value)
-
-
-def _choice(value: Any, key: str, choices: Collection[str]) -> str:
-    _require(isinstance(value, str) and value in choices, key, value, f"one of {', '.join(choices)}")
-    return str(value)
+        require(case.batched and case.rank > 1, "x", case.x, "a batch of 2D or 3D images for channels_last")
+    for step in (*case.before, *case.then):
+        if step.op in BATCHED or step.dim:
+            require(case.batched, "x", case.x, f"a shape with a batch axis for {step.op}")
+    for key, steps in (("before", case.before), ("then", case.then[:-1])):
+        for index, step in enumerate(steps):
+            if step.op == "mean" and not step.dim:
+                raise InputError(f"{key}[{index}] is a mean without a dim, which must be the last step")

@@ -8,73 +8,55 @@ from __future__ import annotations
 
 import functools
 import math
-import operator
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from convfuse import _internals
-from convfuse._bench.cases import Case, Step
+from convfuse._bench import meanings, shapes
+from convfuse._bench.cases import Case
+from convfuse._bench.steps import WITH_INPUT, Step
 
 CHANNELS_LAST = {4: torch.channels_last, 5: torch.channels_last_3d}  # by a tensor's number of axes
 
-_WITH_VALUE: dict[str, Callable[[Tensor, float], Tensor]] = {
-    "add": operator.add,
-    "sub": operator.sub,
-    "mul": operator.mul,
-    "div": operator.truediv,
-    "min": lambda y, value: y.clamp(max=value),
-    "max": lambda y, value: y.clamp(min=value),
-}
-_NORMS = (_internals.BATCH_AND_INSTANCE_NORMS, nn.GroupNorm, nn.LayerNorm)
+_NORMS = (_internals.BATCH_AND_INSTANCE_NORMS, nn.GroupNorm, nn.LayerNorm, nn.RMSNorm)
 
 
 class Layer(nn.Module):
-    """`conv` and the case's steps, in plain PyTorch."""
+    """`conv` and the case's steps, in plain PyTorch. It takes `x`, and then a tensor of each of `other_shapes`."""
 
     def __init__(self, case: Case) -> None:
         super().__init__()
         options: dict[str, Any] = {"output_padding": case.output_padding} if case.transposed else {}
         options.update(stride=case.stride, padding=case.padding, dilation=case.dilation, groups=case.groups)
         kind = getattr(nn, f"Conv{'Transpose' * case.transposed}{case.rank}d")
-        self.conv = kind(case.in_channels, case.out_channels, case.kernel, bias=case.bias, **options)
-        self.norms = nn.ModuleDict(
-            {str(index): _norm(case, step) for index, step in enumerate(case.then) if step.op.endswith("_norm")}
-        )
-        self.steps = case.then
-        self.sample_axes = tuple(range(case.batched, len(case.x)))
+        channels = shapes.convolution_of(case).in_channels
+        self.conv = kind(channels, case.out_channels, case.kernel, bias=case.bias, **options)
+        self.other_shapes: list[tuple[int, ...]] = []
+        self.before = self._modules_of(case.before, shapes.before(case), case.rank)
+        self.then = self._modules_of(case.then, shapes.after(case), case.rank)
 
-    def forward(self, x: Tensor) -> Tensor:
-        return self.apply_steps(self.conv(x), None)
+    def _modules_of(self, steps: Sequence[Step], given: Sequence[tuple[int, ...]], rank: int) -> nn.ModuleList:
+        modules = nn.ModuleList()
+        for step, shape in zip(steps, given, strict=False):
+            if (other := shapes.of_operand(step, shape, rank)) is None:
+                modules.append(meanings.module_of(step, shape, rank))
+                continue
+            if other not in self.other_shapes:
+                self.other_shapes.append(other)
+            modules.append(meanings.WithInput(step.op, self.other_shapes.index(other)))
+        return modules
 
-    def apply_steps(self, y: Tensor, residual: Tensor | None) -> Tensor:
-        for index, step in enumerate(self.steps):
-            if step.op in _WITH_VALUE:
-                y = _WITH_VALUE[step.op](y, step.value)
-            elif step.op.endswith("_norm"):
-                y = self.norms[str(index)](y)
-            elif step.op == "residual":
-                y = operator.add(y, residual)
-            elif step.op == "mean":
-                y = y.mean(self.sample_axes)
-            else:
-                y = getattr(nn.functional, step.op)(y)
-        return y
+    def forward(self, x: Tensor, *others: Tensor) -> Tensor:
+        return _apply(self.then, self.conv(_apply(self.before, x, others)), others)
 
 
-class ResidualLayer(Layer):
-    def forward(self, x: Tensor, residual: Tensor) -> Tensor:  # type: ignore[override]
-        return self.apply_steps(self.conv(x), residual)
-
-
-def _norm(case: Case, step: Step) -> nn.Module:
-    if step.op == "group_norm":
-        return nn.GroupNorm(step.groups, case.out_channels)
-    kind = "BatchNorm" if step.op == "batch_norm" else "InstanceNorm"
-    norm: nn.Module = getattr(nn, f"{kind}{case.rank}d")(case.out_channels, affine=True)
-    return norm
+def _apply(steps: nn.ModuleList, y: Tensor, others: Sequence[Tensor]) -> Tensor:
+    for step in steps:
+        y = step(y, others[step.index]) if isinstance(step, meanings.WithInput) else step(y)
+    return y
 
 
 @torch.no_grad()
@@ -95,9 +77,9 @@ def randomize_default_norms(model: nn.Module) -> None:
 
 @torch.no_grad()
 def build_layer(case: Case) -> Layer:
-    """The case's module in eval mode, scaled so that the convolution's values are near 1."""
-    layer = ResidualLayer(case) if any(step.op == "residual" for step in case.then) else Layer(case)
-    products = max(1, case.in_channels // case.groups * math.prod(case.kernel))
+    """The case's module, in eval mode unless a step says otherwise, whose convolution gives values near 1."""
+    layer = Layer(case)
+    products = max(1, layer.conv.in_channels // case.groups * math.prod(case.kernel))
     nn.init.normal_(layer.conv.weight, std=products**-0.5)
     if case.bias:
         nn.init.normal_(layer.conv.bias, mean=case.bias_offset, std=0.3)
@@ -114,7 +96,7 @@ def fill_signed(x: Tensor) -> Tensor:
 
 
 def build_inputs(case: Case, device: torch.device | str = "cpu") -> list[Tensor]:
-    """The arguments of the case's module: the input in the case's layout, and the residual if it has one."""
+    """The arguments of the case's module: the input in the case's layout, and the other tensors that its steps read."""
     layout = CHANNELS_LAST[len(case.x)] if case.layout == "channels_last" else torch.contiguous_format
     empty = functools.partial(torch.empty, device=device, memory_format=layout)
     if case.layout == "sliced":
@@ -125,8 +107,8 @@ def build_inputs(case: Case, device: torch.device | str = "cpu") -> list[Tensor]
         inputs = [fill_signed(empty(stored)).transpose(axis, axis + 1)]
     else:
         inputs = [fill_signed(empty(case.x))]
-    if any(step.op == "residual" for step in case.then):
+    if any(step.op in WITH_INPUT for step in (*case.before, *case.then)):
         with torch.device("meta"):
-            shape = Layer(case).conv(torch.empty(case.x)).shape
-        inputs.append(empty(shape).normal_())
+            other_shapes = Layer(case).other_shapes
+        inputs += [empty(shape).normal_() for shape in other_shapes]
     return inputs

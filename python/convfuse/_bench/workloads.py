@@ -5,7 +5,6 @@ from __future__ import annotations
 import abc
 import contextlib
 import dataclasses
-import json
 import linecache
 import os
 import re
@@ -20,7 +19,7 @@ import torch
 from torch import Tensor, nn
 
 from convfuse import _internals, _native
-from convfuse._bench import layers, memory
+from convfuse._bench import layers, memory, shapes
 from convfuse._bench.accuracy import EPILOGUE_FLOOR, tensors
 from convfuse._bench.cases import Case, headline, read_cases
 from convfuse._files import InputError, brief, first_line, read_text
@@ -49,22 +48,18 @@ class Workload(abc.ABC):
 class CaseWorkload(Workload):
     def __init__(self, case: Case) -> None:
         self.case, self.name = case, case.name
-        self.floor = EPILOGUE_FLOOR if case.then else 0.0
-        fields = {key: value for key, value in dataclasses.asdict(case).items() if key not in ("name", "expect")}
-        text = json.dumps(fields)
+        self.floor = EPILOGUE_FLOOR if case.then or case.before else 0.0
+        text = case.definition
         self.definition = f"The convfuse case {text if len(text) < 1900 else sha256(text.encode())}"
         twins = {known.name for known in headline() if known == dataclasses.replace(case, name=known.name)}
         self.catalogued = next((entry.workload for entry in CATALOGUE if entry.name in twins), None)
 
     def validate(self) -> None:
         """Raises ValueError with the library's own words for a case that it would refuse."""
-        case = self.case
+        case = shapes.convolution_of(self.case)
         for name, channels in (("in_channels", case.in_channels), ("out_channels", case.out_channels)):
             if case.groups < 1 or channels % case.groups:
                 raise ValueError(f"groups is {case.groups}, but must be positive and divide {name} ({channels})")
-        for index, step in enumerate(case.then):
-            if case.out_channels % step.groups:
-                raise ValueError(f"then[{index}].groups is {step.groups}, but must divide out_channels")
         if case.padding == "same" and set(case.stride) != {1}:
             raise ValueError(f'stride is {list(case.stride)}, but must be 1 if padding is "same"')
         padding = [0] * case.rank if isinstance(case.padding, str) else case.padding
@@ -82,6 +77,7 @@ class CaseWorkload(Workload):
             groups=case.groups,
         )
         _native.output_shape(problem)
+        shapes.after(self.case)
 
     def footprint(self) -> memory.Footprint:
         with torch.device("meta"):
