@@ -34,6 +34,17 @@ enum class Op : std::uint8_t {
   kHardsigmoid,
   kNormalize,  ///< GroupNorm without its affine part; at most one in an epilogue
   kSoftplus,   ///< log(1 + exp(y))
+  kSin,
+  kCos,
+  kExp,
+  kLog,
+  kSqrt,
+  kRsqrt,  ///< 1 / sqrt(y)
+  kAbs,
+  kReciprocal,
+  kSquare,
+  // With an operand.
+  kPower,  ///< y to the power of a, with the special cases of C's pow
 };
 
 /// One operation of an epilogue. The values of its operand arrive with each run (see `Operand`).

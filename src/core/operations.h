@@ -32,6 +32,7 @@ constexpr OpTraits traits(Op op) {
     case Op::kMaximum:
     case Op::kLeakyRelu:
     case Op::kElu:
+    case Op::kPower:
       return {.takes_operand = true};
     default:
       return {};

@@ -70,6 +70,7 @@ class Draw {
         step.strides = strides(operand);
         for (std::size_t axis = 0; axis < shape.size(); ++axis) step.strides[axis] *= operand[axis] > 1 ? 1 : 0;
       }
+      if (is_steep(step.op)) problem.epilogue.insert(problem.epilogue.end(), {{.op = Op::kTanh}, {.op = Op::kExp}});
       problem.epilogue.push_back(step);
     }
     if (one_in(4)) problem.reduction = {.mean = !one_in(3), .over_channels = one_in(2)};

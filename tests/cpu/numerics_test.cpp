@@ -2,8 +2,10 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
+#include "core/operations.h"
 #include "trial.h"
 
 namespace convfuse::testing {
@@ -37,6 +39,47 @@ TEST(Operations, HoldAtEveryMagnitude) {
         EXPECT_EQ(trial.check_all(), "") << value;
       }
     }
+  }
+}
+
+// Floats of every exponent and both signs, denormal ones too.
+std::vector<float> all_sorts(int count) {
+  std::vector<float> values = {0, 1, -1, INFINITY, -INFINITY, NAN, 88.7F, 88.73F, -103.9F, -104, 32768, 32769};
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::uniform_real_distribution<float> uniform(-110, 110);
+  for (int i = 0; i < count; ++i) {
+    values.insert(values.end(), {std::bit_cast<float>(static_cast<std::uint32_t>(random())), uniform(random),
+                                 1 + uniform(random) / 300, uniform(random) * 300});
+  }
+  return values;
+}
+
+void expect_like_cmath(Op op, const std::vector<float>& values, float operand = 0) {
+  Trial trial = identity(values, {{.op = op}});
+  trial.operands[0].scalar = operand;
+  for (const std::string& instruction_set : instruction_sets()) {
+    const std::vector<float> results = trial.run({.direct_only = true, .instruction_set = instruction_set});
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const double exact = pointwise({.op = op}, values[i], operand);
+      const bool wave = op == Op::kSin || op == Op::kCos;
+      const double allowed = 2.5e-7 * std::abs(exact) + (wave && std::abs(values[i]) > 4 ? 1e-12 : 0x1p-149);
+      const bool close = std::isfinite(exact) && std::abs(results[i] - exact) <= allowed;
+      ASSERT_TRUE(close || results[i] == static_cast<float>(exact) || (std::isnan(exact) && std::isnan(results[i])))
+          << name_of(op) << " of " << values[i] << ", " << operand << " is " << results[i] << ", not " << exact;
+      ASSERT_FALSE(wave && std::abs(results[i]) > 1);
+    }
+  }
+}
+
+TEST(Operations, AreRightToTheEndsOfTheRange) {
+  for (const Op op : {Op::kSin, Op::kCos, Op::kExp, Op::kLog, Op::kSqrt, Op::kRsqrt, Op::kAbs, Op::kReciprocal})
+    expect_like_cmath(op, all_sorts(5000));
+  EXPECT_EQ(identity({0}, {{.op = Op::kCos}}).run({}), std::vector<float>{1});
+}
+
+TEST(Operations, RaiseToEveryPower) {
+  for (const float size : {0.0F, 1e-9F, 0.3F, 1.0F, 2.0F, 2.5F, 7.0F, 251.0F, 8388609.0F, 1e30F, INFINITY, NAN}) {
+    for (const float exponent : {size, -size}) expect_like_cmath(Op::kPower, all_sorts(300), exponent);
   }
 }
 

@@ -60,6 +60,17 @@ std::vector<double> convolve(const Problem& problem, const Arguments& arguments,
   return values;
 }
 
+void normalize(std::vector<double>& values, int64_t size, double epsilon) {
+  for (auto first = values.begin(); first != values.end(); first += size) {
+    const double mean = std::accumulate(first, first + size, 0.0) / static_cast<double>(size);
+    double variance = 0;
+    for (auto y = first; y != first + size; ++y) variance += (*y - mean) * (*y - mean) / static_cast<double>(size);
+    for (auto y = first; y != first + size; ++y) *y = (*y - mean) / std::sqrt(variance + epsilon);
+  }
+}
+
+}  // namespace
+
 double pointwise(const Step& step, double y, double a) {
   const double nan_of_either = std::isnan(y) || std::isnan(a) ? NAN : 0;
   const double hard = std::clamp(y + 3, 0.0, 6.0) / 6;
@@ -102,22 +113,31 @@ double pointwise(const Step& step, double y, double a) {
       return hard;
     case Op::kSoftplus:
       return y > 40 ? y : std::log1p(std::exp(y));
+    case Op::kSin:
+      return std::sin(y);
+    case Op::kCos:
+      return std::cos(y);
+    case Op::kExp:
+      return std::exp(y);
+    case Op::kLog:
+      return std::log(y);
+    case Op::kSqrt:
+      return std::sqrt(y);
+    case Op::kRsqrt:
+      return 1 / std::sqrt(y);
+    case Op::kAbs:
+      return std::abs(y);
+    case Op::kReciprocal:
+      return 1 / y;
+    case Op::kSquare:
+      return y * y;
+    case Op::kPower:
+      return std::pow(y, a);
     case Op::kNormalize:
       break;
   }
   return y;
 }
-
-void normalize(std::vector<double>& values, int64_t size, double epsilon) {
-  for (auto first = values.begin(); first != values.end(); first += size) {
-    const double mean = std::accumulate(first, first + size, 0.0) / static_cast<double>(size);
-    double variance = 0;
-    for (auto y = first; y != first + size; ++y) variance += (*y - mean) * (*y - mean) / static_cast<double>(size);
-    for (auto y = first; y != first + size; ++y) *y = (*y - mean) / std::sqrt(variance + epsilon);
-  }
-}
-
-}  // namespace
 
 void for_each_index(const Dims& shape, const std::function<void(const Dims&)>& body) {
   Dims index(shape.size());

@@ -14,6 +14,9 @@ void for_each_index(const Dims& shape, const std::function<void(const Dims&)>& b
 std::int64_t offset_of(const Dims& index, const Dims& strides);
 std::int64_t count_of(const Dims& shape);
 
+// Any step but a normalisation.
+double pointwise(const Step& step, double y, double a);
+
 // The convolution's own shape, whether or not a reduction follows.
 Dims convolution_shape(const Problem& problem);
 

@@ -58,6 +58,11 @@ std::vector<Op> pointwise_ops() {
   return ops;
 }
 
+bool is_steep(Op op) {
+  return op == Op::kExp || op == Op::kLog || op == Op::kSqrt || op == Op::kRsqrt || op == Op::kReciprocal ||
+         op == Op::kSquare || op == Op::kPower;
+}
+
 Trial::Trial(const Problem& problem, unsigned seed)
     : problem_(completed(problem)), random_(seed), guard_front_(seed % 4 == 3) {
   const Dims shape = convolution_shape(problem_);
@@ -140,7 +145,7 @@ std::string Trial::check(const Options& options, const Context& context) {
     const double exact = exact_[i];
     const bool close =
         std::isfinite(exact) && std::abs(result[i] - exact) <= tolerance * (std::abs(exact) + typical_[i]);
-    if (close || result[i] == exact || (std::isnan(exact) && std::isnan(result[i]))) continue;
+    if (close || result[i] == static_cast<float>(exact) || (std::isnan(exact) && std::isnan(result[i]))) continue;
     std::ostringstream text;
     text.precision(9);
     text << options.algorithm << " on " << options.instruction_set << ": element " << i << " is " << result[i]

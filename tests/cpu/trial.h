@@ -17,6 +17,9 @@ std::string describe(const Problem& problem);
 // Every Op but the normalisation.
 std::vector<Op> pointwise_ops();
 
+// Whether its slope has no bound, so that it would magnify the rounding of the steps before it.
+bool is_steep(Op op);
+
 class Trial {
  public:
   Trial(const Problem& problem, unsigned seed);

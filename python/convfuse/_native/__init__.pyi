@@ -49,6 +49,26 @@ class Op(enum.Enum):
 
     softplus = 19
 
+    sin = 20
+
+    cos = 21
+
+    exp = 22
+
+    log = 23
+
+    sqrt = 24
+
+    rsqrt = 25
+
+    abs = 26
+
+    reciprocal = 27
+
+    square = 28
+
+    power = 29
+
 class Layout(enum.Enum):
     channels_first = 0
 

@@ -2,9 +2,18 @@
 // The polynomials are minimax fits; each is good to about one fp32 rounding on its interval.
 #pragma once
 
+#include <numbers>
+
 #include "cpu/kernels/batch.h"
 
 namespace convfuse::cpu::CONVFUSE_ISA {
+
+CONVFUSE_INLINE Vec magnitude(Vec x) { return reinterpret_cast<Vec>(reinterpret_cast<Bits>(x) & 0x7FFFFFFFU); }
+
+template <int kCount>
+CONVFUSE_INLINE Batch<kCount> magnitude(const Batch<kCount>& x) {
+  return each([](Vec v) CONVFUSE_LAMBDA { return magnitude(v); }, x);
+}
 
 // Lowest power first.
 template <typename B, typename... Rest>
@@ -32,14 +41,26 @@ CONVFUSE_INLINE B power_of_two(const B& rounded) {
   return each([](Vec x) CONVFUSE_LAMBDA { return reinterpret_cast<Vec>(reinterpret_cast<Bits>(x) << 23); }, rounded);
 }
 
+inline constexpr double kLn2 = std::numbers::ln2;
+inline constexpr float kLog2OfE = std::numbers::log2e_v<float>;
+
+// x - octaves * ln 2, with ln 2 in two parts.
+template <typename B>
+CONVFUSE_INLINE B less_octaves(const B& x, const B& octaves) {
+  return x - octaves * 0.693359375F + octaves * 2.12194440e-4F;
+}
+
+// For x within half of ln 2 from zero.
+template <typename B>
+CONVFUSE_INLINE B small_exp_minus_one(const B& x) {
+  return x * polynomial(x, 1.0F, 0.5F, 0.166665394F, 0.0416662712F, 0.00836711617F, 0.00139473516F);
+}
+
 template <typename B>
 CONVFUSE_INLINE Scaled<B> exponential(const B& value) {
   const B x = at_least(at_most(value, 88.8F), -88.0F);
-  const B rounded = x * 1.44269504F + kRounder;
-  const B exponent = rounded - kRounder;
-  const B rest = x - exponent * 0.693359375F + exponent * 2.12194440e-4F;  // ln 2, in two parts
-  return {power_of_two(rounded),
-          rest * polynomial(rest, 1.0F, 0.5F, 0.166665394F, 0.0416662712F, 0.00836711617F, 0.00139473516F)};
+  const B rounded = x * kLog2OfE + kRounder;
+  return {power_of_two(rounded), small_exp_minus_one(less_octaves(x, rounded - kRounder))};
 }
 
 template <typename B>
@@ -58,9 +79,7 @@ CONVFUSE_INLINE B exp_minus_one(const B& x) {
 // The standard normal distribution's mass below x. Its tail is 2 to the power of a polynomial, and zero past 6.
 template <typename B>
 CONVFUSE_INLINE B normal_distribution(const B& x) {
-  const auto magnitude = [](Vec v)
-                             CONVFUSE_LAMBDA { return reinterpret_cast<Vec>(reinterpret_cast<Bits>(v) & 0x7FFFFFFFU); };
-  const B logarithm = polynomial(each(magnitude, x), -0.999999547F, -1.15112887F, -0.459013953F, -0.0530705228F,
+  const B logarithm = polynomial(magnitude(x), -0.999999547F, -1.15112887F, -0.459013953F, -0.0530705228F,
                                  0.00785398171F, -0.000699234948F, 2.50443179e-05F);
   const B rounded = logarithm + kRounder;
   const B near = power_of_two(rounded) * polynomial(logarithm - (rounded - kRounder), 1.00000007F, 0.693146967F,
@@ -84,9 +103,9 @@ CONVFUSE_INLINE B keeping_nan(const B& operand, const B& result) {
               result);  // NOLINT(misc-redundant-expression)
 }
 
-CONVFUSE_INLINE Vec square_root(Vec x) {
-  for (int lane = 0; lane < kLanes; ++lane) x[lane] = __builtin_sqrtf(x[lane]);
-  return x;
+template <int kCount>
+CONVFUSE_INLINE Batch<kCount> square_root(const Batch<kCount>& x) {
+  return each([](Vec v) CONVFUSE_LAMBDA { return square_root(v); }, x);
 }
 
 }  // namespace convfuse::cpu::CONVFUSE_ISA

@@ -3,7 +3,7 @@
 // shift.
 #pragma once
 
-#include "cpu/kernels/functions.h"
+#include "cpu/kernels/elementary.h"
 
 namespace convfuse::cpu::CONVFUSE_ISA {
 
@@ -11,7 +11,7 @@ namespace convfuse::cpu::CONVFUSE_ISA {
 template <Op kOp>
 struct Formula;
 
-// Values of Operation::can_shrink. A bounded result can shrink.
+// Values of Operation::can_shrink. A bounded result can shrink, and so can one whose slope is not bounded.
 inline constexpr bool kKeepsSize = false;
 inline constexpr bool kCanShrink = true;
 
@@ -34,9 +34,7 @@ CONVFUSE_FORMULA(kMinimum, kCanShrink) { return keeping_nan(a, at_most(y, a)); }
 CONVFUSE_FORMULA(kMaximum, kCanShrink) { return keeping_nan(a, at_least(y, a)); }
 CONVFUSE_FORMULA(kLeakyRelu, kKeepsSize) { return where_positive(y, y, a * y); }
 CONVFUSE_FORMULA(kElu, kKeepsSize) { return where_positive(y, y, a * exp_minus_one(y)); }
-CONVFUSE_FORMULA(kDivideByDeviation, kKeepsSize) {
-  return y / each([](Vec x) CONVFUSE_LAMBDA { return square_root(x); }, a + epsilon);
-}
+CONVFUSE_FORMULA(kDivideByDeviation, kKeepsSize) { return y / square_root(a + epsilon); }
 CONVFUSE_FORMULA(kRelu, kKeepsSize) { return at_least(y, 0.0F); }
 CONVFUSE_FORMULA(kGelu, kKeepsSize) { return y * normal_distribution(y); }
 CONVFUSE_FORMULA(kGeluTanh, kKeepsSize) { return y / (1.0F + exp(y * (-1.59576912F - 0.0713548163F * y * y))); }
@@ -59,6 +57,16 @@ CONVFUSE_FORMULA(kSoftplus, kKeepsSize) {
   const B s = e / (e + 2.0F);
   return at_least(y, 0.0F) + s * polynomial(s * s, 2.0F, 2.0F / 3, 2.0F / 5, 2.0F / 7, 2.0F / 9, 2.0F / 11, 2.0F / 13);
 }
+CONVFUSE_FORMULA(kSin, kCanShrink) { return wave<false>(y); }
+CONVFUSE_FORMULA(kCos, kCanShrink) { return wave<true>(y); }
+CONVFUSE_FORMULA(kExp, kCanShrink) { return whole_range_exp(y); }
+CONVFUSE_FORMULA(kLog, kCanShrink) { return log(y); }
+CONVFUSE_FORMULA(kSqrt, kCanShrink) { return square_root(y); }
+CONVFUSE_FORMULA(kRsqrt, kCanShrink) { return 1.0F / square_root(y); }
+CONVFUSE_FORMULA(kAbs, kKeepsSize) { return magnitude(y); }
+CONVFUSE_FORMULA(kReciprocal, kCanShrink) { return 1.0F / y; }
+CONVFUSE_FORMULA(kSquare, kCanShrink) { return y * y; }
+CONVFUSE_FORMULA(kPower, kCanShrink) { return each(power, y, a); }
 
 #undef CONVFUSE_FORMULA
 

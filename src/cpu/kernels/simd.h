@@ -56,6 +56,32 @@ CONVFUSE_INLINE Vec splat(float value) { return value - Vec{}; }
 CONVFUSE_INLINE Vec at_most(Vec x, Vec limit) { return limit < x ? limit : x; }
 CONVFUSE_INLINE Vec at_least(Vec x, Vec limit) { return limit > x ? limit : x; }
 
+CONVFUSE_INLINE Vec square_root(Vec x) {
+#ifdef __AVX512F__
+  return _mm512_maskz_sqrt_ps(0xFFFF, x);
+#elif defined(__AVX2__)
+  return _mm256_sqrt_ps(x);
+#elif defined(__x86_64__)
+  return _mm_sqrt_ps(x);
+#else
+  for (int lane = 0; lane < kLanes; ++lane) x[lane] = __builtin_sqrtf(x[lane]);
+  return x;
+#endif
+}
+
+// Whether a comparison holds anywhere.
+CONVFUSE_INLINE bool any_lane(Ints holds) {
+#ifdef __AVX512F__
+  return _mm512_movepi32_mask(reinterpret_cast<__m512i>(holds)) != 0;
+#elif defined(__AVX2__)
+  return _mm256_movemask_ps(reinterpret_cast<Vec>(holds)) != 0;
+#elif defined(__x86_64__)
+  return _mm_movemask_ps(reinterpret_cast<Vec>(holds)) != 0;
+#else
+  return (holds[0] | holds[1] | holds[2] | holds[3]) != 0;
+#endif
+}
+
 CONVFUSE_INLINE Index smaller(Index a, Index b) { return a < b ? a : b; }
 
 // Stops the compiler from loading a value again for each use, which would make loads the bottleneck.

@@ -51,6 +51,45 @@ CONVFUSE_INLINE float logarithm_of_one_plus(float e) {
          (2.0f + q * (2.0f / 3 + q * (2.0f / 5 + q * (2.0f / 7 + q * (2.0f / 9 + q * (2.0f / 11 + q * (2.0f / 13)))))));
 }
 
+// An angle as a whole number of half turns, of which only the lowest bit counts, and a rest within a quarter turn.
+struct Angle {
+  Word half_turns;
+  float rest;
+};
+
+// |y|, or that and a quarter turn, for |y| of at least 2^15. Of 1 / pi it takes the 64 bits that y's exponent moves
+// next to the point. CUDA's sinf does this in local memory.
+CONVFUSE_INLINE Angle large_angle(float y, bool further) {
+  using Wide = unsigned long long;
+  constexpr Wide kHigh = 0x517CC1B727220A94, kMiddle = 0xFE13ABE8FA9A6EE0, kLow = 0x6DB14ACC9E21C820;
+  constexpr Wide kQuarterTurn = Wide{1} << 62;
+  const Word bits = __float_as_uint(fabsf(y));
+  const Word shift = 279 - (bits >> 23);
+  const Wide lower = shift < 64 ? kLow : shift < 128 ? kMiddle : kHigh;
+  const Wide upper = shift < 64 ? kMiddle : shift < 128 ? kHigh : 0;
+  const Wide window = lower >> (shift % 64) | upper << 1 << (63 - shift % 64);
+  const Wide angle = window * (bits & 0x7FFFFF | 0x800000) + (further ? kQuarterTurn : 0);
+  return {static_cast<Word>((angle + kQuarterTurn) >> 63),
+          fmaf(static_cast<float>(static_cast<long long>(angle << 1)), 3.14159265f * 0x1p-64f, y * 0.0f)};
+}
+
+// The sine or the cosine. The hardware's own lose small results and large arguments.
+template <bool kCosine>
+CONVFUSE_INLINE float wave(float y) {
+  constexpr float kOnes = 0x1.8p23f;  // adding it leaves a whole number in the low bits
+  const float rounded = kCosine ? fmaf(y, 0.318309886f, 0.5f) + kOnes : fmaf(y, 0.318309886f, kOnes);
+  const float zero = kCosine ? (rounded - kOnes) - 0.5f : rounded - kOnes;
+  Angle angle = {__float_as_uint(rounded),
+                 fmaf(zero, 3.43024902e-15f, fmaf(zero, 8.74227766e-08f, fmaf(zero, -3.14159274f, y)))};
+  if (fabsf(y) > 0x1p15f) {
+    angle = large_angle(y, kCosine);
+    angle.half_turns += !kCosine && y < 0;
+  }
+  const float r = __uint_as_float(__float_as_uint(angle.rest) ^ angle.half_turns << 31), q = r * r;
+  const float sine = r + r * q * (-0.166666597f + q * (0.00833305903f + q * (-0.000198090114f + q * 2.60440197e-06f)));
+  return ptx::maximum(ptx::minimum(sine, 1.0f), -1.0f);
+}
+
 #define CONVFUSE_OPERATION(Name, prepared, applied)                                                    \
   struct Name {                                                                                        \
     static CONVFUSE_INLINE float prepare(float a, [[maybe_unused]] float epsilon) { return prepared; } \
@@ -76,6 +115,16 @@ CONVFUSE_OPERATION(Mish, a, (y * tanh_of_softplus(y)));
 CONVFUSE_OPERATION(Hardswish, a, (y * ramp(y)));
 CONVFUSE_OPERATION(Hardsigmoid, a, ramp(y));
 CONVFUSE_OPERATION(Softplus, a, ptx::maximum(y, 0.0f) + logarithm_of_one_plus(exponential(-fabsf(y))));
+CONVFUSE_OPERATION(Sin, a, wave<false>(y));
+CONVFUSE_OPERATION(Cos, a, wave<true>(y));
+CONVFUSE_OPERATION(Exp, a, expf(y));
+CONVFUSE_OPERATION(Log, a, logf(y));
+CONVFUSE_OPERATION(Sqrt, a, ptx::square_root(y));
+CONVFUSE_OPERATION(Rsqrt, a, ptx::inverse_sqrt(y));
+CONVFUSE_OPERATION(Abs, a, fabsf(y));
+CONVFUSE_OPERATION(Reciprocal, a, ptx::divide(1.0f, y));
+CONVFUSE_OPERATION(Square, a, (y * y));
+CONVFUSE_OPERATION(Power, a, powf(y, a));
 
 #undef CONVFUSE_OPERATION
 

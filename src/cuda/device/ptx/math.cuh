@@ -19,6 +19,7 @@ namespace convfuse::device::ptx {
 CONVFUSE_UNARY(exp2, "ex2.approx.ftz.f32")
 CONVFUSE_UNARY(reciprocal, "rcp.approx.ftz.f32")
 CONVFUSE_UNARY(inverse_sqrt, "rsqrt.approx.f32")
+CONVFUSE_UNARY(square_root, "sqrt.approx.f32")
 CONVFUSE_BINARY(divide, "div.full.f32")  // within 2 ulp, and without the subroutine call of an IEEE division
 CONVFUSE_BINARY(minimum, "min.NaN.f32")
 CONVFUSE_BINARY(maximum, "max.NaN.f32")
