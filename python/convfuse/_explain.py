@@ -132,7 +132,7 @@ class _Recorder(TorchFunctionMode):
         return result
 
     @contextlib.contextmanager
-    def untraced(self, module: nn.Module, reason: str) -> Iterator[None]:
+    def untraced(self, module: nn.Module, reason: str, line: Any) -> Iterator[None]:
         self._untraced.append((module, reason))
         try:
             yield

@@ -15,6 +15,7 @@ from torch import nn
 
 from convfuse import _internals, _settings
 from convfuse._launch import outermost
+from convfuse._match.effects import Line
 from convfuse._run.redirect import Redirect, has_users_mode, names_convolution, under_users_modes
 from convfuse._settings import Settings
 from convfuse._trace import modules
@@ -56,13 +57,13 @@ class Forward(modules.Replacement):
 
     def _run(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if _has_modes() and has_users_mode():
-            return self._untraced("a TorchFunctionMode is active", self._run_watched, args, kwargs)
+            return self._untraced("a TorchFunctionMode is active", None, self._run_watched, args, kwargs)
         while (program := self._programs.find(args, kwargs, self._trace)).run is not None:
             try:
                 return program.run(args, kwargs)
             except Mispredicted:
                 self._programs.missed()
-        return self._untraced(program.reason, self._run_stock, args, kwargs)
+        return self._untraced(program.reason, program.line, self._run_stock, args, kwargs)
 
     @property
     def __wrapped__(self) -> Any:
@@ -99,9 +100,11 @@ class Forward(modules.Replacement):
 
         return trace(self.module, body, self.settings, args, kwargs, predicts)
 
-    def _untraced(self, reason: str, run: Compiled, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def _untraced(
+        self, reason: str, line: Line | None, run: Compiled, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Any:
         if _settings.recorders and (recorder := _settings.recorders.get(threading.get_ident())):
-            with recorder.untraced(self.module, reason):
+            with recorder.untraced(self.module, reason, line):
                 return run(args, kwargs)
         return run(args, kwargs)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch.fx import Node
@@ -15,8 +15,16 @@ from convfuse._vocabulary.operations import OPERATIONS
 # Set in a node's `meta` by whoever adds a node that has no name in `spellings`.
 HARMLESS = "convfuse_harmless"  # it changes no tensor that the graph reads, and no state of PyTorch's
 FRESH = "convfuse_fresh"  # that, and its result shares memory with nothing
+LINE = "convfuse_line"  # the `Line` that it comes from, or None
 # They may write to their running statistics or their table, and neither their names nor their schemas say so.
 _QUIET_WRITERS = ("batch_norm", "instance_norm", "embedding", "fused_moving_avg")
+
+
+class Line(NamedTuple):
+    """A place in the model's own code."""
+
+    file: str
+    number: int
 
 
 def question(node: Node) -> str:

@@ -40,6 +40,7 @@ class Origin(NamedTuple):
     left: tuple[str, ...] = ()
     reason: str = ""
     last: bool = True  # its result leaves the traced code
+    line: Any = None  # of the model's code
 
 
 class Site:

@@ -8,9 +8,15 @@ import inspect
 import operator
 import sys
 import types
-from typing import Any
+from typing import Any, NamedTuple
 
 Instruction = tuple[str, Any]  # a method of `Frame`, and its argument
+
+
+class Decoded(NamedTuple):
+    instructions: tuple[Instruction, ...]  # jumps go to indices among them
+    lines: tuple[int, ...]  # the number of each one's line
+
 
 NULL: Any = object()  # an empty variable, or an unused place under a call's arguments
 
@@ -165,17 +171,19 @@ def _protected(bytecode: dis.Bytecode) -> list[range]:
 
 
 @functools.lru_cache(maxsize=4096)
-def _decode(code: types.CodeType, _: int) -> tuple[Instruction, ...]:
+def _decode(code: types.CodeType, _: int) -> Decoded:
     if not _IS_KNOWN:
-        return (("refuse", "is in a version of Python that convfuse cannot read"),)
+        return Decoded((("refuse", "is in a version of Python that convfuse cannot read"),), (code.co_firstlineno,))
     asynchronous = code.co_flags & (inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR)
     if asynchronous or set(code.co_freevars) & {*code.co_varnames, *code.co_cellvars}:
-        return (("refuse", "is asynchronous, or has two variables of one name"),)
+        return Decoded((("refuse", "is asynchronous, or has two variables of one name"),), (code.co_firstlineno,))
     bytecode, named = dis.Bytecode(code), False
     protected, places = _protected(bytecode), {}
     result: list[Instruction] = [("make_cell", name) for name in code.co_cellvars if _VERSION == (3, 10)]
+    starts, line = dict(dis.findlinestarts(code)), code.co_firstlineno
+    lines: list[int] = []
     for instruction in bytecode:
-        places[instruction.offset] = len(result)
+        places[instruction.offset], line = len(result), starts.get(instruction.offset) or line
         if any(instruction.offset in offsets for offsets in protected):
             result.append(("refuse", "has a try statement"))
         elif instruction.opname == "KW_NAMES":
@@ -183,9 +191,9 @@ def _decode(code: types.CodeType, _: int) -> tuple[Instruction, ...]:
         else:
             result += _translate(instruction, named)
         named = instruction.opname == "KW_NAMES" or (named and instruction.opname != "CALL")
-    return tuple((name, places[value] if name in _JUMPS else value) for name, value in result)
+        lines += [line] * (len(result) - len(lines))
+    return Decoded(tuple((name, places[value] if name in _JUMPS else value) for name, value in result), tuple(lines))
 
 
-def decode(code: types.CodeType) -> tuple[Instruction, ...]:
-    """Jumps go to indices in the result."""
+def decode(code: types.CodeType) -> Decoded:
     return _decode(code, id(code))  # equal code objects may still differ in their exception tables

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from convfuse._match.effects import Line
 from convfuse._trace.guards import Compiled, Topic
 from convfuse._trace.program import Program
 
@@ -62,13 +63,13 @@ class Programs:
         self._traces_paid = max(self._traces_paid, self._calls) + _CALLS_PER_TRACE
         program = trace(args, kwargs, self._predicts)
         if program.run is None and program.guards and any(each.reason == program.reason for each in self._programs):
-            return self._cover(program.guards.check(Topic.SIZE, Topic.NUMBER), program.reason)
+            return self._cover(program.guards.check(Topic.SIZE, Topic.NUMBER), program.reason, program.line)
         self._programs = (program, *self._programs[: _KEPT - 1])
         # A trace that fails its own guards has misread something, or the model has changed under it.
         return program if program.run is None or program.check(args, kwargs) else _RESTLESS
 
-    def _cover(self, check: Compiled, reason: str) -> Program:
-        program = Program(check, None, reason)
+    def _cover(self, check: Compiled, reason: str, line: Line | None = None) -> Program:
+        program = Program(check, None, reason, line=line)
         self._blankets = (program, *self._blankets[: _KEPT - 1])
         self._blankets_until = self._calls + 2 * _CALLS_PER_TRACE
         return program

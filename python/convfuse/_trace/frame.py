@@ -9,9 +9,21 @@ import types
 from collections.abc import Generator
 from typing import Any
 
+from convfuse._match.effects import Line
 from convfuse._trace.bytecode import NULL, decode
 from convfuse._trace.operators import Operators
-from convfuse._trace.values import DICTIONARIES, Missing, Raised, Routine, Thrown, active, is_stock, real, refuse
+from convfuse._trace.values import (
+    DICTIONARIES,
+    Missing,
+    Raised,
+    Routine,
+    Thrown,
+    Untraceable,
+    active,
+    is_stock,
+    real,
+    refuse,
+)
 
 _MOST_INSTRUCTIONS = 2_000_000
 _KEEPS_ITERATOR = sys.version_info >= (3, 12)  # at a loop's end, for a later instruction to pop
@@ -88,12 +100,24 @@ class Frame:
 
     def __init__(self, function: Function, variables: dict[str, Any]) -> None:
         self.function, self.tracer, self.variables = function, function.tracer, variables
-        self.instructions = decode(function.code)
+        self.instructions, self._lines = decode(function.code)
         self.stack: list[Any] = []
         self.place = 0
 
     def run(self) -> tuple[str, Any]:
         """Until the next "yield" or "return", which it gives with the value."""
+        outer = active.line
+        if not is_stock(self.function.home):
+            active.line = lambda: Line(self.function.code.co_filename, self._lines[self.place - 1])
+        try:
+            return self._run()
+        except (Thrown, Untraceable):
+            active.last_line = active.last_line or active.line()
+            raise
+        finally:
+            active.line = outer
+
+    def _run(self) -> tuple[str, Any]:
         while True:
             name, argument = self.instructions[self.place]
             self.place += 1

@@ -34,6 +34,7 @@ def fuse(graph: Graph, settings: Settings) -> None:
         steps, values = match.steps()
         site = Site(match.convolution, steps, settings)
         site.origin = Origin(match.node.meta[MODULE], _padding_mode(values[0]), reason=match.reason)
+        site.origin = site.origin._replace(line=match.node.meta[effects.LINE])
         if match.margins:
             placed.append((site, match.replace(entry.Padded(site), (match.margins, *values))))
         else:

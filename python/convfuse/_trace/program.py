@@ -12,7 +12,7 @@ import torch
 from torch.fx import Node
 
 from convfuse import _internals, _settings
-from convfuse._match.effects import HARMLESS
+from convfuse._match.effects import HARMLESS, Line
 from convfuse._settings import Settings
 from convfuse._trace import fusion
 from convfuse._trace.guards import Compiled, Guards
@@ -42,6 +42,7 @@ class Program(NamedTuple):
     reason: str = ""
     guards: Guards | None = None  # those of `check`, unless the code raises an exception of its own
     predicts: bool = False  # `run` may raise Mispredicted, and `check` then fails for such arguments
+    line: Line | None = None  # where the trace ended, if it has no `run`
 
 
 def trace(
@@ -53,6 +54,7 @@ def trace(
     recording = Recording(module, predicts)
     tracer, guards, outer = Tracer(recording), recording.guards, vars(active).copy()
     active.tracer, active.function, active.refusal = tracer, f"{type(module).__name__}.forward", ""
+    active.line, active.last_line = lambda: None, None
     try:
         guards.require(f"len(args) == {len(args)}")
         guards.require(f"tuple(kwargs) == {tuple(kwargs)!r}" if kwargs else "not kwargs")
@@ -63,9 +65,9 @@ def trace(
             raise Untraceable(active.refusal)
         fusion.fuse(recording.graph, settings)
     except Untraceable as refusal:
-        return Program(guards.check(), None, str(refusal), guards)
+        return Program(guards.check(), None, str(refusal), guards, line=active.last_line)
     except Thrown:  # the model now raises it for real
-        return Program(guards.check(), None, f"{active.function} raises an exception")
+        return Program(guards.check(), None, f"{active.function} raises an exception", line=active.last_line)
     except Exception as error:
         return Program(guards.check(), None, f"{active.function} stops the trace with {type(error).__name__}", guards)
     finally:

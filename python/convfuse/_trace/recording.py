@@ -18,10 +18,10 @@ from torch.fx import Graph, Node, map_arg
 
 from convfuse import _internals, _settings
 from convfuse._launch import outermost
-from convfuse._match.effects import HARMLESS
+from convfuse._match.effects import HARMLESS, LINE
 from convfuse._run import entry
 from convfuse._trace.guards import Guards, Topic, same
-from convfuse._trace.values import NUMBERS, Kind, Shape, Symbol, is_constant, leaves, real, refuse, symbols
+from convfuse._trace.values import NUMBERS, Kind, Shape, Symbol, active, is_constant, leaves, real, refuse, symbols
 from convfuse._vocabulary.convolution import KINDS, bind
 
 SOURCE = "convfuse_source"  # in a get_attr node's meta: the expression that fetches its value
@@ -84,7 +84,7 @@ class Recording:
         named = {name: self.argument(value) for name, value in kwargs.items()}
         op = "call_method" if isinstance(target, str) else "call_function"
         node = self.graph.create_node(op, target, self.argument(args), named, name="value")
-        node.meta.update(dict.fromkeys(marks, True), **{MODULE: self.module})
+        node.meta.update(dict.fromkeys(marks, True), **{MODULE: self.module, LINE: active.line()})
         inputs = symbols((args, *kwargs.values()))
         result = Symbol(kind, node, given=True, data=any(each.data for each in inputs))
         result.private = all(each.private for each in inputs)

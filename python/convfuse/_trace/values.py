@@ -20,6 +20,8 @@ import numpy
 import torch
 from torch.fx import Node
 
+from convfuse._match.effects import Line
+
 SINGLETONS = frozenset({type(None), type(...), bool, torch.dtype, torch.layout, torch.memory_format})
 NUMBERS = frozenset({bool, int, float, complex}) | {numpy.dtype(code).type for code in "?bhilqBHILQefdFD"}
 _IMMUTABLE = SINGLETONS | NUMBERS | {str, bytes, range, numpy.str_, torch.device, torch.Size, torch.finfo, torch.iinfo}
@@ -48,6 +50,8 @@ class _Active(threading.local):
     tracer: Any = None  # its `call` takes a real function and values
     function = ""  # the name of the innermost one that the user wrote
     refusal = ""  # kept here too, because built-in code may clear an exception
+    line: Callable[[], Line | None] = staticmethod(lambda: None)  # where that function has got to
+    last_line: Line | None = None  # where the trace ended
 
 
 active = _Active()
