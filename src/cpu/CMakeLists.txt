@@ -36,7 +36,7 @@ target_sources(convfuse PRIVATE
 
 # The kernels depend on inlining, so they are optimised in every build type.
 function(add_instruction_set name)
-  add_library(convfuse_${name} OBJECT kernels/table.cpp)
+  add_library(convfuse_${name} OBJECT kernels/band_table.cpp kernels/table.cpp)
   target_include_directories(convfuse_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(convfuse_${name} PRIVATE CONVFUSE_ISA=${name})
   target_compile_options(convfuse_${name} PRIVATE -O2 -ffp-contract=fast -fno-math-errno -falign-loops=32 ${ARGN}

@@ -3,14 +3,16 @@
 
 #include <memory>
 
+#include "cpu/driver/kernel.h"
 #include "cpu/driver/passes.h"
 
 namespace convfuse::cpu {
 
-class BlockedKernel : public Kernel, public Convolver {
+class BlockedKernel : public CpuKernel, public Convolver {
  public:
   [[nodiscard]] std::size_t workspace_bytes() const final { return workspace_.bytes(); }
   [[nodiscard]] std::size_t packed_bytes() const final { return packing_.floats * kFloat; }
+  [[nodiscard]] Index packing_jobs() const final { return packing_.jobs; }
   void pack(const float* weight, std::byte* packed, const Context& context) const final;
   void run(const Call& call, const Context& context) const final;
 
@@ -25,8 +27,6 @@ class BlockedKernel : public Kernel, public Convolver {
   // Ends a derived constructor, after it has reserved its `scratch_`. `whole` is the caller's own problem, whose axes
   // the epilogue's operands follow.
   void finish_setup(const Lowered& whole, const Partition& partition, Packing packing);
-
-  virtual void pack_job(const float* weight, Index job, float* packed, std::byte* scratch) const = 0;
 
   Target target_;
   BufferMap scratch_;  // of one worker

@@ -260,6 +260,8 @@ struct Moments {
   double squares = 0;
 };
 
+struct BandKernels;  // in bands.h
+
 struct Kernels {
   const char* name;
   Index lanes;
@@ -284,6 +286,7 @@ struct Kernels {
   void (*sum_windows)(const WindowFold&);
   void (*least_of_windows)(const WindowFold&);
   float (*spin)(Index rounds);  // kSpinChains independent vector multiply-adds a round
+  const BandKernels* bands;
 
   [[nodiscard]] const Operation& operation(Op op) const { return operations[static_cast<std::size_t>(op)]; }
 };

@@ -16,6 +16,8 @@ namespace convfuse::cpu::CONVFUSE_ISA {
 
 static_assert(kLanes <= kMaxLanes);
 
+extern const BandKernels kBandKernels;
+
 extern constinit const Kernels kKernels = {
     .name = CONVFUSE_NAME_OF(CONVFUSE_ISA),
     .lanes = kLanes,
@@ -39,6 +41,7 @@ extern constinit const Kernels kKernels = {
     .sum_windows = sum_windows,
     .least_of_windows = least_of_windows,
     .spin = spin,
+    .bands = &kBandKernels,
 };
 
 }  // namespace convfuse::cpu::CONVFUSE_ISA
