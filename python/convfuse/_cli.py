@@ -15,6 +15,7 @@ from typing import TextIO
 from convfuse._files import InputError, cause_of, printable, shortened
 from convfuse._version import __version__
 
+_STATISTICS = ("mean", "least")
 _WRITE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF, errno.EAGAIN)
 
 
@@ -28,6 +29,12 @@ def _threads(text: str) -> int:
     if (count := _count(text)) > 1024:
         raise argparse.ArgumentTypeError(f"{count} must be at most 1024")
     return count
+
+
+def _seconds(text: str) -> float:
+    if not re.fullmatch(r"[0-9]{1,6}(\.[0-9]{1,6})?|\.[0-9]{1,6}", text) or not float(text):
+        raise argparse.ArgumentTypeError(f"{text!r} must be a number of seconds, more than 0")
+    return float(text)
 
 
 def _device(text: str) -> str:
@@ -50,7 +57,7 @@ def parser() -> argparse.ArgumentParser:
         "workloads",
         nargs="*",
         metavar="WORKLOAD",
-        help="a name such as level1/81, a case file (.json) or a problem file (.py); default: the five workloads",
+        help="a name such as level1/81, a case file (.json) or a file of models (.py); default: the five workloads",
     )
     add("--device", type=_device, help="cpu, cuda or cuda:N; default: cuda where there is a GPU")
     add("--batch", type=_count, metavar="N", help="at most N samples in a batch")
@@ -62,7 +69,9 @@ def parser() -> argparse.ArgumentParser:
         metavar="LIST",
         help="none, or some of eager,channels_last,compile,onnxruntime,openvino; default: the first three",
     )
-    add("--samples", type=_count, metavar="N", help="timed calls; default: 100, or on a CPU what fits in 5 seconds")
+    add("--samples", type=_count, metavar="N", help="timed calls; default: 100, or on a CPU what fits in --seconds")
+    add("--seconds", type=_seconds, default=5, metavar="S", help="for each workload's samples on a CPU; default: 5")
+    add("--statistic", choices=_STATISTICS, default="mean", help="of the samples, in the last table; default: mean")
     add("--algorithms", action="store_true", help="time every algorithm that applies beside the planner's choice")
     add("--frozen", action="store_true", help="let convfuse pack the weights once")
     add("--direct-only", action="store_true", help="keep convfuse to direct algorithms")
@@ -72,6 +81,7 @@ def parser() -> argparse.ArgumentParser:
 
     add = command("report", "verify KernelIndex records and rank their runs").add_argument
     add("files", nargs="+", metavar="RECORD", help="a submission, a published record or its page, or raw results")
+    add("--statistic", choices=_STATISTICS, default="mean", help="rank and draw by this time; default: mean")
     add("--html", metavar="FILE", help="write a self-contained page with a chart for each workload")
     add("--chart", metavar="FILE", help="write one chart of the speed-ups (.svg, .png or .pdf)")
     add("--record", metavar="FILE", help="turn raw results into a KernelIndex submission (YAML)")

@@ -1,5 +1,6 @@
 """`convfuse bench`, at sizes that take no time."""
 
+import copy
 import importlib.util
 import json
 import re
@@ -13,6 +14,8 @@ from convfuse._bench import contest, machine, memory, tables, timing, workloads
 from convfuse._records.catalogue import NAMES
 from convfuse._records.reader import read_results, read_runs
 from convfuse._records.results import Attempt
+from convfuse._report.ranking import duration
+from convfuse._terminal import console
 
 CHAIN = {"transposed": True, "stride": 2, "bias": True, "then": [{"op": "add", "value": 0.5}, {"op": "gelu"}]}
 
@@ -63,7 +66,7 @@ def test_a_real_record_meets_the_schemas(bench, case_file, validate):
 @pytest.mark.parametrize("package", ["onnxruntime", "openvino"])
 def test_other_runtimes(bench, case_file, package):
     outcome = bench(case_file(CHAIN), "--peers", package, "--results", "raw.json")
-    if not (importlib.util.find_spec(package) and importlib.util.find_spec("onnxscript")):
+    if not (importlib.util.find_spec(package) and importlib.util.find_spec("onnx")):
         assert outcome.status == 2 and f"pip install {package} onnxscript" in outcome.err
         return
     (peer,) = outcomes()[0].peers
@@ -155,6 +158,29 @@ def test_the_planner_is_judged_by_least_times(results):
     assert (tables.regret(outcome), outcome.speedup) == (1.5, 3)
 
 
+@pytest.mark.parametrize(("statistic", "ours", "speedup"), [("mean", "2.000", "3.00"), ("least", "1.900", "3.16")])
+def test_the_last_table_is_the_manuals(results, capsys, statistic, ours, speedup):
+    lost = copy.deepcopy(results.outcomes[0])
+    lost.name, lost.attempts[1].samples_ns = "a|b", [int(float(ours) * 5e5)]
+    del lost.attempts[2]
+    tables.print_comparison([*results.outcomes, lost], statistic, console())
+    lines = capsys.readouterr().out.strip().splitlines()
+    assert lines[:4] == [
+        "| Workload | convfuse | PyTorch eager | torch.compile | Speed-up | Algorithm |",
+        "| --- | --- | --- | --- | --- | --- |",
+        f"| small | {ours} ms | 6.000 ms | failed | {speedup} | `direct` |",
+        f"| a\\|b | {ours} ms | {duration(float(ours) * 5e5)} | - | 0.50 | `direct` |",
+    ]
+    assert lines[-1] == f"Speed-up: geometric mean {(float(speedup) / 2) ** 0.5:.2f}x, least 0.50x (a|b)"
+
+
+@pytest.mark.parametrize(("seconds", "samples"), [(0.001, 3), (0.5, 50), (5, 100)])
+def test_seconds_bound_the_samples(monkeypatch, seconds, samples):
+    monkeypatch.setattr(timing, "nanoseconds", lambda *_: 10**7)
+    (column,) = timing.take_turns([timing.Turn("a", int)], torch.device("cpu"), None, lambda *_: None, seconds)
+    assert len(column) == samples
+
+
 def test_calls_take_turns():
     calls = []
     turns = [timing.Turn(name, lambda name=name: calls.append(name)) for name in "ab"]
@@ -181,6 +207,7 @@ def test_expected_refusals(bench, case_file):
         (["level9/1"], "neither a file nor a workload; the workloads are level1/81"),
         (["missing.json"], "missing.json: No such file"),
         (["--batch", "0"], "1 or more"),
+        (["--seconds", "0"], "more than 0"),
         (["--peers", "eagre"], "--peers has 'eagre'"),
         (["--only", "nothing"], "--only is 'nothing'"),
         (["--device", "tpu"], "must be cpu, cuda"),

@@ -1,7 +1,10 @@
 """Problem files in KernelBench's form, through `convfuse bench` and through the ModelNew example."""
 
+import re
+import runpy
 from pathlib import Path
 
+import convfuse
 import pytest
 import torch
 from convfuse._bench import workloads
@@ -47,6 +50,39 @@ def test_a_whole_model(bench, problem):
     outcome = bench(problem(encoding="utf-16"), "--eval", "--batch", 2, "--results", "raw.json")
     assert outcome.status == 0 and "problem: 2 of 2 convolutions fully fused" in outcome.out
     assert read_results("raw.json")[0].outcomes[0].inputs[0].shape == [2, 3, 9, 10]
+
+
+def test_training_mode_is_pointed_out_where_it_matters(bench, problem):
+    out = bench(problem(("nn.ReLU()", "nn.Dropout(0.5)"))).out
+    assert "is left to PyTorch at 1: " in out
+    assert re.search("training mode: BatchNorm takes its statistics.*dropout draws.*Add --eval", out)
+    assert "--eval" not in bench(problem(), "--eval").out + bench(problem(("nn.BatchNorm2d(width), ", ""))).out
+
+
+def test_a_file_of_several_models(bench, tmp_path):
+    models = "'one': lambda: (nn.Conv1d(2, 3, 3), [(4, 2, 9)]), 'bad': nn.ReLU, "
+    models += "'two': lambda: (nn.Conv1d(1, 1, 1), [[1, 5]])"
+    (tmp_path / "several.py").write_text(f"from torch import nn\nMODELS = {{{models}}}")
+    outcome = bench("several.py", "--batch", 2, "--results", "raw.json")
+    assert outcome.status == 1 and "MODELS['bad'] must return a module and a list" in outcome.out
+    one, two = read_results("raw.json")[0].outcomes
+    assert (one.name, one.inputs[0].shape, two.name) == ("one", [2, 2, 9], "two") and one.definition != two.definition
+    (tmp_path / "several.py").write_text("MODELS = [1]")
+    assert "MODELS is [1], but must map names to functions" in bench("several.py").err
+
+
+@torch.no_grad()
+def test_the_example_blocks_give_their_stock_results(root):
+    for name, build in runpy.run_path(str(root / "examples/blocks.py"))["MODELS"].items():
+        model, shapes = build()
+        inputs = [
+            torch.randn(1, shape[1], *(min(size, 8 * size // shapes[0][-1] or 4) for size in shape[2:]))
+            for shape in shapes
+        ]
+        expected = model(*inputs)
+        torch.testing.assert_close(
+            convfuse.optimize(model, strict=True)(*inputs), expected, rtol=1e-3, atol=1e-3, msg=name
+        )
 
 
 def test_the_data_are_signed_and_the_norms_random(problem):

@@ -59,6 +59,12 @@ def test_only_runs_that_passed_are_ranked(cli, raw):
     assert "convfuse runs at 3.00x the speed of the fastest peer and takes 2.00x this machine's floor" in out
 
 
+def test_least_times_may_rank_and_be_drawn(cli, raw):
+    outcome = cli("report", raw, "--statistic", "least", "--chart", "chart.svg")
+    assert "1.900 ms (least)" in outcome.out and "runs at 3.16x" in outcome.out
+    assert "3.16x" in Path("chart.svg").read_text()
+
+
 @pytest.mark.parametrize(
     "change",
     [

@@ -33,7 +33,7 @@ def bench(options: Namespace) -> int:
         torch.set_num_threads(options.threads)
     chosen = peers.choose(options.peers, device)
     settings = contest.Settings(
-        device, chosen, options.samples, options.algorithms, options.frozen, options.direct_only
+        device, chosen, options.samples, options.algorithms, options.frozen, options.direct_only, options.seconds
     )
     named = resolve(options.workloads, batch=options.batch, evaluate=options.eval)
     workloads = [workload for workload in named if options.only in workload.name]
@@ -49,9 +49,10 @@ def bench(options: Namespace) -> int:
             stack.enter_context(machine.switched(torch.backends.cudnn, benchmark=True))
             _admit_hopper_kernels(device)
         ceilings = machine.ceilings(device)
-        results = Results(machine.environment(device), machine.protocol(device, options.samples), *ceilings, [])
+        protocol = machine.protocol(device, options.samples, seconds=options.seconds)
+        results = Results(machine.environment(device), protocol, *ceilings, [])
         output.print(tables.heading(results), end="\n\n")
-        stack.callback(_print_tables, results, settings, output)  # after an interruption too
+        stack.callback(_print_tables, results, options, output)  # after an interruption too
         writers = [
             (stack.enter_context(_files.replacing_in_stages(path)), render)
             for path, render in (
@@ -120,7 +121,8 @@ def _attempt(
         return False, f"{workload.name}: FAILED, {kind}{first_line(error)}"
     outcome.floor_ns = results.floor_ns(outcome)
     results.outcomes.append(outcome)
-    return all(attempt.status == PASSED for attempt in (outcome.ours, *outcome.forced)), tables.summary(outcome)
+    message = "\n  ".join(filter(None, [tables.summary(outcome), workload.advice]))
+    return all(attempt.status == PASSED for attempt in (outcome.ours, *outcome.forced)), message
 
 
 def _refusal(workload: CaseWorkload, device: torch.device) -> tuple[bool, str]:
@@ -134,11 +136,12 @@ def _refusal(workload: CaseWorkload, device: torch.device) -> tuple[bool, str]:
     return False, f"{workload.name}: FAILED, it was accepted, but the case expects an error"
 
 
-def _print_tables(results: Results, settings: contest.Settings, output: Console) -> None:
+def _print_tables(results: Results, options: Namespace, output: Console) -> None:
     if results.outcomes:
-        if settings.algorithms:
+        if options.algorithms:
             tables.print_algorithms(results.outcomes, output)
         tables.print_times(results.outcomes, output)
+        tables.print_comparison(results.outcomes, options.statistic, output)
 
 
 @contextlib.contextmanager

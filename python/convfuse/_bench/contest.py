@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import contextlib
 import copy
 import dataclasses
@@ -20,7 +21,7 @@ from convfuse._bench import machine, memory
 from convfuse._bench.accuracy import Reference, call_seeded, tensors
 from convfuse._bench.peers import Peer
 from convfuse._bench.revision import revision
-from convfuse._bench.timing import Turn, take_turns
+from convfuse._bench.timing import CPU_SECONDS, Turn, take_turns
 from convfuse._bench.workloads import Workload
 from convfuse._explain import PYTORCH, Row
 from convfuse._files import InputError, first_line
@@ -42,6 +43,7 @@ class Settings:
     algorithms: bool = False
     frozen: bool = False
     direct_only: bool = False
+    seconds: float = CPU_SECONDS
 
     @property
     def switches(self) -> dict[str, bool]:
@@ -176,7 +178,7 @@ def run(workload: Workload, settings: Settings, *, exact: bool, progress: Progre
     outcome = contest.outcome([attempt for attempt, _ in entries])
     del contest  # its reference is as large as the output
     right = [(attempt, turn) for attempt, turn in entries if turn and attempt.status == PASSED]
-    samples = take_turns([turn for _, turn in right], settings.device, settings.samples, progress)
+    samples = take_turns([turn for _, turn in right], settings.device, settings.samples, progress, settings.seconds)
     for (attempt, _), column in zip(right, samples, strict=True):
         attempt.samples_ns = column
     return outcome
@@ -211,6 +213,8 @@ def _array(values: Tensor, float_type: torch.dtype) -> Array:
 
 def _fusion(rows: list[Row]) -> str:
     unfinished = [row for row in rows if row.left]
-    if len(rows) != 1:
-        return f"{len(rows) - len(unfinished)} of {len(rows)} convolutions fully fused"
-    return f"left to PyTorch: {', '.join(rows[0].left)}" if unfinished else "fully fused"
+    if len(rows) == 1:
+        return f"left to PyTorch: {', '.join(rows[0].left)} ({rows[0].reason})" if unfinished else "fully fused"
+    stops = collections.Counter((", ".join(row.left), row.reason) for row in unfinished).most_common(1)
+    why = "".join(f" ({left} is left to PyTorch at {count}: {reason})" for (left, reason), count in stops)
+    return f"{len(rows) - len(unfinished)} of {len(rows)} convolutions fully fused{why}"

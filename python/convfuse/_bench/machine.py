@@ -108,7 +108,9 @@ def _gpu_environment(device: torch.device, software: dict[str, Any]) -> dict[str
     return {"hardware": {**hardware, "memoryBytes": gpu.total_memory, "count": 1}, "software": software}
 
 
-def protocol(device: torch.device, samples: int | None, *, apart: bool = False) -> dict[str, Any]:
+def protocol(
+    device: torch.device, samples: int | None, *, apart: bool = False, seconds: float = timing.CPU_SECONDS
+) -> dict[str, Any]:
     """A BenchmarkProtocol's spec. If `apart`, the implementations do not share a process."""
     precision = "tf32" if uses_tf32(device) else "fp32"
     measurement: dict[str, Any] = {"compileIncluded": False, "setupIncluded": False, "primaryStatistic": "mean"}
@@ -126,9 +128,7 @@ def protocol(device: torch.device, samples: int | None, *, apart: bool = False) 
         if memory.CAN_KEEP_FREED_MEMORY:
             method += " malloc keeps freed memory in the process, for everyone."
         if not samples:
-            method += (
-                f" As many samples as fit in {timing.CPU_SECONDS} s, from {timing.CPU_LEAST} to {timing.CPU_MOST}."
-            )
+            method += f" As many samples as fit in {seconds:g} s, from {timing.CPU_LEAST} to {timing.CPU_MOST}."
     if samples:
         measurement["samples"] = samples
     order = "one after another, convfuse in other processes than its peers" if apart else "turn by turn in one process"

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import importlib.metadata
-import io
-import logging
 import os
 import sys
-import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from convfuse._bench.exporting import export
 from convfuse._bench.layers import CHANNELS_LAST
 from convfuse._files import InputError
 from convfuse._records.results import Revision
@@ -46,33 +43,23 @@ def _compile(model: nn.Module, inputs: Sequence[Any]) -> Call:
     return functools.partial(torch.compile(model), *inputs)
 
 
-def _export(model: nn.Module, inputs: Sequence[Any]) -> tuple[bytes, list[Any]]:
-    """The model in ONNX, and its tensor arguments as arrays."""
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()):
-        warnings.simplefilter("ignore")
-        program = torch.onnx.export(model, tuple(inputs), dynamo=True, verbose=False)
-    assert program is not None
-    return program.model_proto.SerializeToString(), [x.contiguous().numpy() for x in inputs if isinstance(x, Tensor)]
-
-
 def _onnxruntime(model: nn.Module, inputs: Sequence[Any]) -> Call:
     import onnxruntime
 
-    exported, arrays = _export(model, inputs)
+    exported, arrays = export(model, inputs)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = torch.get_num_threads()
     options.enable_cpu_mem_arena = False  # malloc, like everyone else
     options.add_session_config_entry("session.force_spinning_stop", "1")  # or its workers spin in the next one's turn
     session = onnxruntime.InferenceSession(exported, options, providers=["CPUExecutionProvider"])
-    feed = {argument.name: array for argument, array in zip(session.get_inputs(), arrays, strict=True)}
+    feed = {argument.name: arrays[argument.name] for argument in session.get_inputs()}
     return lambda: [torch.from_numpy(array) for array in session.run(None, feed)]
 
 
 def _openvino(model: nn.Module, inputs: Sequence[Any]) -> Call:
     import openvino
 
-    exported, arrays = _export(model, inputs)
+    exported, arrays = export(model, inputs)
     settings = {
         "INFERENCE_PRECISION_HINT": "f32",  # its default is bf16 where the processor has that
         "INFERENCE_NUM_THREADS": torch.get_num_threads(),
@@ -82,7 +69,8 @@ def _openvino(model: nn.Module, inputs: Sequence[Any]) -> Call:
     }
     core = openvino.Core()
     compiled = core.compile_model(core.read_model(exported), "CPU", settings)
-    return lambda: [torch.from_numpy(y) for y in compiled(arrays, share_inputs=True, share_outputs=True).to_tuple()]
+    feed = [arrays[name] for argument in compiled.inputs for name in argument.names & arrays.keys()]
+    return lambda: [torch.from_numpy(y) for y in compiled(feed, share_inputs=True, share_outputs=True).to_tuple()]
 
 
 class Peer(NamedTuple):
@@ -126,7 +114,7 @@ def choose(names: str, device: torch.device) -> list[Peer]:
 
 def _require_installed(package: str) -> None:
     try:
-        for needed in (package, "onnxscript"):
+        for needed in (package, "onnx"):
             importlib.metadata.version(needed)
     except importlib.metadata.PackageNotFoundError:
         raise InputError(f"--peers has {package}, which needs `pip install {package} onnxscript`") from None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import statistics
+from collections.abc import Callable
 
 from rich.console import Console
 
@@ -43,10 +44,35 @@ def print_times(outcomes: list[Outcome], console: Console) -> None:
     console.print()
     console.print(rows)
     console.print("\nTime is the mean, spread its samples' standard deviation; speed-up is over the fastest peer.")
-    if ratios := {outcome.name: outcome.speedup for outcome in outcomes if outcome.speedup}:
-        worst = min(ratios, key=ratios.__getitem__)
-        mean = statistics.geometric_mean(ratios.values())
-        console.print(f"Speed-up: geometric mean {mean:.2f}x, least {ratios[worst]:.2f}x ({worst})", style="bold")
+
+
+def print_comparison(outcomes: list[Outcome], statistic: str, console: Console) -> None:
+    """A line for each workload, in Markdown: the tables of docs/performance.md."""
+    measure: Callable[[list[int]], float] = min if statistic == "least" else statistics.fmean
+    names = list(dict.fromkeys(attempt.name for outcome in outcomes for attempt in (outcome.ours, *outcome.peers)))
+    single = all(len(outcome.kernels) <= 1 for outcome in outcomes)
+    compared = any(outcome.speedup for outcome in outcomes)
+    lines = [["Workload", *names, *["Speed-up"] * compared, *["Algorithm"] * single]]
+    lines.append(["---"] * len(lines[0]))
+    ratios = []
+    for outcome in outcomes:
+        entered = {attempt.name: attempt.samples_ns for attempt in (outcome.ours, *outcome.peers)}
+        cells = {name: duration(measure(samples)) if samples else "failed" for name, samples in entered.items()}
+        peers, speedup = [measure(peer.samples_ns) for peer in outcome.peers if peer.samples_ns], "-"
+        if peers and outcome.ours.samples_ns:
+            ratios.append((min(peers) / measure(outcome.ours.samples_ns), outcome.name))
+            speedup = f"{ratios[-1][0]:.2f}"
+        kernels = [f"`{kernel}`" for kernel in outcome.kernels] or ["-"]
+        lines.append(
+            [outcome.name, *(cells.get(name, "-") for name in names), *[speedup] * compared, *kernels * single]
+        )
+    console.print()
+    for line in lines:
+        console.print("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |")
+    console.print(f"\nThese are {'least times' if statistic == 'least' else 'means'}.")
+    if ratios:
+        mean, (least, name) = statistics.geometric_mean(ratio for ratio, _ in ratios), min(ratios)
+        console.print(f"Speed-up: geometric mean {mean:.2f}x, least {least:.2f}x ({name})", style="bold")
 
 
 def _figures(attempt: Attempt, outcome: Outcome, fastest: float | None) -> list[str]:

@@ -41,7 +41,11 @@ def nanoseconds(turn: Turn, device: torch.device) -> int:
 
 
 def take_turns(
-    turns: Sequence[Turn], device: torch.device, samples: int | None, progress: Callable[[str, float], None]
+    turns: Sequence[Turn],
+    device: torch.device,
+    samples: int | None,
+    progress: Callable[[str, float], None],
+    seconds: float = CPU_SECONDS,
 ) -> list[list[int]]:
     """Each turn's samples. `progress` gets what is about to run, and the part of the timing that is done."""
 
@@ -58,7 +62,7 @@ def take_turns(
             stack.callback(gc.enable)
         if device.type == "cpu":
             first = sum(one_round("warming up", 0, CPU_MOST))
-            samples = samples or max(CPU_LEAST, min(CPU_MOST, int(CPU_SECONDS * 1e9 / max(first, 1))))
+            samples = samples or max(CPU_LEAST, min(CPU_MOST, int(seconds * 1e9 / max(first, 1))))
         else:
             for _ in range(GPU_WARM_UPS + 1):  # the last is the dropped run
                 one_round("warming up", 0, GPU_SAMPLES)

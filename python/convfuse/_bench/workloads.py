@@ -1,17 +1,13 @@
-"""What the benchmark can run: a case, or a problem file in KernelBench's form."""
+"""What the benchmark can run: a case, or a model from a Python file."""
 
 from __future__ import annotations
 
 import abc
 import contextlib
 import dataclasses
-import linecache
 import os
 import re
-import sys
-import traceback
-import types
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +18,8 @@ from convfuse import _internals, _native
 from convfuse._bench import layers, memory, shapes
 from convfuse._bench.accuracy import EPILOGUE_FLOOR, tensors
 from convfuse._bench.cases import Case, headline, read_cases
-from convfuse._files import InputError, brief, first_line, read_text
+from convfuse._bench.model_files import ModelFile, Problem
+from convfuse._files import InputError, brief
 from convfuse._records.catalogue import CATALOGUE
 from convfuse._records.manifests import sha256
 from convfuse._records.submission import SEED
@@ -35,6 +32,7 @@ class Workload(abc.ABC):
     floor = EPILOGUE_FLOOR  # of the error measure
     whole_model = False
     random = False  # whether a call draws random numbers; known after `build`
+    advice = ""  # for the user; known after `build`
 
     @abc.abstractmethod
     def footprint(self) -> memory.Footprint:
@@ -89,56 +87,27 @@ class CaseWorkload(Workload):
 
 
 class ProblemWorkload(Workload):
-    """A Python file with `Model`, `get_init_inputs()` and `get_inputs()`. Loading it runs it."""
+    """One of a Python file's models."""
 
     whole_model = True
 
-    def __init__(self, path: Path, batch: int | None, evaluate: bool) -> None:
-        self.path, self.batch, self.evaluate = path, batch, evaluate
-        text = read_text(path)
-        source = sha256(text.encode())
-        self.module = self._run_file(text, "convfuse_problem_" + source[-12:])
-        for name in ("Model", "get_init_inputs", "get_inputs"):
-            if not callable(getattr(self.module, name, None)):
-                raise InputError(f"{path}: {name} is missing; a problem file has Model, get_init_inputs and get_inputs")
-        self.definition = f"Model of the problem file with the digest {source}{', in eval mode' * evaluate}"
-        entry = next((entry for entry in CATALOGUE if entry.source == source), None)
-        numbered = re.fullmatch(r"(level\d+/\d+)_.*", f"{path.resolve().parent.name}/{path.stem}")
-        self.name = entry.name if entry else numbered[1] if numbered else path.stem
+    def __init__(self, file: ModelFile, problem: Problem, batch: int | None, evaluate: bool) -> None:
+        self.path, self.problem, self.batch, self.evaluate = file.path, problem, batch, evaluate
+        self._blame = file.blame
+        self.definition = (
+            f"{problem.title} of the problem file with the digest {file.digest}{', in eval mode' * evaluate}"
+        )
+        entry = next((entry for entry in CATALOGUE if entry.source == file.digest), None)
+        self.name = entry.name if entry else problem.name
         whole = entry and (batch is None or batch >= len(self._sketch(limit=None)[0]))
         self.catalogued = entry.workload if entry and whole else None
-
-    def _run_file(self, text: str, name: str) -> types.ModuleType:
-        module = sys.modules[name] = types.ModuleType(name)
-        module.__file__ = str(self.path.resolve())
-        linecache.cache[module.__file__] = (len(text), None, text.splitlines(keepends=True), module.__file__)
-        if (folder := str(self.path.resolve().parent)) not in sys.path:
-            sys.path.append(folder)
-        with self._blame():
-            exec(compile(text, module.__file__, "exec", dont_inherit=True), vars(module))
-        return module
-
-    @contextlib.contextmanager
-    def _blame(self) -> Iterator[None]:
-        """Reports an exception in the user's code by its line in the file."""
-        try:
-            yield
-        except (Exception, SystemExit) as error:
-            if memory.ran_out(error):
-                raise
-            frames = traceback.extract_tb(error.__traceback__)
-            lines = [frame.lineno for frame in frames if frame.filename == str(self.path.resolve())]
-            if isinstance(error, SyntaxError):
-                raise InputError(f"{self.path}: line {error.lineno}: SyntaxError: {error.msg}") from None
-            where = f"line {lines[-1]}: " if lines else ""
-            raise InputError(f"{self.path}: {where}{type(error).__name__}: {first_line(error)}") from None
 
     def _model(self) -> nn.Module:
         torch.manual_seed(SEED)
         with self._blame():
-            model = self.module.Model(*self.module.get_init_inputs())
+            model = self.problem.model()
         if not isinstance(model, nn.Module):
-            raise InputError(f"{self.path}: Model gives {brief(model)}, but must give an nn.Module")
+            raise InputError(f"{self.path}: {self.problem.title} gives {brief(model)}, but must give an nn.Module")
         layers.randomize_default_norms(model)
         return model.eval() if self.evaluate else model
 
@@ -146,11 +115,11 @@ class ProblemWorkload(Workload):
         """The arguments, with at most `limit` samples. Floating-point ones are replaced later, so they may be meta."""
         inputs = None
         with contextlib.suppress(Exception), torch.device("meta"):
-            inputs = self.module.get_inputs()
+            inputs = self.problem.inputs()
         if not isinstance(inputs, (list, tuple)) or any(tensors(x) and not _is_float(x) for x in inputs):
             torch.manual_seed(SEED)
             with self._blame():
-                inputs = self.module.get_inputs()
+                inputs = self.problem.inputs()
         if not isinstance(inputs, (list, tuple)) or not any(isinstance(x, Tensor) for x in inputs):
             raise InputError(f"{self.path}: get_inputs() must return a list of arguments, one or more of them tensors")
         batch = next(x.shape[:1] for x in inputs if isinstance(x, Tensor))
@@ -173,7 +142,23 @@ class ProblemWorkload(Workload):
         self.random = not torch.equal(state, generator.get_state())
         if _internals.COUNTS_CHANGES and versions != [_internals.version(x) for x in inputs if isinstance(x, Tensor)]:
             raise InputError(f"{self.path}: the model changes its input in place, so no two calls would be alike")
+        self.advice = "" if self.evaluate else _training_advice(model)
         return model, inputs
+
+
+def _training_advice(model: nn.Module) -> str:
+    """Empty unless the mode changes what the model computes."""
+    training = [module for module in model.modules() if module.training]
+    effects = {
+        "BatchNorm takes its statistics from the batch, and cannot be folded into a convolution": any(
+            getattr(module, "running_mean", None) is not None for module in training
+        ),
+        "dropout draws random numbers, which ends a fusion": any(
+            "Dropout" in type(module).__name__ and getattr(module, "p", 1) for module in training
+        ),
+    }
+    found = "; ".join(effect for effect, applies in effects.items() if applies)
+    return found and f"The model is in training mode: {found}. Add --eval to time inference."
 
 
 def _is_float(value: object) -> bool:
@@ -189,7 +174,8 @@ def resolve(names: Sequence[str], *, batch: int | None = None, evaluate: bool = 
         if spelled in known and not os.path.isfile(path):
             workloads.append(CaseWorkload(known[spelled].with_batch(batch)))
         elif path.suffix.lower() == ".py":
-            workloads.append(ProblemWorkload(path, batch, evaluate))
+            file = ModelFile(path)
+            workloads += [ProblemWorkload(file, problem, batch, evaluate) for problem in file.problems()]
         elif path.suffix or os.path.lexists(path):
             workloads += [_checked(case.with_batch(batch), name) for case in read_cases(path)]
         else:

@@ -9,7 +9,7 @@ from convfuse._records.documents import to_yaml
 from convfuse._records.reader import read_results, read_runs
 from convfuse._records.submission import submission
 from convfuse._report.page import render_page
-from convfuse._report.ranking import by_machine
+from convfuse._report.ranking import at_least_time, by_machine
 from convfuse._report.text import print_report
 from convfuse._terminal import console
 
@@ -17,7 +17,7 @@ from convfuse._terminal import console
 def report(options: Namespace) -> int:
     _files.check_outputs([options.html, options.chart, options.record], options.files)
     runs = [run for path in options.files for run in read_runs(path)]
-    machines = by_machine(runs)
+    machines = by_machine(map(at_least_time, runs) if options.statistic == "least" else runs)
     outputs: dict[str, str | bytes] = {}  # all are made before any is written
     if options.html:
         outputs[options.html] = render_page(machines)

@@ -9,6 +9,7 @@ import math
 import statistics
 from collections.abc import Iterable
 
+from convfuse._files import InputError
 from convfuse._records.reader import Identity, Run
 
 
@@ -131,6 +132,16 @@ class Machine:
             f"Over {len(ratios)} workloads, convfuse runs at {mean:.2f}x the speed of the fastest peer"
             f" (geometric mean; {min(ratios):.2f}x to {max(ratios):.2f}x)."
         )
+
+
+def at_least_time(run: Run) -> Run:
+    """The run with its least time as its time. Raises `InputError` if its record has none."""
+    if run.timing is None:
+        return run
+    if not run.timing.minimum:
+        raise InputError(f"--statistic is least, but {run.implementation.title} on {run.workload.title} has no minimum")
+    timing = dataclasses.replace(run.timing, value=run.timing.minimum, statistic="least", interval=None)
+    return dataclasses.replace(run, timing=timing)
 
 
 def by_machine(runs: Iterable[Run]) -> list[Machine]:
