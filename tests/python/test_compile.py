@@ -127,8 +127,8 @@ def test_export_gives_pytorchs_operators(strict):
 
 @torch.no_grad()
 def test_the_registered_back_end_hands_the_rest_to_inductor():
-    model = Net(lambda m, x: m.conv(x).relu().cos() + 1)
+    model = Net(lambda m, x: m.conv(x).relu().atan() + 1)
     compiled = torch.compile(model, backend="convfuse", fullgraph=True, dynamic=True, options={"direct_only": True})
     for x in (image(), image(4, 3, 9, 5)):
         assert_agree(model, compiled, x)
-    assert not aten_operators(lambda: compiled(x)) & {"convolution", "relu", "cos"}
+    assert not aten_operators(lambda: compiled(x)) & {"convolution", "relu", "atan"}

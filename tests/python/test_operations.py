@@ -10,7 +10,8 @@ import torch.nn.functional as F
 from convfuse._bench.cases import parse_case
 from convfuse._bench.layers import build_layer
 from convfuse._native import Op
-from convfuse._vocabulary.operations import ACTIVATIONS, OPERATIONS
+from convfuse._vocabulary.operations import ACTIVATIONS, FUNCTIONS, OPERATIONS
+from models import Net
 from torch import nn
 
 CASE = {"name": "small", "x": [2, 3, 6], "out_channels": 4, "kernel": [3]}
@@ -41,6 +42,21 @@ def test_an_epilogue_has_pytorchs_defaults(name):
     x, weight = torch.randn(CASE["x"]), torch.randn(4, 3, 3)
     found = convfuse.functional.conv1d(x, weight, epilogue=name, strict=True)
     torch.testing.assert_close(found, getattr(F, name)(F.conv1d(x, weight)), rtol=1e-4, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_function_its_method_and_that_in_place(name):
+    for spelling in (getattr(torch, name), getattr(torch.Tensor, name), getattr(torch.Tensor, f"{name}_")):
+        net = Net(lambda m, x: m.spelling(m.conv(x).sigmoid() + 0.5), conv=nn.Conv1d(3, 4, 3), spelling=spelling)
+        assert check(net, 3).fused[-1] == name
+
+
+@pytest.mark.parametrize("exponent", [2, 3, 1, 0, 0.5, -0.5, -1, -2, 1.7])
+def test_powers(exponent):
+    check(Net(lambda m, x: (m.conv(x).sigmoid() + 0.5) ** exponent, conv=nn.Conv1d(3, 4, 3)), 3)
+    x = torch.tensor([[-torch.inf, -2.0, 0.0, 0.3, 1e30, torch.inf, torch.nan]])
+    found = convfuse.functional.conv1d(x, torch.ones(1, 1, 1), epilogue=[("pow", exponent)], strict=True)
+    torch.testing.assert_close(found, x**exponent, equal_nan=True)
 
 
 @pytest.mark.parametrize("low", [-2.0, 0.0])

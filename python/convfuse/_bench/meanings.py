@@ -11,7 +11,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from convfuse._bench.steps import FUNCTIONS, POOLS, REDUCTIONS, WITH_VALUE, Step
+from convfuse._bench.steps import POOLS, REDUCTIONS, WITH_VALUE, Step
+from convfuse._vocabulary.operations import FUNCTIONS
 
 
 def _gate(y: Tensor) -> Tensor:

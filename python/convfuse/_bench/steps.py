@@ -6,10 +6,9 @@ import dataclasses
 from typing import Any
 
 from convfuse._bench.entries import check_keys, choice, flag, integer, integers, number, per_axis, require
-from convfuse._vocabulary.operations import ACTIVATIONS
+from convfuse._vocabulary.operations import ACTIVATIONS, FUNCTIONS
 
 WITH_VALUE = ("add", "sub", "mul", "div", "min", "max", "pow")
-FUNCTIONS = ("sin", "exp", "log", "sqrt", "abs", "reciprocal")
 REDUCTIONS = ("sum", "mean", "amin", "amax", "logsumexp")
 POOLS = ("max_pool", "avg_pool")
 WITH_INPUT = ("residual", "scale", "cat")

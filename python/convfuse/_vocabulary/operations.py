@@ -92,6 +92,35 @@ UNFUSED: dict[str, tuple[Parameter, ...]] = {
     "softsign": (),
 }
 
+# The exponents for which PyTorch, too, has a formula of its own.
+_POWERS: dict[float, list[Op]] = {
+    2: [Op.square],
+    0.5: [Op.sqrt],
+    -0.5: [Op.rsqrt],
+    -1: [Op.reciprocal],
+    -2: [Op.square, Op.reciprocal],
+}
+
+_FUNCTIONS = (
+    Operation("sin", torch.sin, lambda: [Op.sin]),
+    Operation("cos", torch.cos, lambda: [Op.cos]),
+    Operation("exp", torch.exp, lambda: [Op.exp], from_result=torch.mul),
+    Operation("log", torch.log, lambda: [Op.log]),
+    Operation("sqrt", torch.sqrt, lambda: [Op.sqrt], from_result=lambda gradient, root: gradient / (2 * root)),
+    Operation("rsqrt", torch.rsqrt, lambda: [Op.rsqrt], from_result=lambda gradient, y: -0.5 * gradient * y.pow(3)),
+    Operation("abs", torch.abs, lambda: [Op.abs], synonyms=("absolute",)),
+    Operation(
+        "reciprocal", torch.reciprocal, lambda: [Op.reciprocal], from_result=lambda gradient, y: -gradient * (y * y)
+    ),
+    Operation("square", torch.square, lambda: [Op.square]),
+)
+_POW = Operation(
+    "pow",
+    torch.pow,
+    lambda exponent: _POWERS.get(exponent) or [(Op.power, exponent)],
+    parameters=(Parameter("exponent", CONSTANT, required=True),),
+)
+
 _unnamed = functools.partial(Operation, spelled=False, functional=False)
 _PLUS_3, _SIXTH = ("add", (3,)), ("div", (6,))
 _RELU6 = (("relu6", ()), ("hardtanh", (0, 6)))
@@ -261,7 +290,10 @@ _REDUCTIONS = (
 
 OPERATIONS = {
     operation.name: operation
-    for operation in (*_ARITHMETIC, *_ACTIVATIONS, *_WRITTEN_OUT, *_ALIASING, *_NORMALISATIONS, *_REDUCTIONS)
+    for group in (_ARITHMETIC, _ACTIVATIONS, _FUNCTIONS, [_POW], _WRITTEN_OUT, _ALIASING, _NORMALISATIONS, _REDUCTIONS)
+    for operation in group
 }
 # The functions of `torch.nn.functional` that are elementwise, and need no argument but the value.
 ACTIVATIONS = (*(operation.name for operation in _ACTIVATIONS), *UNFUSED)
+# The same, of `torch` itself.
+FUNCTIONS = tuple(operation.name for operation in _FUNCTIONS)
