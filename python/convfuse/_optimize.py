@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import types
 from typing import TypeVar
 
 import torch
 from torch import nn
 
-from convfuse import _forward, _internals
+from convfuse import _forward, _holders, _internals
 from convfuse._errors import ArgumentTypeError, FallbackError
 from convfuse._run.redirect import names_convolution
 from convfuse._settings import Settings
 
 Model = TypeVar("Model", bound=nn.Module)
+_MOST_NAMED = 12
 
 
 def optimize(model: Model, *, frozen: bool = False, strict: bool = False, direct_only: bool = False) -> Model:
@@ -26,7 +28,7 @@ def optimize(model: Model, *, frozen: bool = False, strict: bool = False, direct
             On a GPU, run our kernels without comparing them with PyTorch's.
         direct_only: Use no transform algorithm, which may round about 100 times as much as a direct sum.
     """
-    require_module(model)
+    require_module(model, "optimize")
     if strict and any(isinstance(module, torch.jit.ScriptModule) and _convolves(module) for module in model.modules()):
         raise FallbackError("strict is set, and the convolutions of a TorchScript module would run in PyTorch")
     if _internals.REFUSAL:
@@ -41,15 +43,28 @@ def optimize(model: Model, *, frozen: bool = False, strict: bool = False, direct
 
 def restore(model: Model) -> Model:
     """Undoes `optimize`, and returns `model`."""
-    require_module(model)
+    require_module(model, "restore")
     for module in model.modules():
         _forward.remove(module)
     return model
 
 
-def require_module(model: object) -> None:
-    if not isinstance(model, nn.Module):
-        raise ArgumentTypeError(f"model is a {type(model).__name__}, but must be a torch.nn.Module")
+def require_module(model: object, function: str = "optimize") -> None:
+    if isinstance(model, nn.Module):
+        return
+    message = f"model is a {type(model).__name__}, but must be a torch.nn.Module"
+    held = _holders.modules_in(model)
+    if isinstance(model, types.MethodType) and isinstance(model.__self__, nn.Module):
+        message += f". Call convfuse.{function} on the {type(model.__self__).__name__} itself, which covers its methods"
+    elif wanted := [path for path, module in held.items() if any(map(names_convolution, module.modules()))]:
+        calls = "; ".join(f"convfuse.{function}(model{path})" for path in wanted[:_MOST_NAMED])
+        message += f". These of its modules have convolutions, and each is changed in place: {calls}"
+        message += "; and so on" * (len(wanted) > _MOST_NAMED)
+    elif held:
+        message += (
+            f". None of its modules has a convolution: {', '.join(f'model{path}' for path in [*held][:_MOST_NAMED])}"
+        )
+    raise ArgumentTypeError(message)
 
 
 def _convolves(script: torch.jit.ScriptModule) -> bool:

@@ -50,7 +50,7 @@ def print_comparison(outcomes: list[Outcome], statistic: str, console: Console) 
     """A line for each workload, in Markdown: the tables of docs/performance.md."""
     measure: Callable[[list[int]], float] = min if statistic == "least" else statistics.fmean
     names = list(dict.fromkeys(attempt.name for outcome in outcomes for attempt in (outcome.ours, *outcome.peers)))
-    single = all(len(outcome.kernels) <= 1 for outcome in outcomes)
+    single = max(len(outcome.kernels) for outcome in outcomes) == 1
     compared = any(outcome.speedup for outcome in outcomes)
     lines = [["Workload", *names, *["Speed-up"] * compared, *["Algorithm"] * single]]
     lines.append(["---"] * len(lines[0]))
