@@ -24,15 +24,14 @@ endif()
 include(GNUInstallDirs)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-add_library(convfuse STATIC
-  src/backends.cpp src/core/steps.cpp src/core/lowering.cpp src/core/passes.cpp src/core/plan.cpp
-  src/core/rates.cpp src/core/rewrites.cpp src/core/validation.cpp)
+add_library(convfuse STATIC src/backends.cpp)
 add_library(convfuse::convfuse ALIAS convfuse)
 target_compile_features(convfuse PUBLIC cxx_std_20)
 target_include_directories(convfuse
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src)
 target_link_libraries(convfuse PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+add_subdirectory(src/core)
 add_subdirectory(src/cpu)
 add_subdirectory(src/cuda)
 

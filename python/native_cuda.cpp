@@ -7,7 +7,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include "core/rates.h"
 #include "cuda/backend.h"
 #include "cuda/runtime/disk_cache.h"
 
@@ -24,7 +23,6 @@ struct Convolution {
 
 // The launches that make up one candidate's convolution on the first GPU, without compiling them.
 std::vector<Convolution> convolutions(const Problem& problem, const std::string& name) {
-  rates_of(Device::kCuda);  // so that the user's are in effect
   const Lowered lowered = lower(problem);
   for (const cuda::Proposal& proposal : cuda::proposals(lowered, cuda::describe_gpu(0), true)) {
     if (proposal.candidate.name != name || !proposal.design) continue;
@@ -56,7 +54,6 @@ struct Draft {
 
 // Those that apply or only await the selftest, in no order.
 std::vector<Draft> drafts(const Problem& problem, const cuda::Gpu& gpu, const Options& options) {
-  rates_of(Device::kCuda);  // so that the user's are in effect
   const auto lowered = std::make_shared<const Lowered>(lower(problem));
   std::vector<Draft> all;
   if (lowered->batch == 0) return all;

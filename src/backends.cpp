@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "core/backend.h"
+#include "core/graph/backend.h"
 #include "core/rates.h"
 #include "cpu/backend.h"
 #include "cpu/machine/rates.h"
@@ -9,21 +10,31 @@
 #include "cuda/launch/rates.h"
 
 namespace convfuse {
+namespace {
+
+struct AllRates {
+  cpu::Rates cpu;
+  cuda::Rates cuda;
+
+  AllRates() {
+    const std::array<NamedRates, 2> tables = {{{"cpu", &cpu}, {"cuda", &cuda}}};
+    if (const char* path = std::getenv("CONVFUSE_RATES"); path != nullptr && *path != '\0') load_rates(path, tables);
+  }
+};
+
+}  // namespace
 
 RateTable& rates_of(Device device) {
-  // An exception leaves this to the next call, so a bad file is never passed over.
-  static const auto tables = [] {
-    const std::array<NamedRates, 2> all = {{{"cpu", &cpu::rates()}, {"cuda", &cuda::rates()}}};
-    if (const char* path = std::getenv("CONVFUSE_RATES"); path != nullptr && *path != '\0') load_rates(path, all);
-    return all;
-  }();
-  return *(device == Device::kCpu ? tables.front() : tables.back()).rates;
+  static AllRates all;  // an exception leaves this to the next call, so a bad file is never passed over
+  if (device == Device::kCpu) return all.cpu;
+  return all.cuda;
 }
 
 Backend backend_for(Device device) {
-  rates_of(device);  // so that the user's are in effect
   if (device == Device::kCpu) return cpu::offers;
   return [](const Lowered& problem, const Options& options, Listing) { return cuda::offers(problem, options); };
 }
+
+graph::Scheduler graph::scheduler_for(Device /*device*/) { throw std::runtime_error("this device cannot run a graph"); }
 
 }  // namespace convfuse

@@ -1,5 +1,7 @@
-// The whole public API: describe a Problem, make a Plan, pack the weights, run.
+// The whole public API: describe a Problem or a Graph, make a plan, pack the weights, run.
 #pragma once
 
+#include "convfuse/graph.h"
+#include "convfuse/graph_plan.h"
 #include "convfuse/plan.h"
 #include "convfuse/problem.h"

@@ -12,6 +12,7 @@ namespace convfuse {
 /// A tensor or a number of one Graph. A tensor is [batch, channels] and one to three spatial axes.
 struct Value {
   int index = -1;
+  bool operator==(const Value&) const = default;
 };
 
 /// The fields of the same names in `Problem`.

@@ -1,33 +1,20 @@
 // The planner: ranks a back end's offers, builds the cheapest, and checks the arguments of each run.
 #include "convfuse/plan.h"
 
-#include <algorithm>
-#include <cstdint>
 #include <stdexcept>
 #include <utility>
 
-#include "core/backend.h"
+#include "core/checks.h"
+#include "core/offers.h"
 
 namespace convfuse {
 namespace {
-
-std::vector<Offer> ranked_offers(const Lowered& problem, const Options& options, Listing listing) {
-  if (options.threads < 0) {
-    throw std::invalid_argument("threads is " + std::to_string(options.threads) + ", but must not be negative");
-  }
-  if (problem.batch == 0) return {{.candidate = {.name = "empty", .refusal = {}}, .build = {}}};
-  std::vector<Offer> offers = backend_for(options.device)(problem, options, listing);
-  std::ranges::stable_sort(offers, {}, [](const Offer& offer) {
-    return std::pair(!offer.candidate.refusal.empty(), offer.candidate.seconds);
-  });
-  return offers;
-}
 
 const Offer& choose(const std::vector<Offer>& offers, const std::string& wanted) {
   std::string names;
   for (const Offer& offer : offers) {
     const Candidate& candidate = offer.candidate;
-    if (wanted.empty() || candidate.name == wanted || candidate.name.starts_with(wanted + "/")) {
+    if (is_wanted(candidate, wanted)) {
       if (candidate.refusal.empty()) return offer;
       throw std::invalid_argument("algorithm " + candidate.name + " does not apply: " + candidate.refusal);
     }
@@ -36,24 +23,10 @@ const Offer& choose(const std::vector<Offer>& offers, const std::string& wanted)
   throw std::invalid_argument("algorithm is '" + wanted + "', but must be one of " + names);
 }
 
-void require(const void* pointer, const char* name) {
-  if (pointer == nullptr) throw std::invalid_argument(std::string(name) + " is null, but the plan needs it");
-}
-
-void require_packed(const void* packed) {
-  require(packed, "packed");
-  if (reinterpret_cast<std::uintptr_t>(packed) % 64 != 0) {
-    throw std::invalid_argument("packed must be aligned to 64 bytes");
-  }
-}
-
 }  // namespace
 
 std::vector<Candidate> candidates(const Problem& problem, const Options& options) {
-  const Lowered lowered = lower(problem);
-  std::vector<Candidate> result;
-  for (Offer& offer : ranked_offers(lowered, options, Listing::kAll)) result.push_back(std::move(offer.candidate));
-  return result;
+  return candidates_of(ranked_offers(lower(problem), options, Listing::kAll));
 }
 
 struct Plan::State {
@@ -69,8 +42,7 @@ struct Plan::State {
 
 Plan::Plan(const Problem& problem, const Options& options) {
   const Lowered lowered = lower(problem);
-  const std::vector<Offer> offers =
-      ranked_offers(lowered, options, options.algorithm.empty() ? Listing::kCheapest : Listing::kAll);
+  const std::vector<Offer> offers = offers_to_choose_from(lowered, options);
   const Offer& offer = lowered.batch == 0 ? offers.front() : choose(offers, options.algorithm);
   auto state = std::make_shared<State>();
   state->output_shape = convfuse::output_shape(problem);
@@ -79,8 +51,7 @@ Plan::Plan(const Problem& problem, const Options& options) {
   for (const Step& step : problem.epilogue) state->tensor_operand.push_back(!step.strides.empty());
   if (offer.build) {
     state->kernel = offer.build();
-    const std::size_t scratch = state->kernel->workspace_bytes();
-    state->workspace_bytes = scratch == 0 ? 0 : scratch + kWorkspaceAlignment;
+    state->workspace_bytes = with_room_to_align(state->kernel->workspace_bytes());
     if (options.prepacked) {
       state->packed_bytes = state->kernel->packed_bytes();
       state->packed_format = state->kernel->packed_format();
@@ -126,8 +97,7 @@ void Plan::run(const Arguments& arguments, const Context& context) const {
     call.operands[step] = arguments.operands[step];
   }
   call.operands[kBiasSlot].data = arguments.bias;
-  const std::size_t misalignment = -reinterpret_cast<std::uintptr_t>(arguments.workspace) % kWorkspaceAlignment;
-  call.workspace = static_cast<std::byte*>(arguments.workspace) + misalignment;
+  call.workspace = aligned_workspace(arguments.workspace);
   state.kernel->run(call, context);
 }
 

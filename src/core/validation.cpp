@@ -1,11 +1,10 @@
 #include "core/validation.h"
 
-#include <algorithm>
-#include <cmath>
-#include <stdexcept>
 #include <string>
+#include <utility>
 
 #include "core/arithmetic.h"
+#include "core/checks.h"
 #include "core/steps.h"
 
 namespace convfuse {
@@ -13,54 +12,10 @@ namespace {
 
 using std::to_string;
 
-[[noreturn]] void refuse(const std::string& message) { throw std::invalid_argument(message); }
-
-std::string entry(const std::string& name, std::size_t index) { return name + "[" + to_string(index) + "]"; }
-
-std::string listed(const Dims& dims) {
-  std::string text;
-  for (const Index value : dims) text += (text.empty() ? "" : ", ") + to_string(value);
-  return "[" + text + "]";
-}
-
-void check_range(const Dims& dims, const std::string& name, Index least, std::size_t first = 0) {
-  for (std::size_t i = first; i < dims.size(); ++i) {
-    if (dims[i] >= least && dims[i] <= kMaxSize) continue;
-    const std::string rule = dims[i] < least ? "at least " + to_string(least) : "at most 2^56";
-    refuse(entry(name, i) + " is " + to_string(dims[i]) + ", but must be " + rule);
-  }
-}
-
-void fill_list(Dims& dims, const std::string& name, const Dims& fallback, Index least) {
-  if (dims.empty()) dims = fallback;
-  if (dims.size() != fallback.size()) {
-    refuse(name + " is " + listed(dims) + ", but must have " + to_string(fallback.size()) + " entries");
-  }
-  check_range(dims, name, least);
-}
-
-// Messages are put together only for a refusal: they would take longer than all the checks.
-void check_volume(const Dims& shape, const std::string& name) {
-  Index volume = 1;
-  for (const Index size : shape) {
-    if (product_overflows(volume, size)) refuse_overflow("the size of " + name + " " + listed(shape));
-    volume *= std::max<Index>(size, 1);
-  }
-}
-
-void fill_strides(Dims& strides, const std::string& name, const Dims& shape) {
-  fill_list(strides, name, dense_strides(shape, Layout::kChannelsFirst), 0);
-  for (std::size_t i = 0; i < shape.size(); ++i) {
-    if (product_overflows(strides[i], shape[i])) refuse_overflow("the extent of " + name + " " + listed(strides));
-  }
-}
-
 void check_shapes(const Problem& problem) {
   const Dims& input = problem.input_shape;
   const Dims& weight = problem.weight_shape;
-  if (input.size() < 3 || input.size() > 5) {
-    refuse("input shape is " + listed(input) + ", but must be [batch, channels] and one to three spatial sizes");
-  }
+  check_rank(input, "input shape");
   if (weight.size() != input.size()) {
     refuse("weight shape is " + listed(weight) + ", but must have as many axes as input shape " + listed(input));
   }
@@ -123,14 +78,12 @@ void check_epilogue(std::vector<Step>& steps, const Dims& shape) {
   for (std::size_t i = 0; i < steps.size(); ++i) {
     Step& step = steps[i];
     const std::string name = entry("epilogue", i);
-    if (static_cast<std::size_t>(step.op) >= kOpCount) refuse(name + ".op must be one of the values of Op");
+    check_op(step.op, name + ".op");
     if (!step.strides.empty()) {
       if (!traits(step.op).takes_operand) refuse(name + ".strides must be empty: its operation takes no operand");
       fill_strides(step.strides, name + ".strides", shape);
     }
-    if (!std::isfinite(step.epsilon) || step.epsilon < 0) {
-      refuse(name + ".epsilon is " + to_string(step.epsilon) + ", but must be finite and not negative");
-    }
+    check_epsilon(step.epsilon, name + ".epsilon");
     if (step.op != Op::kNormalize) continue;
     if (normalized) refuse(name + " is a second normalisation, but an epilogue must have at most one");
     if (step.groups < 1 || shape[1] % step.groups != 0) {
@@ -154,6 +107,13 @@ Dims dense_strides(const Dims& shape, Layout layout) {
   strides[1] = channels_last ? 1 : stride;
   strides[0] = channels_last ? stride : stride * shape[1];
   return strides;
+}
+
+void fill_strides(Dims& strides, const std::string& name, const Dims& shape) {
+  fill_list(strides, name, dense_strides(shape, Layout::kChannelsFirst), 0);
+  for (std::size_t i = 0; i < shape.size(); ++i) {
+    if (product_overflows(strides[i], shape[i])) refuse_overflow("the extent of " + name + " " + listed(strides));
+  }
 }
 
 ValidProblem validated(const Problem& problem) {

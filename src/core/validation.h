@@ -1,6 +1,8 @@
 // The rules that a problem must keep.
 #pragma once
 
+#include <string>
+
 #include "convfuse/problem.h"
 
 namespace convfuse {
@@ -15,5 +17,7 @@ ValidProblem validated(const Problem& problem);
 
 // The strides of a dense tensor of this shape.
 Dims dense_strides(const Dims& shape, Layout layout);
+// Checks the strides of a tensor of this shape. Empty ones become contiguous.
+void fill_strides(Dims& strides, const std::string& name, const Dims& shape);
 
 }  // namespace convfuse

@@ -26,12 +26,14 @@ struct Given {
   int argument = 0;
   Extents strides = {};
   bool frozen = false;
+  bool operator==(const Given&) const = default;
 };
 
 // A scalar, with a size of 1 on every axis.
 struct Number {
   int argument = -1;  // or it is the constant
   float constant = 0;
+  bool operator==(const Number&) const = default;
 };
 
 // Operands: the input, the weight, and those of the epilogue. The weight's axes are those of Problem::weight_shape.
@@ -42,23 +44,27 @@ struct Convolve {
     Index padding_after = 0;
     Index dilation = 1;
     Index output_padding = 0;
+    bool operator==(const Axis&) const = default;
   };
   struct Step {
     Op op = Op::kAdd;
     int operand = -1;  // its place among the node's operands; it is broadcast to the node's shape
     double epsilon = 0;
+    bool operator==(const Step&) const = default;
   };
   Value origin;  // what Graph::convolve returned
   bool transposed = false;
   Index groups = 1;
   std::array<Axis, 3> axes = {};
   std::vector<Step> epilogue = {};  // empty until `with_epilogues`
+  bool operator==(const Convolve&) const = default;
 };
 
 // An Op of one or two operands, each broadcast to the node's shape.
 struct Map {
   Op op = Op::kAdd;
   double epsilon = 0;
+  bool operator==(const Map&) const = default;
 };
 
 // Pooling. Output o covers the inputs o * stride - padding + k * dilation, for k below `size`, that exist.
@@ -69,6 +75,7 @@ struct Window {
     Index stride = 1;
     Index padding = 0;
     Index dilation = 1;
+    bool operator==(const Axis&) const = default;
   };
   bool maximum = true;
   std::array<Axis, 3> axes = {};
@@ -76,12 +83,14 @@ struct Window {
   // by the number that lie in [-padding, input size + padding).
   Index divisor = 0;
   bool count_padding = true;
+  bool operator==(const Window&) const = default;
 };
 
 // The sum, minimum or maximum along one axis other than the batch.
 struct Reduce {
   Fold fold = Fold::kSum;
   int axis = kChannel;
+  bool operator==(const Reduce&) const = default;
 };
 
 // The sum, mean, minimum, maximum or variance over all of space and over groups of neighbouring channels.
@@ -90,10 +99,13 @@ struct Statistic {
   Fold fold = Fold::kMean;
   Index group_channels = 1;
   bool over_batch = false;
+  bool operator==(const Statistic&) const = default;
 };
 
 // The operands side by side along the channels.
-struct Join {};
+struct Join {
+  bool operator==(const Join&) const = default;
+};
 
 // Slices, padding, upsampling and flips. Along each axis, element i is the operand's element
 // floor((first + i * step) / repeats), or what the border has there. Only spatial axes reach past an edge, and only
@@ -103,15 +115,18 @@ struct Remap {
     Index first = 0;
     Index step = 1;
     Index repeats = 1;
+    bool operator==(const Axis&) const = default;
   };
   std::array<Axis, kAxes> axes = {};
   Border border = Border::kZeros;
+  bool operator==(const Remap&) const = default;
 };
 
 // Element (c, z, y, x) is the operand's channel ((c * fz + z % fz) * fy + y % fy) * fx + x % fx,
 // at (z / fz, y / fy, x / fx).
 struct Shuffle {
   std::array<Index, 3> factors = {1, 1, 1};
+  bool operator==(const Shuffle&) const = default;
 };
 
 struct Node {
@@ -127,6 +142,7 @@ struct Node {
   [[nodiscard]] bool is() const {
     return (std::holds_alternative<Kinds>(what) || ...);
   }
+  bool operator==(const Node&) const = default;
 };
 
 // Any node may be an output, and several times over.
@@ -156,5 +172,9 @@ constexpr Extents dense(const Extents& shape, Layout layout) {
 
 // For each node, those that read it, ascending and each once.
 std::vector<std::vector<Id>> readers(const Nodes& nodes);
+// For each node, how many times it is an output, or an operand of a node that an output depends on.
+std::vector<int> uses(const Nodes& nodes);
+// Without the nodes that no output depends on.
+Nodes pruned(Nodes nodes);
 
 }  // namespace convfuse::graph

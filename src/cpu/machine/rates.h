@@ -109,9 +109,6 @@ struct Rates final : RateTable {
 };
 
 // Only $CONVFUSE_RATES and the command that fits them change them.
-inline Rates& rates() {
-  static Rates table;
-  return table;
-}
+inline const Rates& rates() { return static_cast<const Rates&>(rates_of(Device::kCpu)); }
 
 }  // namespace convfuse::cpu

@@ -69,9 +69,6 @@ struct Rates final : RateTable {
 };
 
 // Only the command that fits them changes them.
-inline Rates& rates() {
-  static Rates table;
-  return table;
-}
+inline const Rates& rates() { return static_cast<const Rates&>(rates_of(Device::kCuda)); }
 
 }  // namespace convfuse::cuda
