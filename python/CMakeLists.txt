@@ -3,7 +3,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS native.cpp native_cuda.cpp native_rates.cpp native_weights.cpp)
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS
+  native.cpp native_cuda.cpp native_graph.cpp native_rates.cpp native_weights.cpp)
 target_link_libraries(_native PRIVATE convfuse)
 target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR}/src)
 if(SKBUILD)

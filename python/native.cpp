@@ -18,6 +18,7 @@
 #include "convfuse/convfuse.h"
 #include "core/operations.h"
 #include "cpu/machine/peak.h"
+#include "native.h"
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -25,26 +26,12 @@ using namespace nb::literals;
 namespace convfuse {
 namespace {
 
-using Address = std::uintptr_t;
-
-template <typename T>
-T* pointer(Address address) {
-  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
-}
-
-// Each operand is a float (a scalar, or a placeholder) or an int (a tensor's address).
 void run(const Plan& plan, Address input, Address weight, Address bias, const nb::list& operands, Address output,
          Address workspace, Address packed, Address stream) {
   std::array<Operand, kMaxSteps> values;
   const std::size_t count = operands.size();
   if (count > values.size()) throw std::invalid_argument("operands must have one entry for each step");
-  for (std::size_t i = 0; i < count; ++i) {
-    if (nb::isinstance<nb::float_>(operands[i])) {
-      values[i].scalar = static_cast<float>(nb::cast<double>(operands[i]));
-    } else {
-      values[i].data = pointer<float>(nb::cast<Address>(operands[i]));
-    }
-  }
+  for (std::size_t i = 0; i < count; ++i) values[i] = operand_of(operands[i]);
   const nb::gil_scoped_release unlocked;
   plan.run({.input = pointer<float>(input),
             .weight = pointer<float>(weight),
@@ -75,13 +62,18 @@ class KeptWorkspace {
   void* memory_;
 };
 
+// Null if it is too small.
+Address kept_workspace(std::size_t bytes) {
+  thread_local const KeptWorkspace kept;
+  return bytes > KeptWorkspace::kBytes ? 0 : reinterpret_cast<Address>(kept.data());
+}
+
 void run_on_cpu(const Plan& plan, Address input, Address weight, Address bias, const nb::list& operands, Address output,
                 Address packed) {
-  thread_local const KeptWorkspace kept;
   const std::size_t bytes = plan.workspace_bytes();
-  const auto larger = bytes > KeptWorkspace::kBytes ? std::make_unique_for_overwrite<std::byte[]>(bytes) : nullptr;
-  run(plan, input, weight, bias, operands, output, reinterpret_cast<Address>(larger ? larger.get() : kept.data()),
-      packed, 0);
+  const Address kept = kept_workspace(bytes);
+  const auto larger = kept == 0 ? std::make_unique_for_overwrite<std::byte[]>(bytes) : nullptr;
+  run(plan, input, weight, bias, operands, output, larger ? reinterpret_cast<Address>(larger.get()) : kept, packed, 0);
 }
 
 void pack(const Plan& plan, Address weight, Address packed, Address stream) {
@@ -149,17 +141,13 @@ void bind_plan(nb::module_& module) {
       .def("pack", &pack, Unlocked())
       .def("run", &run)
       .def("run_on_cpu", &run_on_cpu);
+  module.def("kept_workspace", &kept_workspace, "bytes"_a);
   module.def("candidates", &candidates, Unlocked());
   module.def("instruction_sets", &instruction_sets);
   module.def("peak_flops", &cpu::peak_flops, "threads"_a, Unlocked());
 }
 
 }  // namespace
-
-void bind_cuda(nb::module_& parent);     // in native_cuda.cpp
-void bind_rates(nb::module_& parent);    // in native_rates.cpp
-void bind_weights(nb::module_& module);  // in native_weights.cpp
-
 }  // namespace convfuse
 
 NB_MODULE(_native, module) {
@@ -167,6 +155,7 @@ NB_MODULE(_native, module) {
   nb::set_leak_warnings(false);
   convfuse::bind_problem(module);
   convfuse::bind_plan(module);
+  convfuse::bind_graph(module);
   convfuse::bind_cuda(module);
   convfuse::bind_rates(module);
   convfuse::bind_weights(module);

@@ -75,7 +75,7 @@ def accumulates_into_its_argument(m, x):
 
 
 def accumulates_into_a_kept_value(m, x):
-    kept = total = m.other(x).abs()
+    kept = total = m.other(x).atan()
     total += m.conv(x)
     return kept
 
