@@ -13,6 +13,20 @@ target_sources(convfuse PRIVATE
   epilogue/folding.cpp
   epilogue/sink.cpp
   epilogue/statistics.cpp
+  graph/convolution.cpp
+  graph/cost.cpp
+  graph/cutting.cpp
+  graph/folds.cpp
+  graph/frame.cpp
+  graph/geometry.cpp
+  graph/layers.cpp
+  graph/layouts.cpp
+  graph/maps.cpp
+  graph/moves.cpp
+  graph/schedule.cpp
+  graph/stage.cpp
+  graph/storage.cpp
+  graph/tally.cpp
   input/planes.cpp
   input/staging.cpp
   machine/caches.cpp

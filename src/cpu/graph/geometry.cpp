@@ -1,0 +1,172 @@
+#include "cpu/graph/geometry.h"
+
+namespace convfuse::cpu {
+namespace {
+
+using graph::Convolve;
+using graph::Node;
+using graph::Nodes;
+
+Range hull(Range a, Range b) {
+  if (a.size() == 0) return b;
+  return b.size() == 0 ? a : Range{std::min(a.begin, b.begin), std::max(a.end, b.end)};
+}
+
+Range clipped(Range range, Index size) {
+  range = {std::max<Index>(range.begin, 0), std::min(range.end, size)};
+  return range.size() == 0 ? Range{} : range;
+}
+
+Index kernel_span(const Nodes& nodes, const Node& node, int axis) {
+  return (nodes[node.operands[1]].shape[axis] - 1) * node.as<Convolve>()->axes[axis - kDepth].dilation + 1;
+}
+
+// A transposed convolution also takes the input at or before its first output, so that it has something to crop.
+Range convolution_reach(const Nodes& nodes, const Node& node, int axis, Range outputs) {
+  const Convolve::Axis& rule = node.as<Convolve>()->axes[axis - kDepth];
+  const Index size = nodes[node.operands[0]].shape[axis];
+  const Index span = kernel_span(nodes, node, axis);
+  if (outputs.size() == node.shape[axis]) return {0, size};
+  if (!node.as<Convolve>()->transposed) {
+    return clipped({outputs.begin * rule.stride - rule.padding, (outputs.end - 1) * rule.stride - rule.padding + span},
+                   size);
+  }
+  const Index first = outputs.begin + rule.padding;
+  const Index low = std::min({ceil_div(first - span + 1, rule.stride), first / rule.stride, size - 1});
+  return clipped({low, (outputs.end - 1 + rule.padding) / rule.stride + 1}, size);
+}
+
+Range remap_reach(const graph::Remap& remap, int axis, Index size, Range outputs) {
+  const graph::Remap::Axis& rule = remap.axes[axis];
+  const Index one = floor_div(rule.first + outputs.begin * rule.step, rule.repeats);
+  const Index other = floor_div(rule.first + (outputs.end - 1) * rule.step, rule.repeats);
+  const auto [low, high] = std::minmax(one, other);
+  Range range = clipped({low, high + 1}, size);
+  if (low >= 0 && high < size) return range;
+  switch (remap.border) {
+    case Border::kZeros:
+      return range;
+    case Border::kReplicate:
+      return {std::clamp<Index>(low, 0, size - 1), std::clamp<Index>(high, 0, size - 1) + 1};
+    case Border::kReflect:
+      if (low < 0) range = hull(range, {std::max<Index>(-high, 1), 1 - low});
+      if (high >= size) range = hull(range, {2 * size - 2 - high, 2 * size - 1 - std::max(low, size)});
+      return range;
+    default:
+      return {0, size};
+  }
+}
+
+}  // namespace
+
+Range reach(const Nodes& nodes, const Node& node, std::size_t operand, int axis, Range outputs) {
+  const Extents& shape = nodes[node.operands[operand]].shape;
+  const Range whole{0, shape[axis]};
+  if (node.is<Convolve>() && operand < 2) {
+    if (operand == 1 || axis == kChannel) return whole;
+    return axis == kBatch ? outputs : convolution_reach(nodes, node, axis, outputs);
+  }
+  if (node.is<Convolve, graph::Map>()) return shape[axis] == 1 ? whole : outputs;
+  if (const auto* remap = node.as<graph::Remap>()) return remap_reach(*remap, axis, shape[axis], outputs);
+  if (const auto* reduce = node.as<graph::Reduce>()) return axis == reduce->axis ? whole : outputs;
+  if (const auto* window = node.as<graph::Window>(); window != nullptr && axis >= kDepth) {
+    const graph::Window::Axis& rule = window->axes[axis - kDepth];
+    const Index last = (outputs.end - 1) * rule.stride + (rule.size - 1) * rule.dilation;
+    return clipped({outputs.begin * rule.stride - rule.padding, last - rule.padding + 1}, shape[axis]);
+  }
+  if (const auto* shuffle = node.as<graph::Shuffle>(); shuffle != nullptr && axis != kBatch) {
+    const Index group = shape[kChannel] / node.shape[kChannel];
+    if (axis == kChannel) return {outputs.begin * group, outputs.end * group};
+    const Index factor = shuffle->factors[axis - kDepth];
+    return {outputs.begin / factor, ceil_div(outputs.end, factor)};
+  }
+  if (node.is<graph::Join>() && axis == kChannel) {
+    Index before = 0;
+    for (std::size_t i = 0; i < operand; ++i) before += nodes[node.operands[i]].shape[kChannel];
+    return clipped({outputs.begin - before, outputs.end - before}, shape[axis]);
+  }
+  return outputs;
+}
+
+Convolve::Axis narrowed(const Nodes& nodes, const Node& node, int axis, Range outputs) {
+  Convolve::Axis rule = node.as<Convolve>()->axes[axis - kDepth];
+  if (outputs.size() == node.shape[axis]) return rule;
+  const Range inputs = convolution_reach(nodes, node, axis, outputs);
+  const Index span = kernel_span(nodes, node, axis);
+  if (node.as<Convolve>()->transposed) {
+    rule.padding += outputs.begin - inputs.begin * rule.stride;
+    const Index spare = (inputs.size() - 1) * rule.stride + span - rule.padding - outputs.size();
+    rule.padding_after = std::max<Index>(spare, 0);
+    rule.output_padding = std::max<Index>(-spare, 0);
+  } else {
+    rule.padding += inputs.begin - outputs.begin * rule.stride;
+    rule.padding_after = (outputs.size() - 1) * rule.stride + span - rule.padding - inputs.size();
+  }
+  return rule;
+}
+
+Part::Part(const Nodes& nodes, std::span<const Id> members, std::span<const Id> roots) : nodes_(&nodes) {
+  std::vector<Id> ids(members.begin(), members.end());
+  for (const Id id : members) ids.insert(ids.end(), nodes[id].operands.begin(), nodes[id].operands.end());
+  std::ranges::sort(ids);
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
+  const auto slot_of = [&](Id id) { return static_cast<int>(std::ranges::lower_bound(ids, id) - ids.begin()); };
+  slots_.resize(ids.size());
+  for (std::size_t i = 0; i < ids.size(); ++i) slots_[i].id = ids[i];
+  for (const Id id : members) {
+    Slot& slot = slots_[slot_of(id)];
+    slot.member = true;
+    for (const Id operand : nodes[id].operands) slot.operands.push_back(slot_of(operand));
+  }
+  for (const Id id : roots) slots_[slot_of(id)].root = true;
+  for (int axis = 0; axis < kAxes; ++axis) {
+    Index least = kMaxSize;
+    for (const Id id : roots) {
+      if (const Index size = shape(slot_of(id))[axis]; size > 1) least = std::min(least, size);
+    }
+    extent_[axis] = least < kMaxSize && can_cut(axis) ? least : 1;
+  }
+}
+
+const Extents& Part::shape(int index) const {
+  const bool tallies = slot(index).member && node(index).is<graph::Statistic>();
+  return node(tallies ? slot(index).operands[0] : index).shape;
+}
+
+bool Part::can_cut(int axis) const {
+  for (int index = 0; index < count(); ++index) {
+    if (!slot(index).member) continue;
+    const Node& member = node(index);
+    if (const auto* reduce = member.as<graph::Reduce>(); reduce != nullptr && reduce->axis == axis) return false;
+    if (member.is<Convolve>() && axis == kChannel) return false;
+  }
+  return true;
+}
+
+Range Part::share(int index, int axis, Range cut) const {
+  const Index size = shape(index)[axis];
+  const Index ratio = std::max<Index>((2 * size + extent_[axis]) / (2 * extent_[axis]), 1);
+  return clipped({cut.begin * ratio, cut.end == extent_[axis] ? size : cut.end * ratio}, size);
+}
+
+void Part::spread(int axis, Range cut, std::span<Box> boxes) const {
+  for (int index = 0; index < count(); ++index)
+    boxes[index][axis] = slot(index).root ? share(index, axis, cut) : Range{};
+  for (int index = count() - 1; index >= 0; --index) {
+    Range& range = boxes[index][axis];
+    if (!slot(index).member || range.size() == 0) continue;
+    const Node& member = node(index);
+    // A convolution makes all its channels, and cannot be narrowed to outputs that see only padding.
+    if (member.is<Convolve>() && axis != kBatch &&
+        (axis == kChannel || reach(*nodes_, member, 0, axis, range).size() == 0)) {
+      range = {0, member.shape[axis]};
+    }
+    const std::vector<int>& operands = slot(index).operands;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      Range& needed = boxes[operands[i]][axis];
+      needed = hull(needed, reach(*nodes_, member, i, axis, range));
+    }
+  }
+}
+
+}  // namespace convfuse::cpu

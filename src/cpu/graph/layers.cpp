@@ -1,0 +1,77 @@
+#include "cpu/graph/layers.h"
+
+#include "core/graph/layers.h"
+#include "cpu/machine/rates.h"
+
+namespace convfuse::cpu {
+namespace {
+
+using graph::Node;
+using graph::Nodes;
+
+// The algorithms tell a layout by its strides, so axes of one element get those that a dense tensor would have.
+Extents natural_strides(const Extents& shape, Extents strides) {
+  const bool last = shape[kChannel] > 1 && strides[kChannel] == 1;
+  Index extent = last ? shape[kChannel] : 1;
+  for (int axis = kDepth; axis < kAxes; ++axis) {
+    if (shape[axis] > 1) extent = strides[axis];  // the innermost one's
+  }
+  for (int axis = kWidth; axis >= kDepth; --axis) {
+    if (shape[axis] == 1) strides[axis] = extent;
+    extent = strides[axis] * shape[axis];
+  }
+  if (shape[kChannel] == 1) strides[kChannel] = strides[kWidth] > 1 ? 1 : extent;
+  if (shape[kBatch] == 1) strides[kBatch] = std::max(extent, strides[kChannel] * shape[kChannel]);
+  return strides;
+}
+
+}  // namespace
+
+Box operand_box(const Nodes& nodes, const Node& node, std::size_t operand, const Box& box) {
+  Box read;
+  for (int axis = 0; axis < kAxes; ++axis) read[axis] = reach(nodes, node, operand, axis, box[axis]);
+  return read;
+}
+
+bool is_writable(const Extents& box, const Extents& strides) {
+  const Extents natural = natural_strides(box, strides);
+  const bool even = natural[3] == natural[kWidth] * box[kWidth] && natural[kDepth] == natural[3] * box[3];
+  return even && (natural[kChannel] == 1 || natural[kWidth] == 1);
+}
+
+Lowered lower_box(const Nodes& nodes, const Node& node, const Box& box, std::span<const Extents> strides) {
+  graph::Convolve convolve = *node.as<graph::Convolve>();
+  for (int axis = kDepth; axis < kAxes; ++axis) convolve.axes[axis - kDepth] = narrowed(nodes, node, axis, box[axis]);
+  std::vector<graph::Placed> operands(node.operands.size());
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (i >= 2 && nodes[node.operands[i]].is<graph::Number>()) continue;
+    const Extents shape = sizes(operand_box(nodes, node, i, box));
+    operands[i] = {.shape = shape, .strides = natural_strides(shape, strides[i])};
+  }
+  const Extents output = natural_strides(sizes(box), strides.back());
+  const Layout layout = output[kWidth] == 1 ? Layout::kChannelsFirst : Layout::kChannelsLast;
+  Lowered lowered = lower(graph::problem_of(convolve, operands, layout));
+  lowered.output = {.batch = output[kBatch], .channel = output[kChannel], .spatial = {output[2], output[3], output[4]}};
+  return lowered;
+}
+
+double convolution_cycles(const Arranged& graph, const Node& node, const Box& box, Layout layout, Options options,
+                          bool prepacked) {
+  std::vector<Extents> strides;
+  for (std::size_t i = 0; i < node.operands.size(); ++i) {
+    const Id id = node.operands[i];
+    const Extents read = sizes(operand_box(graph.nodes, node, i, box));
+    strides.push_back(graph.nodes[id].is<graph::Given>() ? graph.strides(id) : graph::dense(read, graph.layouts[id]));
+  }
+  strides.push_back(graph::dense(sizes(box), layout));
+  options.prepacked = prepacked;
+  const Lowered problem = lower_box(graph.nodes, node, box, strides);
+  return graph::best_offer(problem, options).candidate.seconds * rates().cycles_per_second;
+}
+
+bool has_frozen_weight(const Nodes& nodes, const Node& convolution) {
+  const auto* weight = nodes[convolution.operands[1]].as<graph::Given>();
+  return weight != nullptr && weight->frozen;
+}
+
+}  // namespace convfuse::cpu

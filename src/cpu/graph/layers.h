@@ -1,0 +1,26 @@
+// A box of a graph's convolution as a problem for the algorithms.
+#pragma once
+
+#include <span>
+
+#include "core/lowering.h"
+#include "cpu/graph/layouts.h"
+
+namespace convfuse::cpu {
+
+// What a box of a convolution reads of one of its operands.
+Box operand_box(const graph::Nodes& nodes, const graph::Node& node, std::size_t operand, const Box& box);
+
+// Whether an algorithm can write a box that has these strides.
+bool is_writable(const Extents& box, const Extents& strides);
+
+// `strides` has those of each operand, and last the result's.
+Lowered lower_box(const graph::Nodes& nodes, const graph::Node& node, const Box& box, std::span<const Extents> strides);
+
+// The time of the cheapest algorithm, with all of `options.threads`, if the result has this layout.
+double convolution_cycles(const Arranged& graph, const graph::Node& node, const Box& box, Layout layout,
+                          Options options, bool prepacked);
+
+bool has_frozen_weight(const graph::Nodes& nodes, const graph::Node& convolution);
+
+}  // namespace convfuse::cpu

@@ -1,0 +1,48 @@
+// Finds memory for the nodes that pass from one stage to another.
+#pragma once
+
+#include <vector>
+
+#include "core/graph/backend.h"
+#include "cpu/graph/cutting.h"
+
+namespace convfuse::cpu {
+
+class Storage {
+ public:
+  Storage(const Arranged& graph, std::span<const StagePlan> stages);
+
+  [[nodiscard]] Index bytes() const { return bytes_; }
+  [[nodiscard]] std::span<const Extents> strides() const { return strides_; }  // by node
+
+  // Fills in a table by node, at the start of `memory`, and copies the numbers there.
+  float* const* addresses(const graph::Call& call, std::byte* memory) const;
+
+ private:
+  // A node in its own memory, or in another's.
+  struct Lodger {
+    Id id = 0;
+    Id host = 0;
+    Index offset = 0;  // in floats
+  };
+  struct Life {
+    int first = -1;  // the stage that writes it
+    int last = -1;
+  };
+
+  void lodge_in_join(const StagePlan& stage, int index);
+  void lodge_in_output(const StagePlan& stage, int index);
+  [[nodiscard]] bool is_free_to_move(Id id) const;
+
+  const Arranged& graph_;
+  std::vector<Extents> strides_;
+  std::vector<Life> lives_;
+  std::vector<bool> lodges_;
+  std::vector<bool> hosts_;
+  std::vector<Lodger> lodgers_;
+  std::vector<std::pair<Id, Index>> offsets_;  // of those in the workspace, in bytes
+  std::vector<Id> leaves_;
+  Index bytes_ = 0;
+};
+
+}  // namespace convfuse::cpu
