@@ -5,6 +5,7 @@
 #include "core/graph/backend.h"
 #include "core/rates.h"
 #include "cpu/backend.h"
+#include "cpu/graph/schedule.h"
 #include "cpu/machine/rates.h"
 #include "cuda/backend.h"
 #include "cuda/launch/rates.h"
@@ -35,6 +36,9 @@ Backend backend_for(Device device) {
   return [](const Lowered& problem, const Options& options, Listing) { return cuda::offers(problem, options); };
 }
 
-graph::Scheduler graph::scheduler_for(Device /*device*/) { throw std::runtime_error("this device cannot run a graph"); }
+graph::Scheduler graph::scheduler_for(Device device) {
+  if (device == Device::kCpu) return cpu::schedule;
+  throw std::runtime_error("this device cannot run a graph");
+}
 
 }  // namespace convfuse

@@ -143,7 +143,7 @@ void fold_rows(const RowFold& request) {
     const Index rows = smaller(kLanes, job.rows - row);
     Vec totals[kLanes];
     for (Index first = 0; first < kLanes; first += 4) {
-      if (first >= rows) {
+      if (kLanes > 4 && first >= rows) {
         unroll<4>([&](auto i) CONVFUSE_LAMBDA { totals[first + i.value] = Vec{}; });
         continue;
       }
