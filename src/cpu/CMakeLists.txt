@@ -33,8 +33,12 @@ target_sources(convfuse PRIVATE
   machine/instruction_sets.cpp
   machine/peak.cpp
   machine/target.cpp
+  matrix/matrix.cpp
+  matrix/plan.cpp
   planar/plan.cpp
   planar/planar.cpp
+  sliding/plan.cpp
+  sliding/sliding.cpp
   strips/plan.cpp
   strips/strips.cpp
   transform/bilinear.cpp
@@ -48,9 +52,14 @@ target_sources(convfuse PRIVATE
   transform/transform.cpp
   transform/weights.cpp)
 
+# Every run folds its steps for each channel. These flags change no value, and let those loops be vectorised.
+set_source_files_properties(epilogue/affine.cpp TARGET_DIRECTORY convfuse
+  PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
+
 # The kernels depend on inlining, so they are optimised in every build type.
 function(add_instruction_set name)
-  add_library(convfuse_${name} OBJECT kernels/band_table.cpp kernels/table.cpp)
+  add_library(convfuse_${name} OBJECT
+    kernels/band_table.cpp kernels/multiply_matrix.cpp kernels/multiply_sliding.cpp kernels/table.cpp)
   target_include_directories(convfuse_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(convfuse_${name} PRIVATE CONVFUSE_ISA=${name})
   target_compile_options(convfuse_${name} PRIVATE -O2 -ffp-contract=fast -fno-math-errno -falign-loops=32 ${ARGN}

@@ -17,6 +17,10 @@ struct Request {
 
 // Output channels in the lanes. It covers every problem; "depthwise" is its form for one channel in each group.
 void offer_direct(const std::shared_ptr<const Request>& request, std::vector<Offer>& offers);
+// Output channels in the lanes, for 1x1 kernels.
+void offer_matrix(const std::shared_ptr<const Request>& request, std::vector<Offer>& offers);
+// Output channels in the lanes, for short sums: depthwise layers, small groups and few input channels.
+void offer_sliding(const std::shared_ptr<const Request>& request, std::vector<Offer>& offers);
 // Pixels in the lanes, for few output channels in each group.
 void offer_planar(const std::shared_ptr<const Request>& request, std::vector<Offer>& offers);
 // Pixels in the lanes, for channels-first layers with one tap for each output.

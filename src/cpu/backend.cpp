@@ -48,9 +48,10 @@ Lowered with_long_rows(Lowered problem) {
 std::optional<Lowered> with_phases_as_channels(Lowered problem) {
   Axis& width = problem.axes[2];
   const Index phases = width.output_step;
-  if (problem.all_out_channels() != 1 || phases < 4 || width.crop != 0 || width.output_size % phases != 0 ||
-      width.kernel_size % phases != 0 || width.min_offset() != 1 - width.kernel_size / phases ||
-      width.max_offset() != 0 || std::ssize(width.phases) != phases || width.tap_step != 1 ||
+  if (problem.all_out_channels() != 1 || problem.output.spatial[2] != 1 || phases < 4 || width.crop != 0 ||
+      width.output_size % phases != 0 || width.kernel_size % phases != 0 ||
+      width.min_offset() != 1 - width.kernel_size / phases || width.max_offset() != 0 ||
+      std::ssize(width.phases) != phases || width.tap_step != 1 ||
       width.phases.back().first_kernel != width.kernel_size - 1) {
     return std::nullopt;
   }
@@ -82,6 +83,8 @@ std::vector<Offer> offers(const Lowered& problem, const Options& options, Listin
   std::vector<Offer> all;
   all.reserve(16);
   offer_direct(request, all);
+  offer_matrix(request, all);
+  offer_sliding(request, all);
   offer_planar(request, all);
   offer_strips(request, all);
   offer_transforms(request, listing, all);

@@ -1,5 +1,7 @@
 #include "cpu/epilogue/affine.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <stdexcept>
 
@@ -11,14 +13,33 @@ float StepInputs::operand(const Pointwise& step, Index sample, Index channel) co
   return value.data[sample * step.strides.batch + channel * step.strides.channel];
 }
 
+void StepInputs::read(const Pointwise& step, const Channels& channels, float* to) const {
+  if (step.kind == OperandKind::kScalar) {
+    std::fill_n(to, channels.count, call->operands[step.slot].scalar);
+    return;
+  }
+  const float* from = call->operands[step.slot].data + channels.offset(step.strides);
+  if (step.strides.channel == 1) {
+    std::copy_n(from, channels.count, to);
+  } else {
+    for (Index i = 0; i < channels.count; ++i) to[i] = from[i * step.strides.channel];
+  }
+}
+
+// The loops have no branches or calls, so that they are vectorised.
 void Affine::absorb(const Pointwise& step, const StepInputs& inputs) const {
   const auto multiply = [&](Index i, double factor) {
     scale[i] *= factor;
-    shift[i] = shift[i] == 0 && !std::isfinite(factor) ? 0 : shift[i] * factor;
+    const double product = shift[i] * factor;
+    shift[i] = shift[i] == 0 ? 0 : product;  // even if the factor is not finite
   };
   const auto for_each_operand = [&](auto body) {
-    for (Index i = 0; i < channels.count; ++i) {
-      body(i, static_cast<double>(inputs.operand(step, channels.sample, channels.first + i)));
+    constexpr Index kAtOnce = 64;
+    std::array<float, kAtOnce> operands;
+    for (Index first = 0; first < channels.count; first += kAtOnce) {
+      const Channels some = channels.part(first, kAtOnce);
+      inputs.read(step, some, operands.data());
+      for (Index i = 0; i < some.count; ++i) body(first + i, static_cast<double>(operands[i]));
     }
   };
   switch (step.op) {
@@ -31,7 +52,8 @@ void Affine::absorb(const Pointwise& step, const StepInputs& inputs) const {
     case Op::kDivide:
       return for_each_operand([&](Index i, double a) { multiply(i, 1 / a); });
     case Op::kDivideByDeviation:
-      return for_each_operand([&](Index i, double a) { multiply(i, 1 / std::sqrt(a + step.epsilon)); });
+      return for_each_operand(
+          [&, epsilon = step.epsilon](Index i, double a) { multiply(i, 1 / std::sqrt(a + epsilon)); });
     case Op::kNormalize: {
       const Distribution* groups = inputs.distributions + channels.sample * step.groups;
       const Index group_size = inputs.problem->all_out_channels() / step.groups;

@@ -18,8 +18,9 @@ struct StepInputs {
   const Call* call = nullptr;
   const Distribution* distributions = nullptr;  // [sample][group]
 
-  // Of a step whose operand does not vary over space.
+  // These are for a step whose operand does not vary over space.
   [[nodiscard]] float operand(const Pointwise& step, Index sample, Index channel) const;
+  void read(const Pointwise& step, const Channels& channels, float* to) const;
 };
 
 // y * scale + shift, with one element of each array for each channel.

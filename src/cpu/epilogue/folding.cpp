@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace convfuse::cpu {
 namespace {
 
 constexpr Index kTablesPerStep = 3;  // scale, shift and operand
 constexpr Index kChannelsAtOnce = 64;
+
+void fill(float* table, Index size, float value) { std::fill_n(table, size, value); }
 
 // Tables have a row for each sample only if some step needs it.
 Index table_rows(const Lowered& problem, const Steps& steps) {
@@ -35,12 +38,7 @@ FoldedSteps::FoldedSteps(const Pass& pass, const StepInputs& inputs, float* tabl
   if (!fold(pass.steps, std::ssize(pass.steps), step_tables)) fold(pass.steps, 1, step_tables);
 
   if (!pass.sums()) move_tail_into_store();  // sums are taken before the store, and need every step
-  if (store_.scale == nullptr) {
-    std::fill_n(tables, table_size(), 1.0F);
-    std::fill_n(tables + table_size(), table_size(), -0.0F);
-    store_.scale = tables;
-    store_.shift = tables + table_size();
-  }
+  fill_the_rest(tables);
 }
 
 // Cuts the steps into a run of affine ones and the step after it, again and again. Either may be missing.
@@ -48,32 +46,34 @@ FoldedSteps::FoldedSteps(const Pass& pass, const StepInputs& inputs, float* tabl
 bool FoldedSteps::fold(const Steps& steps, Index longest_run, float* tables) {
   count_ = 0;
   for (auto next = steps.begin(); next != steps.end(); tables += kTablesPerStep * table_size()) {
-    float* scales = tables;
-    float* shifts = scales + table_size();
-    float* operands = shifts + table_size();
-
+    FoldedStep& folded = steps_[count_++] = {};
     const auto limit = next + std::min<Index>(longest_run, steps.end() - next);
     const std::span<const Pointwise> run(next, std::find_if_not(next, limit, Affine::can_absorb));
-    if (!fill_affine(run, scales, shifts) && run.size() > 1) return false;
-    next += std::ssize(run);
-
-    FoldedStep& folded = steps_[count_++];
-    folded = {.arguments = {.scale = scales, .shift = shifts}, .scales = !run.empty()};
+    if (!run.empty()) {
+      folded.arguments = {.scale = tables, .shift = tables + table_size()};
+      if (!fill_affine(run, tables, tables + table_size()) && run.size() > 1) return false;
+      next += std::ssize(run);
+    }
     if (next == steps.end() || Affine::can_absorb(*next)) continue;
 
-    const Pointwise& step = *next++;
-    fill_operands(step, operands);
-    folded.step = &step;
-    folded.arguments.operand = operands;
-    folded.arguments.operand_varies = step.kind == OperandKind::kTensor;
-    folded.arguments.epsilon = static_cast<float>(step.epsilon);
+    folded.step = &*next++;
+    folded.arguments.operand_varies = folded.step->kind == OperandKind::kTensor;
+    folded.arguments.epsilon = static_cast<float>(folded.step->epsilon);
   }
   return true;
 }
 
-// Composes a run in double, and rounds once. Returns whether all the results are finite.
+// Composes a run in double, and rounds once. Returns false if that gave a scale or a shift that is not finite.
 bool FoldedSteps::fill_affine(std::span<const Pointwise> run, float* scales, float* shifts) const {
-  bool finite = true;
+  // A product, a sum, or one and then the other have nothing to compose.
+  const bool multiplies = run.front().op == Op::kMultiply;
+  const bool adds = run.back().op == Op::kAdd;
+  if (std::ssize(run) == (multiplies ? 1 : 0) + (adds ? 1 : 0)) {
+    multiplies ? fill_operands(run.front(), scales) : fill(scales, table_size(), 1.0F);
+    adds ? fill_operands(run.back(), shifts) : fill(shifts, table_size(), -0.0F);
+    return true;
+  }
+  int overflows = 0;
   std::array<double, kChannelsAtOnce> scale;
   std::array<double, kChannelsAtOnce> shift;
   for (Index sample = 0; sample < rows_; ++sample) {
@@ -86,18 +86,38 @@ bool FoldedSteps::fill_affine(std::span<const Pointwise> run, float* scales, flo
       for (Index i = 0; i < some.count; ++i, ++scales, ++shifts) {
         *scales = static_cast<float>(scale[i]);
         *shifts = static_cast<float>(shift[i]);
-        finite &= std::isfinite(*scales) && std::isfinite(*shifts);
+        overflows |= *scales * 0 + *shifts * 0 == 0 ? 0 : 1;  // without a branch, so that the loop is vectorised
       }
     }
   }
-  return finite;
+  return overflows == 0;
 }
 
-// An operand that varies over space is read in place instead.
 void FoldedSteps::fill_operands(const Pointwise& step, float* operands) const {
-  if (step.kind != OperandKind::kScalar && step.kind != OperandKind::kChannel) return;
   for (Index sample = 0; sample < rows_; ++sample) {
-    for (Index channel = 0; channel < channels_; ++channel) *operands++ = inputs_.operand(step, sample, channel);
+    inputs_.read(step, {.sample = sample, .first = 0, .count = channels_}, operands + sample * channels_);
+  }
+}
+
+// Fills the tables that are still wanted, now that the store has taken what it can. All who neither scale nor shift
+// share the first two. An operand that varies over space is read in place instead.
+void FoldedSteps::fill_the_rest(float* tables) {
+  bool filled = false;
+  const auto complete = [&](auto& user) {
+    if (user.scale != nullptr) return;
+    user.scale = tables;
+    user.shift = tables + table_size();
+    if (std::exchange(filled, true)) return;
+    fill(tables, table_size(), 1.0F);
+    fill(tables + table_size(), table_size(), -0.0F);
+  };
+  complete(store_);
+  float* operands = tables + (kTablesPerStep - 1) * table_size();
+  for (FoldedStep& folded : std::span(steps_.data(), count_)) {
+    complete(folded.arguments);
+    folded.arguments.operand = operands += kTablesPerStep * table_size();
+    const OperandKind kind = folded.step == nullptr ? OperandKind::kNone : folded.step->kind;
+    if (kind == OperandKind::kScalar || kind == OperandKind::kChannel) fill_operands(*folded.step, operands);
   }
 }
 
@@ -129,7 +149,7 @@ std::optional<float> FoldedSteps::movable_bound(Op op) const {
   if (last == nullptr || last->step == nullptr) return std::nullopt;
   if (op == Op::kMaximum && last->step->op == Op::kRelu) return 0.0F;
   if (last->step->op != op || last->step->kind != OperandKind::kScalar) return std::nullopt;
-  const float bound = *last->arguments.operand;
+  const float bound = inputs_.operand(*last->step, 0, 0);
   return std::isnan(bound) ? std::nullopt : std::optional(bound);
 }
 
@@ -144,7 +164,7 @@ const float* FoldedSteps::movable_residual() const {
 // Drops the last step, whose operation the store now does. What was folded into it goes along.
 void FoldedSteps::move_last() {
   const FoldedStep& last = steps_[--count_];
-  if (!last.scales) return;
+  stores_unchanged_ = false;
   store_.scale = last.arguments.scale;
   store_.shift = last.arguments.shift;
 }

@@ -17,7 +17,6 @@ namespace convfuse::cpu {
 struct FoldedStep {
   const Pointwise* step = nullptr;  // null if it only scales and shifts
   StepArguments arguments;          // for channel 0 of sample 0
-  bool scales = false;              // whether any step is folded into it
 };
 
 class FoldedSteps {
@@ -30,6 +29,8 @@ class FoldedSteps {
   [[nodiscard]] std::span<const FoldedStep> steps() const { return {steps_.data(), count_}; }
   // What follows them: a scale, a shift, a residual and bounds, for channel 0 of sample 0.
   [[nodiscard]] const Store& store() const { return store_; }
+  // Whether no step has moved into the store.
+  [[nodiscard]] bool stores_unchanged() const { return stores_unchanged_; }
   // To add to a pointer into the tables.
   [[nodiscard]] Index table_offset(Index sample, Index channel) const {
     return (rows_ > 1 ? sample * channels_ : 0) + channel;
@@ -40,6 +41,7 @@ class FoldedSteps {
   bool fold(const Steps& steps, Index longest_run, float* tables);
   bool fill_affine(std::span<const Pointwise> run, float* scales, float* shifts) const;
   void fill_operands(const Pointwise& step, float* operands) const;
+  void fill_the_rest(float* tables);
 
   void move_tail_into_store();
   [[nodiscard]] const FoldedStep* movable() const;
@@ -51,6 +53,7 @@ class FoldedSteps {
   Index rows_;  // of each table: one for each sample, or one for all
   Index channels_;
   Store store_;
+  bool stores_unchanged_ = true;
   std::array<FoldedStep, kMaxSteps + 1> steps_;
   std::size_t count_ = 0;
 };

@@ -255,6 +255,10 @@ struct StripProduct {
   float high = 0;
 };
 
+// In tile_products.h.
+struct MatrixProduct;
+struct SlidingProduct;
+
 struct Moments {
   double sum = 0;
   double squares = 0;
@@ -274,6 +278,8 @@ struct Kernels {
   void (*multiply_depthwise)(const PixelProduct&);  // any vectors; each lane has its own input; terms of length 1
   void (*multiply_points)(const PointProduct&);
   void (*multiply_plane)(const PlaneProduct&);
+  void (*multiply_matrix)(const MatrixProduct&);
+  void (*multiply_sliding)(const SlidingProduct&);
   void (*copy_strips)(const StripCopy&);
   void (*multiply_strips)(const StripProduct&);
   TransformKernels (*winograd)(Index size, Index taps);

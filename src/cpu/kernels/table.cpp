@@ -17,6 +17,9 @@ namespace convfuse::cpu::CONVFUSE_ISA {
 static_assert(kLanes <= kMaxLanes);
 
 extern const BandKernels kBandKernels;
+// Each has a source file of its own.
+void multiply_matrix(const MatrixProduct& job);
+void multiply_sliding(const SlidingProduct& job);
 
 extern constinit const Kernels kKernels = {
     .name = CONVFUSE_NAME_OF(CONVFUSE_ISA),
@@ -29,6 +32,8 @@ extern constinit const Kernels kKernels = {
     .multiply_depthwise = multiply_depthwise,
     .multiply_points = multiply_points,
     .multiply_plane = multiply_plane,
+    .multiply_matrix = multiply_matrix,
+    .multiply_sliding = multiply_sliding,
     .copy_strips = copy_strips,
     .multiply_strips = multiply_strips,
     .winograd = winograd,

@@ -35,6 +35,23 @@ struct Rates final : RateTable {
   CONVFUSE_RATE(direct_panel_cycles, 300, kFitted);    // in each block
   CONVFUSE_RATE(direct_shared_packing, 1.5, kFitted);  // times packing_cycles, if the weights go to memory
 
+  // Matrix.
+  CONVFUSE_RATE(matrix_product_factor, 1.03, kFitted);
+  CONVFUSE_RATE(matrix_weight_cycles, 2, kFitted);   // to read a vector of weights, unless the products hide it
+  CONVFUSE_RATE(matrix_input_cycles, 0.5, kFitted);  // to fetch a vector of the input in place
+  CONVFUSE_RATE(matrix_store_cycles, 3, kFitted);    // for a vector, from a register to a channels-last output
+  CONVFUSE_RATE(matrix_panel_cycles, 100, kFitted);  // for each product of a block
+  CONVFUSE_RATE(matrix_block_cycles, 200, kFitted);
+
+  // Sliding. A row of taps takes the longest of its products, its loads and its chain of dependent sums.
+  CONVFUSE_RATE(sliding_product_factor, 1.4, kFitted);
+  CONVFUSE_RATE(sliding_load_cycles, 1.25, kFitted);
+  CONVFUSE_RATE(sliding_chain_cycles, 3.5, kFitted);  // for each tap
+  CONVFUSE_RATE(sliding_store_cycles, 2.5, kFitted);  // as matrix_store_cycles
+  CONVFUSE_RATE(sliding_tile_cycles, 8, kFitted);
+  CONVFUSE_RATE(sliding_call_cycles, 100, kFitted);   // for each column of tiles in a panel
+  CONVFUSE_RATE(sliding_panel_cycles, 400, kFitted);  // in each block
+
   // Planar. A column of taps takes the longest of its products, its loads and its chain of dependent sums.
   CONVFUSE_RATE(planar_product_factor, 1.1, kFitted);
   CONVFUSE_RATE(planar_load_cycles, 0.8, kFitted);

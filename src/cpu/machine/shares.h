@@ -19,4 +19,24 @@ struct Share {
   Index count = 0;
 };
 
+// One of so many parts of `total` that differ by one at most. The longer ones come last.
+constexpr Share even_share(Index total, Index parts, Index part) {
+  const Index size = total / parts;
+  const Index shorter = parts - total % parts;
+  return {part * size + std::max<Index>(part - shorter, 0), size + (part < shorter ? 0 : 1)};
+}
+
+// The count in [first, last] that costs least, and the first of them if several do.
+template <typename Cost>
+Index cheapest_count(Index first, Index last, Cost cost) {
+  Index best = first;
+  double least = first < last ? cost(first) : 0;
+  for (Index count = first + 1; count <= last; ++count) {
+    const double its = cost(count);
+    if (its < least) best = count;
+    least = std::min(least, its);
+  }
+  return best;
+}
+
 }  // namespace convfuse::cpu
