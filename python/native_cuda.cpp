@@ -3,11 +3,15 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <memory>
 #include <stdexcept>
 #include <utility>
 
+#include "core/graph/simplify.h"
+#include "core/graph/state.h"
 #include "cuda/backend.h"
+#include "cuda/graph/itinerary.h"
 #include "cuda/runtime/disk_cache.h"
 
 namespace nb = nanobind;
@@ -16,18 +20,18 @@ using namespace nb::literals;
 namespace convfuse {
 namespace {
 
-struct Convolution {
+struct ConvolutionLaunch {
   std::string source;
   cuda::LaunchShape shape;
 };
 
 // The launches that make up one candidate's convolution on the first GPU, without compiling them.
-std::vector<Convolution> convolutions(const Problem& problem, const std::string& name) {
-  const Lowered lowered = lower(problem);
+std::vector<ConvolutionLaunch> convolutions(const Problem& problem, const std::string& name) {
+  const cuda::Layer lowered{lower(problem)};
   for (const cuda::Proposal& proposal : cuda::proposals(lowered, cuda::describe_gpu(0), true)) {
     if (proposal.candidate.name != name || !proposal.design) continue;
     const cuda::Design design = proposal.design();
-    std::vector<Convolution> found;
+    std::vector<ConvolutionLaunch> found;
     for (const cuda::Launch& launch : design.launches) {
       if (launch.entry == "convolve") found.push_back({design.modules[launch.module].aligned.source, launch.shape});
     }
@@ -38,7 +42,7 @@ std::vector<Convolution> convolutions(const Problem& problem, const std::string&
 
 // A candidate whose code can be read and compiled before there is a plan.
 struct Draft {
-  std::shared_ptr<const Lowered> problem;
+  std::shared_ptr<const cuda::Layer> problem;
   cuda::Proposal proposal;
 
   // A plan needs the aligned ones in any case.
@@ -54,7 +58,7 @@ struct Draft {
 
 // Those that apply or only await the selftest, in no order.
 std::vector<Draft> drafts(const Problem& problem, const cuda::Gpu& gpu, const Options& options) {
-  const auto lowered = std::make_shared<const Lowered>(lower(problem));
+  const auto lowered = std::make_shared<const cuda::Layer>(cuda::Layer{lower(problem)});
   std::vector<Draft> all;
   if (lowered->batch == 0) return all;
   for (cuda::Proposal& proposal : cuda::admitted_proposals(*lowered, gpu, options)) {
@@ -62,6 +66,18 @@ std::vector<Draft> drafts(const Problem& problem, const cuda::Gpu& gpu, const Op
     if (refusal.empty() || refusal == cuda::kAwaitsSelftest) all.push_back({lowered, std::move(proposal)});
   }
   return all;
+}
+
+template <auto kOf>
+auto of_each_leg(const cuda::Itinerary& itinerary) {
+  std::vector<decltype(kOf(itinerary.legs.front()))> all(itinerary.legs.size());
+  std::ranges::transform(itinerary.legs, all.begin(), kOf);
+  return all;
+}
+
+// What a GraphPlan would do, before anything is compiled.
+cuda::Itinerary itinerary(const Graph& graph, const cuda::Gpu& gpu, const Options& options) {
+  return cuda::make_itinerary(graph::simplified(graph.state().builder.nodes()), gpu, options);
 }
 
 }  // namespace
@@ -95,11 +111,18 @@ void bind_cuda(nb::module_& parent) {
       .def("codes", &Draft::codes, Unlocked());
   module.def("drafts", &drafts, Unlocked());
 
-  nb::class_<Convolution>(module, "Convolution")
-      .def_ro("source", &Convolution::source)
-      .def_prop_ro("blocks", [](const Convolution& self) { return self.shape.blocks; })
-      .def_prop_ro("threads", [](const Convolution& self) { return self.shape.threads; })
-      .def_prop_ro("shared_bytes", [](const Convolution& self) { return self.shape.shared_bytes; });
+  nb::class_<cuda::Itinerary>(module, "Itinerary")
+      .def_ro("awaits_selftest", &cuda::Itinerary::awaits_selftest)
+      .def_prop_ro("legs", &of_each_leg<cuda::describe>)
+      .def_prop_ro("seconds", &of_each_leg<cuda::estimated_seconds>)
+      .def("codes", &cuda::Itinerary::codes, Unlocked());
+  module.def("itinerary", &itinerary, Unlocked());
+
+  nb::class_<ConvolutionLaunch>(module, "Convolution")
+      .def_ro("source", &ConvolutionLaunch::source)
+      .def_prop_ro("blocks", [](const ConvolutionLaunch& self) { return self.shape.blocks; })
+      .def_prop_ro("threads", [](const ConvolutionLaunch& self) { return self.shape.threads; })
+      .def_prop_ro("shared_bytes", [](const ConvolutionLaunch& self) { return self.shape.shared_bytes; });
   module.def("convolutions", &convolutions);
   nb::class_<cuda::Compiled>(module, "Compiled")
       .def_prop_ro("image", [](const cuda::Compiled& self) { return nb::bytes(self.image.data(), self.image.size()); })

@@ -8,6 +8,7 @@
 #include "cpu/graph/schedule.h"
 #include "cpu/machine/rates.h"
 #include "cuda/backend.h"
+#include "cuda/graph/schedule.h"
 #include "cuda/launch/rates.h"
 
 namespace convfuse {
@@ -38,7 +39,7 @@ Backend backend_for(Device device) {
 
 graph::Scheduler graph::scheduler_for(Device device) {
   if (device == Device::kCpu) return cpu::schedule;
-  throw std::runtime_error("this device cannot run a graph");
+  return cuda::schedule;
 }
 
 }  // namespace convfuse

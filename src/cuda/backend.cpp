@@ -1,6 +1,7 @@
 #include "cuda/backend.h"
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <utility>
 
@@ -43,7 +44,7 @@ void record_selftest(const Gpu& gpu, bool passed, bool lasting) {
   if (lasting) write_cache(key, verdict);
 }
 
-std::vector<Proposal> proposals(const Lowered& problem, const Gpu& gpu, bool allow_tf32) {
+std::vector<Proposal> proposals(const Layer& problem, const Gpu& gpu, bool allow_tf32) {
   std::vector<Proposal> all = plain_proposals(problem, gpu);
   for (const auto& [family, name] : {std::pair(Family::kMma, "mma"), std::pair(Family::kWgmma, "wgmma")}) {
     if (!allow_tf32) {
@@ -57,7 +58,7 @@ std::vector<Proposal> proposals(const Lowered& problem, const Gpu& gpu, bool all
   return all;
 }
 
-std::vector<Proposal> admitted_proposals(const Lowered& problem, const Gpu& gpu, const Options& options) {
+std::vector<Proposal> admitted_proposals(const Layer& problem, const Gpu& gpu, const Options& options) {
   // NVIDIA's libraries let this variable overrule every switch.
   const bool allow_tf32 = options.allow_tf32 && environment("NVIDIA_TF32_OVERRIDE") != "0";
   const std::string held_back = allow_tf32 ? wgmma_refusal(gpu) : "";
@@ -71,11 +72,12 @@ std::vector<Proposal> admitted_proposals(const Lowered& problem, const Gpu& gpu,
 std::vector<Offer> offers(const Lowered& problem, const Options& options) {
   const Gpu gpu = describe_gpu(options.device_index);
   std::vector<Offer> all;
-  for (Proposal& proposal : admitted_proposals(problem, gpu, options)) {
+  const auto layer = std::make_shared<const Layer>(Layer{problem});
+  for (Proposal& proposal : admitted_proposals(*layer, gpu, options)) {
     Offer& offer = all.emplace_back(Offer{std::move(proposal.candidate), {}});
     if (!offer.candidate.refusal.empty()) continue;
-    offer.build = [&problem, &options, gpu, design = std::move(proposal.design)] {
-      return make_kernel(problem, gpu, design(), options.prepacked);
+    offer.build = [layer, &options, gpu, design = std::move(proposal.design)] {
+      return make_kernel(*layer, gpu, design(), options.prepacked);
     };
   }
   return all;

@@ -12,10 +12,10 @@ namespace convfuse::cuda {
 std::vector<Offer> offers(const Lowered& problem, const Options& options);
 
 // What every family proposes on a GPU, which need not be present. The selftest has no say here.
-std::vector<Proposal> proposals(const Lowered& problem, const Gpu& gpu, bool allow_tf32);
+std::vector<Proposal> proposals(const Layer& problem, const Gpu& gpu, bool allow_tf32);
 
 // The same under these options, with the selftest's refusals. A proposal that only awaits it keeps its design.
-std::vector<Proposal> admitted_proposals(const Lowered& problem, const Gpu& gpu, const Options& options);
+std::vector<Proposal> admitted_proposals(const Layer& problem, const Gpu& gpu, const Options& options);
 
 // Names the GPU's model, its driver, NVRTC and this build's sources. A finding holds only while these stay the same.
 std::string circumstances(const Gpu& gpu);

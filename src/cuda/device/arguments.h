@@ -75,6 +75,50 @@ struct Arguments {
   StepOperand operands[kMaxOperands];  // by the slots of the steps
 };
 
+// The arguments of a graph's generated kernels. Each takes a multiple of 8 bytes. Axes are in the order batch,
+// channel, depth, height, width.
+
+inline constexpr int kJobThreads = 256;
+inline constexpr int kCrossedPixels = 8;  // see Order::kCrossed
+
+struct Tensor {
+  float* data;
+  Offset strides[5];
+};
+
+struct alignas(8) Scalar {
+  float value;
+};
+
+struct Extent {
+  Offset size;
+  Divisor divisor;  // by the same, if it is below 2^31
+};
+
+// The blocks of a launch that work on one of its jobs.
+struct alignas(8) Share {
+  unsigned first_block;
+  unsigned blocks;
+};
+
+// What a job walks over.
+struct Domain {
+  Offset count;
+  Extent extents[4];  // of all axes but the batch, in vectors
+  Offset width;       // in values
+};
+
+// How the Partials of a tensor, [batch][channel][part], make up its statistics.
+struct Groups {
+  Offset results;
+  Offset per_sample;
+  Offset samples;   // that one result covers
+  Offset partials;  // of one group in one sample
+  Offset copies;    // the channels that get a result
+  Offset warps;     // that work on one: 1, or those of a block
+  double values;    // behind one
+};
+
 // A CUtensorMap.
 struct alignas(64) TensorMap {
   unsigned long long opaque[16];

@@ -1,7 +1,9 @@
-// Turns a team's accumulators into outputs. Either way the epilogue is compiled for a piece of a few channels, in a
+// Turns a team's accumulators into outputs. The epilogue is compiled for a piece of a few channels, in a
 // loop, and what does not depend on the channel is worked out once for the tile where registers allow.
 #pragma once
 
+#include "drain/across.cuh"
+#include "drain/pooled.cuh"
 #include "drain/registers.cuh"
 #include "drain/staged.cuh"
 
@@ -13,9 +15,21 @@ struct DrainFor {
 };
 
 template <typename Config, typename Pass>
-  requires(!Pass::kStores || Config::kChannelsLast)
+  requires(Pass::kEnding == Ending::kValues && (!Pass::kStores || Config::kChannelsLast))
 struct DrainFor<Config, Pass> {
   using Type = RegisterDrain<Config, Pass>;
+};
+
+template <typename Config, typename Pass>
+  requires(Pass::kEnding == Ending::kPool)
+struct DrainFor<Config, Pass> {
+  using Type = PooledDrain<Config, Pass>;
+};
+
+template <typename Config, typename Pass>
+  requires(Pass::kEnding == Ending::kAcross)
+struct DrainFor<Config, Pass> {
+  using Type = AcrossDrain<Config, Pass>;
 };
 
 // Built from the arguments, the tile and the warp's place in its team. `run` may use kBytes of shared memory.

@@ -26,6 +26,9 @@ struct Place {
   bool exists;
 };
 
+// What follows the steps of a pass that convolves: nothing, a pool, or a formula across the channels.
+enum class Ending { kValues, kPool, kAcross };
+
 enum class Operand { kNone, kScalar, kChannel };
 
 // kIndex is its slot in Arguments::operands.

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "convfuse/plan.h"
-#include "core/lowering.h"
+#include "cuda/launch/layer.h"
 #include "cuda/runtime/compiler.h"
 
 namespace convfuse::cuda {
@@ -44,12 +44,12 @@ struct Proposal {
   std::function<Design()> design = {};  // empty if refused; it refers to the problem
 };
 
-// The fp32 family, which takes every problem.
-std::vector<Proposal> plain_proposals(const Lowered& problem, const Gpu& gpu);
+// The fp32 family, which takes every layer that does not combine its values.
+std::vector<Proposal> plain_proposals(const Layer& problem, const Gpu& gpu);
 
 enum class Family : std::uint8_t { kMma, kWgmma };
 
 // A tensor-core family's best few tilings, or one refusal.
-std::vector<Proposal> tiled_proposals(const Lowered& problem, const Gpu& gpu, Family family);
+std::vector<Proposal> tiled_proposals(const Layer& problem, const Gpu& gpu, Family family);
 
 }  // namespace convfuse::cuda

@@ -19,7 +19,7 @@ device::View view(const Strides& strides) {
 }
 
 // Everything but the pointers, the scalars and the grid.
-device::Arguments fixed_arguments(const Lowered& problem, const Design& design) {
+device::Arguments fixed_arguments(const Layer& problem, const Design& design) {
   device::Arguments arguments = {};
   arguments.batch = problem.batch;
   arguments.parts = design.parts;
@@ -42,28 +42,18 @@ device::Arguments fixed_arguments(const Lowered& problem, const Design& design) 
 
 class GpuKernel final : public Kernel {
  public:
-  GpuKernel(const Lowered& problem, Gpu gpu, Design design, bool prepacked)
+  GpuKernel(const Layer& problem, Gpu gpu, Design design, bool prepacked)
       : gpu_(std::move(gpu)),
         design_(std::move(design)),
         context_(primary_context(gpu_.ordinal)),
-        fixed_(fixed_arguments(problem, design_)) {
+        fixed_(fixed_arguments(problem, design_)),
+        scratch_(problem, design_, prepacked) {
     const ContextScope scope(context_);
     aligned_ = load_all(&Module::aligned);
     if (design_.pack) pack_ = load(*design_.pack, &Module::aligned);
-
-    const bool sums = std::ranges::any_of(problem.passes, &Pass::sums);
-    const Index channels = sums ? problem.batch * problem.all_out_channels() : 0;
-    const auto reserve = [this](Index count, Index size) {
-      const Index bytes = round_up(checked_product({count, size}, "the workspace"), kWorkspaceAlignment);
-      return std::exchange(workspace_bytes_, workspace_bytes_ + bytes);
-    };
-    reserve(prepacked ? 0 : design_.packed_bytes, 1);
-    partials_ = reserve(channels, design_.parts * Index{sizeof(device::Partial)});
-    channel_moments_ = reserve(channels, sizeof(device::ChannelMoments));
-    group_moments_ = reserve(channels, sizeof(device::GroupMoments));
   }
 
-  [[nodiscard]] std::size_t workspace_bytes() const override { return workspace_bytes_; }
+  [[nodiscard]] std::size_t workspace_bytes() const override { return scratch_.bytes; }
   [[nodiscard]] std::size_t packed_bytes() const override { return design_.packed_bytes; }
   [[nodiscard]] std::string packed_format() const override { return design_.packed_format; }
 
@@ -129,9 +119,9 @@ class GpuKernel final : public Kernel {
     arguments.packed =
         reinterpret_cast<float*>(call.packed != nullptr ? const_cast<std::byte*>(call.packed) : call.workspace);
     arguments.output = call.output;
-    arguments.partials = reinterpret_cast<device::Partial*>(call.workspace + partials_);
-    arguments.channel_moments = reinterpret_cast<device::ChannelMoments*>(call.workspace + channel_moments_);
-    arguments.group_moments = reinterpret_cast<device::GroupMoments*>(call.workspace + group_moments_);
+    arguments.partials = reinterpret_cast<device::Partial*>(call.workspace + scratch_.partials);
+    arguments.channel_moments = reinterpret_cast<device::ChannelMoments*>(call.workspace + scratch_.channel_moments);
+    arguments.group_moments = reinterpret_cast<device::GroupMoments*>(call.workspace + scratch_.group_moments);
     for (std::size_t slot = 0; slot < call.operands.size(); ++slot) {
       arguments.operands[slot].data = call.operands[slot].data;
       arguments.operands[slot].scalar = call.operands[slot].scalar;
@@ -143,12 +133,7 @@ class GpuKernel final : public Kernel {
   Design design_;
   ContextHandle* context_;
   device::Arguments fixed_;
-
-  // The workspace begins with the packed weights, unless the caller keeps those.
-  Index workspace_bytes_ = 0;
-  Index partials_ = 0;
-  Index channel_moments_ = 0;
-  Index group_moments_ = 0;
+  Scratch scratch_;
 
   FunctionHandle* pack_ = nullptr;
   Functions aligned_;
@@ -158,7 +143,19 @@ class GpuKernel final : public Kernel {
 
 }  // namespace
 
-std::unique_ptr<Kernel> make_kernel(const Lowered& problem, const Gpu& gpu, Design design, bool prepacked) {
+Scratch::Scratch(const Layer& problem, const Design& design, bool prepacked) {
+  const bool sums = std::ranges::any_of(problem.passes, &Pass::sums);
+  const Index channels = sums ? problem.batch * problem.all_out_channels() : 0;
+  const auto reserve = [this](Index count, Index size) {
+    return std::exchange(bytes, bytes + round_up(checked_product({count, size}, "the workspace"), kWorkspaceAlignment));
+  };
+  reserve(prepacked ? 0 : design.packed_bytes, 1);
+  partials = reserve(channels, design.parts * Index{sizeof(device::Partial)});
+  channel_moments = reserve(problem.tail ? 0 : channels, sizeof(device::ChannelMoments));
+  group_moments = reserve(problem.tail ? 0 : channels, sizeof(device::GroupMoments));
+}
+
+std::unique_ptr<Kernel> make_kernel(const Layer& problem, const Gpu& gpu, Design design, bool prepacked) {
   return std::make_unique<GpuKernel>(problem, gpu, std::move(design), prepacked);
 }
 

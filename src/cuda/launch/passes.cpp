@@ -20,9 +20,29 @@ struct Summary {
   std::string steps = "Chain<>";  // for each channel's mean, on its way into a result
 };
 
+void describe_ending(Members& config, const Layer& problem) {
+  std::string ending = "Ending::kValues";
+  if (const Pooling* pooling = problem.pooling()) {
+    ending = "Ending::kPool";
+    const auto [depth, height, width] = pooling->window;
+    config.table("kWindow", "int", {std::to_string(depth), std::to_string(height), std::to_string(width)});
+    config.alias("Fold", pooling->maximum ? "Maximum" : "Add");
+    config.number("kDivisor", pooling->divisor, "Offset");
+    config.alias("PooledSteps", pooling->steps.type);
+  } else if (const Across* across = problem.across()) {
+    ending = "Ending::kAcross";
+    config.alias("Across", across->formula.type);
+  }
+  config.constant("kEnding", "Ending", ending);
+}
+
 class Lister {
  public:
-  explicit Lister(const Lowered& problem) : problem_(problem), rows_(problem.batch * problem.all_out_channels()) {
+  explicit Lister(const Layer& problem) : problem_(problem), rows_(problem.batch * problem.all_out_channels()) {
+    if (problem.tail) {
+      visit_values(problem.passes.front());
+      return;
+    }
     for (const Pass& pass : problem.passes) add(pass);
     close_summary();
   }
@@ -52,7 +72,8 @@ class Lister {
 
   void visit_values(const Pass& pass) {
     Members config;
-    config.alias("Steps", chain_type(problem_, pass.steps));
+    config.alias("Steps", problem_.tail ? problem_.tail->steps.type : chain_type(problem_, pass.steps));
+    describe_ending(config, problem_);
     config.flag("kStores", pass.stores);
     config.flag("kSums", pass.sums());
     config.flag("kMeasuresSpread", pass.statistics.has_value());
@@ -97,7 +118,7 @@ class Lister {
     kernels.push_back(std::move(kernel));
   }
 
-  const Lowered& problem_;
+  const Layer& problem_;
   Index rows_;  // the channels of all samples
   Summary summary_;
   int summaries_ = 0;
@@ -105,9 +126,9 @@ class Lister {
 
 }  // namespace
 
-std::vector<PassKernel> pass_kernels(const Lowered& problem) { return Lister(problem).kernels; }
+std::vector<PassKernel> pass_kernels(const Layer& problem) { return Lister(problem).kernels; }
 
-std::vector<Launch> list_launches(const Lowered& problem, const std::vector<Launch>& convolution) {
+std::vector<Launch> list_launches(const Layer& problem, const std::vector<Launch>& convolution) {
   std::vector<Launch> launches;
   for (const PassKernel& kernel : pass_kernels(problem)) {
     for (Launch launch : kernel.function.empty() ? convolution : std::vector{Launch{.shape = kernel.shape}}) {

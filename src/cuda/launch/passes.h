@@ -9,9 +9,9 @@
 namespace convfuse::cuda {
 
 // What a family needs to know of the passes that convolve.
-inline bool stores_convolution(const Lowered& problem) { return problem.passes.front().stores; }
-inline bool sums_convolution(const Lowered& problem) { return problem.passes.front().sums(); }
-inline bool stores_channels_last(const Lowered& problem) {
+inline bool stores_convolution(const Layer& problem) { return problem.passes.front().stores; }
+inline bool sums_convolution(const Layer& problem) { return problem.passes.front().sums(); }
+inline bool stores_channels_last(const Layer& problem) {
   return stores_convolution(problem) && problem.output.spatial[2] != 1;
 }
 
@@ -24,9 +24,9 @@ struct PassKernel {
 };
 
 // In the order of their launches. A launch costs more than most of the small ones do, so they share one where they can.
-std::vector<PassKernel> pass_kernels(const Lowered& problem);
+std::vector<PassKernel> pass_kernels(const Layer& problem);
 
 // `convolution` is the launches, without their entries, that together cover the output.
-std::vector<Launch> list_launches(const Lowered& problem, const std::vector<Launch>& convolution);
+std::vector<Launch> list_launches(const Layer& problem, const std::vector<Launch>& convolution);
 
 }  // namespace convfuse::cuda

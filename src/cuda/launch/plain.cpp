@@ -20,13 +20,13 @@ Index dilation(const Axis& axis) {
 }
 
 struct Blocking {
-  const Lowered& problem;
+  const Layer& problem;
   int channels;
   int pixels = 1;
   int axis = 2;    // along which a thread's pixels lie
   Index span = 1;  // between them: a multiple of the output step, and along the width also of a warp
 
-  Blocking(const Lowered& lowered, int tile_channels) : problem(lowered), channels(tile_channels) {
+  Blocking(const Layer& layer, int tile_channels) : problem(layer), channels(tile_channels) {
     for (const int candidate : {2, 1}) {
       const Index apart = problem.axes[candidate].output_step * (candidate == 2 ? 32 : 1);
       if (problem.axes[candidate].output_size / 3 < apart) continue;
@@ -49,13 +49,13 @@ struct Blocking {
 };
 
 double seconds(const Blocking& blocking, const Gpu& gpu) {
-  const Lowered& problem = blocking.problem;
+  const Layer& problem = blocking.problem;
   const auto steps = static_cast<double>(problem.in_channels * blocking.taps(0) * blocking.taps(1) * blocking.taps(2));
   const double outputs = blocking.channels * blocking.pixels;
   const double loads = steps * (blocking.channels + 2 * blocking.pixels);
   const Rates& rate = rates();
   const double instructions = steps * outputs + rate.plain_load_instructions * loads +
-                              outputs * (rate.plain_output_instructions + value_instructions(problem.passes.front()));
+                              outputs * (rate.plain_output_instructions + value_instructions(problem));
   const auto warps = static_cast<double>(ceil_div(blocking.warps(), gpu.multiprocessors));
   const double latency = std::ceil(warps / rate.plain_resident_warps) *
                          (instructions + steps * rate.memory_latency_cycles / rate.plain_loads_in_flight);
@@ -64,7 +64,7 @@ double seconds(const Blocking& blocking, const Gpu& gpu) {
 }
 
 Design design(const Blocking& blocking) {
-  const Lowered& problem = blocking.problem;
+  const Layer& problem = blocking.problem;
   Members config = common_config(problem, static_cast<double>(std::max(blocking.warps(), 32 * blocking.parts())));
   std::vector<std::string> axes;
   double reach = 0;  // of any coordinate, those of idle lanes included
@@ -111,7 +111,8 @@ Design design(const Blocking& blocking) {
 
 }  // namespace
 
-std::vector<Proposal> plain_proposals(const Lowered& problem, const Gpu& gpu) {
+std::vector<Proposal> plain_proposals(const Layer& problem, const Gpu& gpu) {
+  if (problem.combines_values()) return {{{"plain", "a thread has neither a window nor all channels"}}};
   std::vector<Proposal> proposals;
   int previous = 0;
   for (const Index most : {8, 2}) {

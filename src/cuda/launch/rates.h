@@ -60,6 +60,13 @@ struct Rates final : RateTable {
   CONVFUSE_RATE(piece_barrier_cycles, 100, kAssumed);
   CONVFUSE_RATE(summed_piece_passes, 50, kCounted);  // through shared memory, for its shuffles
 
+  CONVFUSE_RATE(window_instructions, 30, kAssumed);  // for each one that a drain pools
+  CONVFUSE_RATE(across_place_instructions, 60, kAssumed);
+
+  // A graph's generated kernels: for each value that a thread loads, and for each point that it finds.
+  CONVFUSE_RATE(job_load_instructions, 4, kAssumed);
+  CONVFUSE_RATE(job_point_instructions, 20, kAssumed);
+
   // The plain family.
   CONVFUSE_RATE(plain_load_instructions, 2, kAssumed);
   CONVFUSE_RATE(plain_output_instructions, 13, kAssumed);
@@ -68,7 +75,7 @@ struct Rates final : RateTable {
   CONVFUSE_RATE(plain_loads_in_flight, 4, kAssumed);
 };
 
-// Only the command that fits them changes them.
+// The file that $CONVFUSE_RATES names changes them before the first plan, and so does the command that fits them.
 inline const Rates& rates() { return static_cast<const Rates&>(rates_of(Device::kCuda)); }
 
 }  // namespace convfuse::cuda

@@ -17,7 +17,7 @@ std::string kernel_text(const std::string& name, const std::string& bounds, cons
 
 }  // namespace
 
-Members common_config(const Lowered& problem, double largest_count) {
+Members common_config(const Layer& problem, double largest_count) {
   const double padded_outputs = static_cast<double>(problem.batch * problem.all_out_channels()) *
                                 static_cast<double>(problem.output_pixels() + 256);
   Members config;
@@ -29,13 +29,16 @@ Members common_config(const Lowered& problem, double largest_count) {
   config.number("kOutStride", problem.weight.out_channel, "Offset");
   config.number("kInStride", problem.weight.in_channel, "Offset");
   config.flag("kChannelsLast", stores_channels_last(problem));
+  config.number("kPixelStride", stores_channels_last(problem) ? problem.output.spatial[2] : 1, "Offset");
   return config;
 }
 
-std::string module_source(const Lowered& problem, const Members& config, const EntryPoint& convolution) {
+std::string module_source(const Layer& problem, const Members& config, const EntryPoint& convolution) {
   std::string text = std::string("#include \"") + convolution.header + "\"\n";
+  if (problem.tail) text += "#include \"formula.cuh\"\n";
   text += "#include \"revisit.cuh\"\n#include \"summarize.cuh\"\nusing namespace convfuse::device;\n\n";
   text += config.definition("Config");
+  if (problem.tail) text += problem.tail->formulas;
   for (const PassKernel& kernel : pass_kernels(problem)) {
     const std::string arguments = "Config, " + kernel.entry + "_config";
     text += kernel.config;

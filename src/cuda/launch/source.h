@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/lowering.h"
+#include "cuda/launch/layer.h"
 #include "cuda/launch/members.h"
 
 namespace convfuse::cuda {
@@ -20,8 +20,8 @@ struct EntryPoint {
 
 // The start of every family's configuration: channels, weight strides and the output's layout. `largest_count` bounds
 // the threads and pieces of work that the family numbers.
-Members common_config(const Lowered& problem, double largest_count = 0);
+Members common_config(const Layer& problem, double largest_count = 0);
 
-std::string module_source(const Lowered& problem, const Members& config, const EntryPoint& convolution);
+std::string module_source(const Layer& problem, const Members& config, const EntryPoint& convolution);
 
 }  // namespace convfuse::cuda

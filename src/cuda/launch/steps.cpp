@@ -13,7 +13,7 @@ std::optional<Op> folds_into(const Pointwise& step) {
   return traits(step.op).affinity == Affinity::kShift ? Op::kAdd : Op::kMultiply;
 }
 
-std::string step_type(const Lowered& problem, const Pointwise& step, int number) {
+std::string step_type(const Layer& problem, const Pointwise& step, int number) {
   if (step.op == Op::kNormalize) {
     return "Normalization<" + to_string(step.groups) + ", " + to_string(problem.all_out_channels() / step.groups) + ">";
   }
@@ -23,8 +23,8 @@ std::string step_type(const Lowered& problem, const Pointwise& step, int number)
     case OperandKind::kTensor: {
       // The kernels take an output that is never stored to have its channels first.
       const bool addressable = stores_channels_last(problem) || problem.output.spatial[2] == 1;
-      return "TensorStep<" + operation + (addressable && problem.is_like_output(step.strides) ? ", true" : ", false") +
-             end;
+      const bool like_output = addressable && !problem.combines_values() && problem.is_like_output(step.strides);
+      return "TensorStep<" + operation + (like_output ? ", true" : ", false") + end;
     }
     case OperandKind::kChannel:
       return "Step<" + operation + ", Operand::kChannel" + end;
@@ -52,7 +52,7 @@ std::vector<StepRun> fold(const std::vector<Pointwise>& steps) {
   return runs;
 }
 
-std::string chain_type(const Lowered& problem, const std::vector<Pointwise>& steps) {
+std::string chain_type(const Layer& problem, const std::vector<Pointwise>& steps) {
   std::string text;
   for (const StepRun& run : fold(steps)) {
     std::string types;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/lowering.h"
+#include "cuda/launch/layer.h"
 
 namespace convfuse::cuda {
 
@@ -19,6 +19,6 @@ struct StepRun {
 std::vector<StepRun> fold(const std::vector<Pointwise>& steps);
 
 // A device::Chain.
-std::string chain_type(const Lowered& problem, const std::vector<Pointwise>& steps);
+std::string chain_type(const Layer& problem, const std::vector<Pointwise>& steps);
 
 }  // namespace convfuse::cuda

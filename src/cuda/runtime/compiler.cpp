@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <future>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <stdexcept>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -170,6 +172,25 @@ bool is_compiled(const Gpu& gpu, const Code& code) {
 }
 
 void precompile(const Gpu& gpu, const Code& code) { compiled_entry(gpu, code); }
+
+void precompile_all(const Gpu& gpu, std::span<const Code> codes) {
+  constexpr std::size_t kMaxCompilers = 8;  // each takes a few hundred megabytes
+  std::vector<const Code*> missing;
+  for (const Code& code : codes) {
+    if (!is_compiled(gpu, code)) missing.push_back(&code);
+  }
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t index = next++; index < missing.size(); index = next++) precompile(gpu, *missing[index]);
+  };
+  const std::size_t threads =
+      std::min<std::size_t>({missing.size(), std::thread::hardware_concurrency(), kMaxCompilers});
+  std::vector<std::future<void>> others;
+  for (std::size_t i = 1; i < threads; ++i)
+    others.push_back(std::async(std::launch::async | std::launch::deferred, work));
+  work();
+  for (std::future<void>& other : others) other.get();
+}
 
 ModuleHandle* module_for(const Gpu& gpu, const Code& code) {
   Entry& entry = compiled_entry(gpu, code);

@@ -44,6 +44,9 @@ bool is_compiled(const Gpu& gpu, const Code& code);
 // Does the slow part of `module_for`. It never calls the driver, so any thread may do it at any time.
 void precompile(const Gpu& gpu, const Code& code);
 
+// The same for several, side by side.
+void precompile_all(const Gpu& gpu, std::span<const Code> codes);
+
 // The code in the current context, which is that of `gpu`: from memory, from the disk cache or from NVRTC.
 // Modules stay loaded, because a CUDA graph may outlive the plan that it captured.
 ModuleHandle* module_for(const Gpu& gpu, const Code& code);

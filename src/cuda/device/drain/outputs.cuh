@@ -1,4 +1,4 @@
-// Where a tile's outputs lie: the part that both drains share.
+// Where a tile's outputs lie: the part that all drains share.
 #pragma once
 
 #include "tally.cuh"
@@ -43,7 +43,7 @@ class TileOutputs {
   // The host has made sure that offsets from a channel's origin fit in an int. A kept place takes one register.
   template <bool kKept = false>
   CONVFUSE_INLINE Place place(Position at, Residue residue) const {
-    constexpr Word kColumnStride = Config::kChannelsLast ? Config::kAllChannels : 1;
+    constexpr Word kColumnStride = Config::kPixelStride;
     const int z = first_z() + residue.z;
     const int y = (tile_.y + at.y * Config::kRowSpacing) * kStepY + residue.y - G::kY.crop;
     const int x = (tile_.x + at.x) * kStepX + residue.x - G::kX.crop;

@@ -1,11 +1,8 @@
-// The drain for outputs that are stored with their channels first, in pieces of 8 channels.
-//
-// A lane's accumulators are scattered over channels and phases, so they pass through shared memory as whole output
-// rows, zeros included: [channel][depth and height phase][position][width residue]. Each warp then reads two of the
-// channels back in the order of the output's memory.
+// The drain for outputs that are stored with their channels first. They pass through shared memory in pieces of 8
+// channels, and each warp reads two of those back in the order of the output's memory.
 #pragma once
 
-#include "drain/outputs.cuh"
+#include "drain/staging.cuh"
 
 namespace convfuse::device {
 
@@ -19,9 +16,9 @@ class StagedDrain {
 
   static constexpr int kStepX = Outputs::kStepX;
   static constexpr int kPlanes = Outputs::kStepZ * Outputs::kStepY;  // a plane is one residue in depth and height
-  static constexpr int kStagedPlanes = G::kZ.phases * G::kY.phases;
-  static constexpr int kPlaneWords = G::kPositions * kStepX;
-  static constexpr int kChannelWords = kStagedPlanes * kPlaneWords + 4;  // lanes two channels apart are 8 banks apart
+  static constexpr int kStagedPlanes = Staging<Config>::kPlanes;
+  static constexpr int kPlaneWords = Staging<Config>::kPlaneWords;
+  static constexpr int kChannelWords = Staging<Config>::kChannelWords;
 
   // In a round, each lane takes one vector. A batch of rounds has at most 16 values for each lane and channel.
   static constexpr int kVector = Config::kStoreVector;
@@ -40,7 +37,7 @@ class StagedDrain {
   };
 
  public:
-  static constexpr int kBytes = 8 * kChannelWords * sizeof(float);
+  static constexpr int kBytes = Staging<Config>::kBytes;
 
   CONVFUSE_INLINE StagedDrain(const Arguments& args, const Tile& tile, int warp)
       : args_(args), tile_(tile), outputs_(args, tile), warp_(warp) {}
@@ -55,9 +52,7 @@ class StagedDrain {
 #pragma unroll 1
     for (int piece = 0; piece < Config::kTileChannels / 8 && outputs_.has_channel(8 * piece); ++piece) {
       outputs_.refill(table, 8 * piece);
-      ptx::sync_team(team);
-      dispatch<0, Config::kTileChannels / 8>(piece, [&]<int kPiece>() { stage(sums, kPiece, staging); });
-      ptx::sync_team(team);
+      Staging<Config>::fill(sums, piece, staging, team, warp_);
       Sink sinks[2];
 #pragma unroll
       for (int s = 0; s < 2; ++s) {
@@ -74,26 +69,6 @@ class StagedDrain {
  private:
   static CONVFUSE_INLINE Residue residue_of(Word plane, int x = 0) {
     return {static_cast<int>(plane / Outputs::kStepY), static_cast<int>(plane % Outputs::kStepY), x};
-  }
-
-  CONVFUSE_INLINE void stage(const typename G::Accumulators& sums, int piece, Shared<float> staging) const {
-    constexpr int kWords = kStepX % 4 == 0 ? 4 : 2 - kStepX % 2;
-    constexpr Word kTapped = G::kX.residues;
-    const int first = G::index(0, 16 * warp_ + lane_index() / 4);
-    const Shared<float> own = staging + (lane_index() % 4 * 2 * kChannelWords + first * kStepX);
-#pragma unroll
-    for (int n = 0; n < Config::kRows * kStagedPlanes * 4; ++n) {
-      const int row = n / 4 / kStagedPlanes, plane = n / 4 % kStagedPlanes, i = n % 4;
-      float values[kStepX];
-      int phase = plane * G::kX.phases;
-#pragma unroll
-      for (int x = 0; x < kStepX; ++x) {
-        values[x] = (kTapped >> x & 1) != 0 ? sums[row][phase++ * (Config::kTileChannels / 2) + 4 * piece + i] : 0.0f;
-      }
-      const int offset = i % 2 * kChannelWords + plane * kPlaneWords + G::index(row, i / 2 * 8) * kStepX;
-#pragma unroll
-      for (int x = 0; x < kStepX; x += kWords) ptx::store_shared<kWords>(own + (offset + x), values + x);
-    }
   }
 
   // NVRTC 12.1 would not unroll a loop over the sinks here, and would keep them in local memory.

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "cuda/launch/passes.h"
 #include "cuda/launch/rates.h"
 
 namespace convfuse::cuda {
@@ -13,7 +14,7 @@ constexpr Index kMaxBoxSize = 256;  // along each axis of a tensor map
 
 // Whether the input's strides, other than along its width, all pass a test.
 template <typename Test>
-bool every_outer_stride(const Lowered& problem, Test holds) {
+bool every_outer_stride(const Layer& problem, Test holds) {
   const Strides& input = problem.input;
   const std::array<std::pair<Index, Index>, 4> outer = {{{problem.batch, input.batch},
                                                          {problem.groups * problem.in_channels, input.channel},
@@ -23,7 +24,7 @@ bool every_outer_stride(const Lowered& problem, Test holds) {
 }
 
 // The largest box of adjacent lines. Each box must land at a multiple of 128 bytes.
-std::array<Index, 2> largest_box(const Lowered& problem, const Tiling& tiling) {
+std::array<Index, 2> largest_box(const Layer& problem, const Tiling& tiling) {
   // A box that overhangs a group would bring the next group's channels, where cp.async writes zeros.
   const bool whole_channels = problem.groups == 1 || problem.in_channels % tiling.stage_channels == 0;
   const auto encodable = [](Index stride) { return stride > 0 && stride < Index{1} << 38; };
@@ -70,12 +71,12 @@ double CopyLanes::cycles() const {
   return static_cast<double>(line_rounds) * (rates().line_cycles + static_cast<double>(copies) * rates().copy_cycles);
 }
 
-Access::Access(const Lowered& problem, const Tiling& tiling, bool aligned) {
+Access::Access(const Layer& problem, const Tiling& tiling, bool aligned) {
   choose_loads(problem, tiling, aligned);
   choose_stores(problem, tiling, aligned);
 }
 
-void Access::choose_loads(const Lowered& problem, const Tiling& tiling, bool aligned) {
+void Access::choose_loads(const Layer& problem, const Tiling& tiling, bool aligned) {
   const Strides& input = problem.input;
   if (aligned && input.spatial[2] == 1 &&
       every_outer_stride(problem, [](Index stride) { return stride % kElement.vector() == 0; })) {
@@ -88,9 +89,11 @@ void Access::choose_loads(const Lowered& problem, const Tiling& tiling, bool ali
   if (!tma()) lanes = arrange_lanes(tiling, load_vector, channels_adjacent);
 }
 
-void Access::choose_stores(const Lowered& problem, const Tiling& tiling, bool aligned) {
+void Access::choose_stores(const Layer& problem, const Tiling& tiling, bool aligned) {
+  if (problem.combines_values()) return;
   if (drains_from_registers(problem)) {
-    if (aligned && problem.out_channels % 2 == 0) store_vector = 2;
+    const bool even_pixels = !stores_channels_last(problem) || problem.output.spatial[2] % 2 == 0;
+    if (aligned && problem.out_channels % 2 == 0 && even_pixels) store_vector = 2;
     return;
   }
   const Index step = problem.axes[2].output_step;

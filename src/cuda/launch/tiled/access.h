@@ -28,12 +28,12 @@ struct Access {
   bool aligns_rows = false;
 
   // `aligned` says that the input and the output begin at multiples of 16 bytes.
-  Access(const Lowered& problem, const Tiling& tiling, bool aligned);
+  Access(const Layer& problem, const Tiling& tiling, bool aligned);
   [[nodiscard]] bool tma() const { return box_lines[0] > 0; }
 
  private:
-  void choose_loads(const Lowered& problem, const Tiling& tiling, bool aligned);
-  void choose_stores(const Lowered& problem, const Tiling& tiling, bool aligned);
+  void choose_loads(const Layer& problem, const Tiling& tiling, bool aligned);
+  void choose_stores(const Layer& problem, const Tiling& tiling, bool aligned);
 };
 
 }  // namespace convfuse::cuda

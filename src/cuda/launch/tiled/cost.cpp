@@ -56,7 +56,7 @@ void add_mma(TileCycles& cycles, const Gpu& gpu, const Tiling& tiling, const Acc
   cycles.issue += columns * real(tiling.rows) / 4 + columns / 16 + weight_copies + access.lanes.instructions();
 }
 
-TileCycles stage_cycles(const Lowered& problem, const Gpu& gpu, const Tiling& tiling, const Access& access) {
+TileCycles stage_cycles(const Layer& problem, const Gpu& gpu, const Tiling& tiling, const Access& access) {
   const Rates& rate = rates();
   const double fragments = real(tiling.fragments);
   const double halo = real(tiling.halo_bytes()) * (access.tma() ? 1 : real(tiling.halo_width) / real(tiling.pitch));
@@ -77,14 +77,14 @@ TileCycles stage_cycles(const Lowered& problem, const Gpu& gpu, const Tiling& ti
 }
 
 // Short runs of adjacent outputs suit DRAM less, and one that is not aligned shares a sector with its neighbour.
-double store_waste(const Lowered& problem, const Tiling& tiling) {
-  if (drains_from_registers(problem)) return 0;
+double store_waste(const Layer& problem, const Tiling& tiling) {
+  if (drains_from_registers(problem) || problem.pooling() != nullptr) return 0;
   const OutputRun run = output_run(problem, tiling);
   const bool whole_sectors = run.alignment % kSectorFloats == 0;
   return (whole_sectors ? rates().store_end_floats : rates().unaligned_store_end_floats) / real(run.length);
 }
 
-TileCycles drain_cycles(const Lowered& problem, const Tiling& tiling, const Access& access) {
+TileCycles drain_cycles(const Layer& problem, const Tiling& tiling, const Access& access) {
   const Rates& rate = rates();
   const double positions = real(tiling.positions());
   const double outputs = positions * real(tiling.channels * problem.residues());
@@ -94,11 +94,13 @@ TileCycles drain_cycles(const Lowered& problem, const Tiling& tiling, const Acce
   const bool stores = stores_convolution(problem);
 
   TileCycles cycles;
-  cycles.issue = rate.tile_instructions + real(tiling.accumulators()) / 2 +
-                 values * value_instructions(problem.passes.front()) +
+  cycles.issue = rate.tile_instructions + real(tiling.accumulators()) / 2 + values * value_instructions(problem) +
                  pieces * (sums ? rate.summed_piece_instructions : rate.piece_instructions);
   cycles.shared = sums ? rate.summed_piece_passes * pieces : 0;
-  if (drains_from_registers(problem)) {
+  if (problem.across() != nullptr) {
+    cycles.issue += rate.across_place_instructions * real(2 * tiling.rows * problem.residues());
+    if (problem.across()->keeps_channels) cycles.issue += values * rate.register_store_instructions;
+  } else if (drains_from_registers(problem)) {
     if (stores) cycles.issue += values * (1 + rate.register_store_instructions / access.store_vector);
     // With one residue the places are worked out once for all channels.
     if (problem.residues() > 1) cycles.issue += values * rate.residue_instructions;
@@ -107,22 +109,23 @@ TileCycles drain_cycles(const Lowered& problem, const Tiling& tiling, const Acce
     const double staged = positions * real(tiling.channels * planes * problem.axes[2].output_step);
     const bool keeps_places = values / pieces <= kLanes;  // see StagedDrain
     const double per_vector = keeps_places ? rate.staged_store_instructions : rate.located_store_instructions;
-    cycles.issue += values * (access.aligns_rows ? rate.row_store_instructions : per_vector / access.store_vector) +
-                    staged / kTeamLanes;
+    const double storing = access.aligns_rows ? rate.row_store_instructions : per_vector / access.store_vector;
+    cycles.issue += values * (problem.pooling() != nullptr ? 1 : storing) + staged / kTeamLanes;
     cycles.shared += (staged + outputs) / kLanes;
     cycles.waiting = rate.piece_barrier_cycles * pieces;
   }
   if (stores) {
     const double waste = store_waste(problem, tiling);
-    cycles.l2 = kFloatBytes * outputs * (1 + waste) / rate.l2_bytes;
-    cycles.shared += outputs / kLanes * (stores_channels_last(problem) ? rate.channels_last_passes : 1 + waste);
-    cycles.waiting += outputs / kLanes;  // a warp has few stores in flight
+    const double results = outputs / real(problem.values_per_result());
+    cycles.l2 = kFloatBytes * results * (1 + waste) / rate.l2_bytes;
+    cycles.shared += results / kLanes * (stores_channels_last(problem) ? rate.channels_last_passes : 1 + waste);
+    cycles.waiting += results / kLanes;  // a warp has few stores in flight
   }
   return cycles;
 }
 
 // Afterwards a warp adds up each channel's partial sums, with four of them in flight in each lane.
-double summing_cycles(const Lowered& problem, const Gpu& gpu, const Tiling& tiling) {
+double summing_cycles(const Layer& problem, const Gpu& gpu, const Tiling& tiling) {
   if (!sums_convolution(problem)) return 0;
   const double parts = real(tiling.parts(problem));
   const double bytes = parts * real(problem.batch * problem.all_out_channels()) * sizeof(device::Partial);
@@ -131,7 +134,7 @@ double summing_cycles(const Lowered& problem, const Gpu& gpu, const Tiling& tili
 
 }  // namespace
 
-double estimate_seconds(const Lowered& problem, const Gpu& gpu, const Tiling& tiling) {
+double estimate_seconds(const Layer& problem, const Gpu& gpu, const Tiling& tiling) {
   const Access access(problem, tiling, true);
   const TileCycles stage = stage_cycles(problem, gpu, tiling, access);
   const TileCycles drain = drain_cycles(problem, tiling, access);

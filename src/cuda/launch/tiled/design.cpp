@@ -1,7 +1,7 @@
 // The host side of device/mma.cuh and device/wgmma.cuh: a tiling's configuration struct and its launch.
 #include <algorithm>
-#include <bit>
 
+#include "cuda/launch/divisor.h"
 #include "cuda/launch/passes.h"
 #include "cuda/launch/source.h"
 #include "cuda/launch/tiled/access.h"
@@ -33,7 +33,7 @@ std::vector<std::string> entries(const std::vector<T>& list) {
 
 int block_threads(const Tiling& tiling) { return 128 * static_cast<int>(tiling.teams + (tiling.hopper() ? 1 : 0)); }
 
-std::string axis_text(const Lowered& problem, const Tiling& tiling, int index) {
+std::string axis_text(const Layer& problem, const Tiling& tiling, int index) {
   const Axis& axis = problem.axes[index];
   const AxisTaps& taps = (*tiling.taps)[index];
   Index residues = 0;
@@ -53,7 +53,7 @@ std::string axis_text(const Lowered& problem, const Tiling& tiling, int index) {
 }
 
 // Of each phase's weights from the first's.
-std::vector<Index> phase_weight_offsets(const Lowered& problem) {
+std::vector<Index> phase_weight_offsets(const Layer& problem) {
   std::vector<Index> offsets = {0};
   for (int index = 0; index < 3; ++index) {
     const std::vector<Phase>& phases = problem.axes[index].phases;
@@ -68,7 +68,7 @@ std::vector<Index> phase_weight_offsets(const Lowered& problem) {
   return offsets;
 }
 
-void describe_tile(Members& config, const Lowered& problem, const Tiling& tiling) {
+void describe_tile(Members& config, const Layer& problem, const Tiling& tiling) {
   config.alias("Element", kElement.name);
   config.number("kTileChannels", tiling.channels);
   config.number("kRows", tiling.rows);
@@ -99,7 +99,7 @@ void describe_stage(Members& config, const Tiling& tiling, const Stage& stage) {
   config.number("kFoldedTaps", stage.folded_taps);
 }
 
-void describe_loader(Members& config, const Lowered& problem, const Access& access) {
+void describe_loader(Members& config, const Layer& problem, const Access& access) {
   if (access.tma()) {
     config.alias("Loader", "BoxLoader<Config>");
     config.number("kBoxLines", access.box_lines[0] * access.box_lines[1]);
@@ -119,7 +119,7 @@ void describe_loader(Members& config, const Lowered& problem, const Access& acce
                           {"ragged_rows", access.ragged_rows}}));
 }
 
-Code code(const Lowered& problem, const Tiling& tiling, const Stage& stage, const Access& access) {
+Code code(const Layer& problem, const Tiling& tiling, const Stage& stage, const Access& access) {
   Members config = common_config(problem);
   describe_tile(config, problem, tiling);
   describe_stage(config, tiling, stage);
@@ -145,7 +145,7 @@ Code code(const Lowered& problem, const Tiling& tiling, const Stage& stage, cons
 
 // The map's axes are in the halo's order, so that a box may hold several lines. An axis of size 1 may have any stride,
 // so it gets one that the driver accepts.
-TensorBox input_box(const Lowered& problem, const Tiling& tiling, const Access& access) {
+TensorBox input_box(const Layer& problem, const Tiling& tiling, const Access& access) {
   const std::array<Index, 5> sizes = {problem.axes[2].input_size, problem.groups * problem.in_channels,
                                       problem.axes[1].input_size, problem.axes[0].input_size, problem.batch};
   const std::array<Index, 4> strides = {problem.input.channel, problem.input.spatial[1], problem.input.spatial[0],
@@ -163,14 +163,7 @@ TensorBox input_box(const Lowered& problem, const Tiling& tiling, const Access& 
   return tensor;
 }
 
-device::Divisor divisor(Index value) {
-  const auto number = static_cast<std::uint64_t>(value);
-  const auto shift = static_cast<unsigned>(std::bit_width(number - 1));
-  const std::uint64_t multiplier = (((std::uint64_t{1} << shift) - number) << 32) / number + 1;
-  return {static_cast<unsigned>(number), static_cast<unsigned>(multiplier), shift};
-}
-
-device::Grid grid(const Lowered& problem, const Tiling& tiling, Index first_part) {
+device::Grid grid(const Layer& problem, const Tiling& tiling, Index first_part) {
   device::Grid grid = {};
   for (int axis = 0; axis < 3; ++axis) {
     grid.tiles[axis] = divisor(tiling.counts[axis]);
@@ -184,14 +177,14 @@ device::Grid grid(const Lowered& problem, const Tiling& tiling, Index first_part
   return grid;
 }
 
-Index block_count(const Lowered& problem, const Gpu& gpu, const Tiling& tiling) {
+Index block_count(const Layer& problem, const Gpu& gpu, const Tiling& tiling) {
   const Index items = tiling.items(problem);
   if (!tiling.hopper()) return items;
   const Index unit = tiling.resident ? tiling.jobs : 1;
   return std::min(items, std::max<Index>(gpu.multiprocessors / unit, 1) * unit);
 }
 
-void describe_packing(Design& design, const Gpu& gpu, const Tiling& tiling, const Stage& stage) {
+void describe_packing(Design& design, const Layer& problem, const Gpu& gpu, const Tiling& tiling, const Stage& stage) {
   const auto& [z, y, x] = *tiling.taps;
   std::string format = fields({{"capability", gpu.capability},
                                {"channels", tiling.channels},
@@ -201,6 +194,7 @@ void describe_packing(Design& design, const Gpu& gpu, const Tiling& tiling, cons
                                {"height_blocks", y.blocks},
                                {"width_blocks", x.blocks}});
   for (const WeightSource& source : stage.weight_sources) format += text_of(source);
+  for (const Index offset : phase_weight_offsets(problem)) format += " " + text_of(offset);
   design.packed_format = "tf32/" + digest(format);
   design.packed_bytes = tiling.packed_bytes();
   const Index threads = design.packed_bytes / kElement.bytes / tiling.weight_tiles();
@@ -209,14 +203,14 @@ void describe_packing(Design& design, const Gpu& gpu, const Tiling& tiling, cons
 
 }  // namespace
 
-Design tiled_design(const Lowered& problem, const Gpu& gpu, const std::vector<Tiling>& tilings) {
+Design tiled_design(const Layer& problem, const Gpu& gpu, const std::vector<Tiling>& tilings) {
   Design design;
   std::vector<Launch> convolution;
   for (const Tiling& tiling : tilings) {
     const Stage stage(problem, tiling);
     const Access access(problem, tiling, true);
     const int threads = block_threads(tiling);
-    if (design.modules.empty()) describe_packing(design, gpu, tiling, stage);
+    if (design.modules.empty()) describe_packing(design, problem, gpu, tiling, stage);
     // A Hopper block shares all of a multiprocessor's registers out among its warps, and `setmaxnreg.inc` waits for
     // ever for those that the block did not start with.
     convolution.push_back({.module = design.modules.size(),

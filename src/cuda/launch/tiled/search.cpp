@@ -18,7 +18,7 @@ constexpr Index kMaxFoldedColumns = 12;
 constexpr Index kEdgeWidth = 8;
 
 // Empty if the families' 32-bit coordinates and their registers can hold the problem.
-std::string refusal(const Lowered& problem) {
+std::string refusal(const Layer& problem) {
   constexpr Index kLimit = Index{1} << 29;
   if (problem.groups > 1 && problem.in_channels == 1) return "a depthwise convolution is not a matrix product";
   Index phases = 1;
@@ -56,7 +56,7 @@ std::vector<AxisTaps> ways_to_block(const Axis& axis) {
 
 class Search {
  public:
-  Search(const Lowered& problem, const Gpu& gpu, Family family) : problem_(problem), gpu_(gpu) {
+  Search(const Layer& problem, const Gpu& gpu, Family family) : problem_(problem), gpu_(gpu) {
     const auto heights = ways_to_block(problem.axes[1]);
     const auto widths = ways_to_block(problem.axes[2]);
     for (const AxisTaps& z : ways_to_block(problem.axes[0])) {
@@ -144,7 +144,7 @@ class Search {
     if (kept.tilings.empty() || seconds < kept.seconds) kept = {seconds, std::move(tilings)};
   }
 
-  const Lowered& problem_;
+  const Layer& problem_;
   const Gpu& gpu_;
   std::map<std::tuple<Index, Index, Index, bool>, Found> best_;
 };
@@ -166,7 +166,7 @@ std::string name_of(const std::vector<Tiling>& tilings) {
 
 }  // namespace
 
-std::vector<Proposal> tiled_proposals(const Lowered& problem, const Gpu& gpu, Family family) {
+std::vector<Proposal> tiled_proposals(const Layer& problem, const Gpu& gpu, Family family) {
   const std::string prefix = family == Family::kWgmma ? "wgmma" : "mma";
   if (std::string reason = refusal(problem); !reason.empty()) return {{{prefix, std::move(reason)}}};
   std::vector<Proposal> proposals;

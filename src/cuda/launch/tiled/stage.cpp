@@ -21,7 +21,7 @@ struct Tap {
 };
 
 // Every tap of a stage, for one channel. Merged phases count as one.
-std::vector<Tap> list_taps(const Lowered& problem, const Tiling& tiling) {
+std::vector<Tap> list_taps(const Layer& problem, const Tiling& tiling) {
   const Index line_words = tiling.stage_channels * tiling.pitch;
   std::vector<Tap> taps(1);
   for (int axis = 0; axis < 3; ++axis) {
@@ -52,7 +52,7 @@ Index count(const std::vector<T>& list) {
 }
 
 // In a stacked tile all fragments count from row 0, and so those that coincide are one.
-void add_column(Stage& stage, const Lowered& problem, const Tiling& tiling, const std::vector<Tap>& taps, Index fold) {
+void add_column(Stage& stage, const Layer& problem, const Tiling& tiling, const std::vector<Tap>& taps, Index fold) {
   const Index row_words =
       tiling.spacing * problem.axes[1].input_step / tiling.line_steps[1] * tiling.stage_channels * tiling.pitch;
   const auto fragment_of = [&](const Tap& tap, Index row) {
@@ -113,7 +113,7 @@ std::vector<Tap> order_by_bank(std::vector<Tap> left, Index step) {
 }
 
 // The vertical taps stay out of k, so that rows still share their fragments.
-void fold_taps(Stage& stage, const Lowered& problem, const Tiling& tiling) {
+void fold_taps(Stage& stage, const Layer& problem, const Tiling& tiling) {
   std::vector<Tap> vertical;
   std::vector<Tap> folded;
   for (Tap tap : list_taps(problem, tiling)) {
@@ -139,7 +139,7 @@ void fold_taps(Stage& stage, const Lowered& problem, const Tiling& tiling) {
 
 }  // namespace
 
-Stage::Stage(const Lowered& problem, const Tiling& tiling) {
+Stage::Stage(const Layer& problem, const Tiling& tiling) {
   if (tiling.folded) {
     fold_taps(*this, problem, tiling);
   } else {

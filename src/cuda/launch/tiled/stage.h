@@ -40,7 +40,7 @@ struct Stage {
   std::vector<Index> folded_offsets;  // into the halo, for each value of k
   Index folded_taps = 0;              // the values of k that are not padding
 
-  Stage(const Lowered& problem, const Tiling& tiling);
+  Stage(const Layer& problem, const Tiling& tiling);
 };
 
 }  // namespace convfuse::cuda

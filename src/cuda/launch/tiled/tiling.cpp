@@ -21,7 +21,7 @@ Index tile_rows(const Tiling& tiling) {
   return tiling.flat() ? (positions + tiling.column_count - 2) / tiling.column_count + 1 : positions / tiling.width;
 }
 
-void place_halo(const Lowered& problem, Tiling& tiling) {
+void place_halo(const Layer& problem, Tiling& tiling) {
   const auto& [z, y, x] = *tiling.taps;
   const Index row_step = tiling.spacing * problem.axes[1].input_step;
   const Index rows = tile_rows(tiling);
@@ -44,18 +44,32 @@ void place_halo(const Lowered& problem, Tiling& tiling) {
   tiling.fragments = tiling.columns() * (tiling.stacked() ? std::min(apart, shared) : apart);
 }
 
-Index drain_bytes(const Lowered& problem, const Tiling& tiling) {
+Index drain_bytes(const Layer& problem, const Tiling& tiling) {
   if (drains_from_registers(problem)) return 0;
   const Index planes = (*tiling.taps)[0].phases() * (*tiling.taps)[1].phases();
   const Index channel_floats = planes * tiling.positions() * problem.axes[2].output_step + 4;
   return 8 * channel_floats * Index{sizeof(float)};
 }
 
+// Whether a tile has all the values that the layer's tail combines.
+bool holds_tail(const Layer& problem, const TileShape& shape) {
+  if (problem.across() != nullptr) return shape.channels >= problem.out_channels;
+  if (problem.pooling() == nullptr) return true;
+  if (shape.flat() || shape.spacing > 1) return false;
+  const std::array<Index, 3> positions = {1, shape.positions() / shape.width, shape.width};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (positions[axis] * problem.axes[axis].output_step % problem.pooling()->window[axis] != 0) return false;
+  }
+  return true;
+}
+
 // As many blocks as registers allow hide each other's waits better than a deeper pipeline would.
-bool allocate_mma(const Lowered& problem, const Gpu& gpu, Tiling& tiling) {
+bool allocate_mma(const Layer& problem, const Gpu& gpu, Tiling& tiling) {
   const Index operands = 4 * tiling.fragments / tiling.columns();
-  const Index registers =
-      tiling.accumulators() + std::max<Index>(operands, 24) + (tiling.folded ? 2 * tiling.columns() + 24 : 48);
+  const Index multiplying = std::max<Index>(operands, 24) + (tiling.folded ? 2 * tiling.columns() + 24 : 48);
+  // A drain across the channels holds a quarter of them twice over.
+  const Index draining = problem.across() != nullptr ? tiling.channels / 2 + 48 : 0;
+  const Index registers = tiling.accumulators() + std::max(multiplying, draining);
   const Index slot_bytes = tiling.weight_bytes() + tiling.teams * tiling.halo_bytes();
   if (registers > 240) return false;
   for (Index blocks = std::min<Index>(512 / round_up(registers, 8), 4) / tiling.teams; blocks > 0; --blocks) {
@@ -69,7 +83,7 @@ bool allocate_mma(const Lowered& problem, const Gpu& gpu, Tiling& tiling) {
   return false;
 }
 
-bool allocate_wgmma(const Lowered& problem, const Gpu& gpu, Tiling& tiling) {
+bool allocate_wgmma(const Layer& problem, const Gpu& gpu, Tiling& tiling) {
   // A consumer also holds three batches of fragments, and two offsets for each column of folded taps.
   if (tiling.folded && tiling.accumulators() + 2 * tiling.columns() > kMaxAccumulators + 8) return false;
   const Index fixed = 2 * drain_bytes(problem, tiling) + kBarrierBytes;
@@ -100,11 +114,12 @@ bool allocate_wgmma(const Lowered& problem, const Gpu& gpu, Tiling& tiling) {
 
 }  // namespace
 
-bool drains_from_registers(const Lowered& problem) {
+bool drains_from_registers(const Layer& problem) {
+  if (problem.combines_values()) return problem.across() != nullptr;
   return !stores_convolution(problem) || stores_channels_last(problem);
 }
 
-OutputRun output_run(const Lowered& problem, const Tiling& tiling) {
+OutputRun output_run(const Layer& problem, const Tiling& tiling) {
   const Axis& x = problem.axes[2];
   const Index first = (x.first_position() + tiling.first_column) * x.output_step - x.crop;
   const Index length = (tiling.flat() ? tiling.column_count : tiling.width) * x.output_step;
@@ -138,10 +153,11 @@ Index TileShape::columns() const {
   return ceil_div((*taps)[0].distinct * (*taps)[2].distinct * stage_channels, kElement.depth);
 }
 
-std::optional<Tiling> fit(const Lowered& problem, const Gpu& gpu, const TileShape& shape, Index first_column,
+std::optional<Tiling> fit(const Layer& problem, const Gpu& gpu, const TileShape& shape, Index first_column,
                           Index column_count) {
   const Index instructions = shape.weight_tiles() * shape.rows * (shape.hopper() ? 4 : shape.band_columns() / 8);
   if (shape.accumulators() > kMaxAccumulators || instructions > kMaxStageInstructions) return {};
+  if (!holds_tail(problem, shape)) return {};
   Tiling tiling{shape, first_column, column_count};
   const Index height = problem.axes[1].positions();
   tiling.counts = {problem.axes[0].positions(), ceil_div(height * column_count, shape.positions()), 1};

@@ -71,7 +71,7 @@ struct TileShape {
 };
 
 // Whether the outputs need no other order than that of the accumulators; see device/drain.cuh.
-bool drains_from_registers(const Lowered& problem);
+bool drains_from_registers(const Layer& problem);
 
 // What follows from a shape, for some of a problem's columns of positions.
 struct Tiling : TileShape {
@@ -99,18 +99,18 @@ struct Tiling : TileShape {
     return round_up(kElement.bytes * lines[0] * lines[1] * stage_channels * pitch, 128);
   }
   [[nodiscard]] Index tiles_per_sample() const { return counts[0] * counts[1] * counts[2]; }
-  [[nodiscard]] Index items(const Lowered& problem) const {
+  [[nodiscard]] Index items(const Layer& problem) const {
     return ceil_div(problem.batch * tiles_per_sample(), teams) * jobs;
   }
   // Of one channel's sums: one for each warp that has some of it.
-  [[nodiscard]] Index parts(const Lowered& problem) const {
+  [[nodiscard]] Index parts(const Layer& problem) const {
     return tiles_per_sample() * (drains_from_registers(problem) ? 4 : 1);
   }
   [[nodiscard]] Index packed_bytes() const { return jobs * stages * weight_bytes(); }
 };
 
 // Empty if the tile does not fit in registers, in shared memory or in 32-bit indices.
-std::optional<Tiling> fit(const Lowered& problem, const Gpu& gpu, const TileShape& shape, Index first_column,
+std::optional<Tiling> fit(const Layer& problem, const Gpu& gpu, const TileShape& shape, Index first_column,
                           Index column_count);
 
 // The adjacent outputs of one row of a tile.
@@ -119,12 +119,12 @@ struct OutputRun {
   Index alignment;  // divides the offset of every run's start and end
 };
 
-OutputRun output_run(const Lowered& problem, const Tiling& tiling);
+OutputRun output_run(const Layer& problem, const Tiling& tiling);
 
 // In cost.cpp: the estimated time of one launch.
-double estimate_seconds(const Lowered& problem, const Gpu& gpu, const Tiling& tiling);
+double estimate_seconds(const Layer& problem, const Gpu& gpu, const Tiling& tiling);
 
 // In design.cpp. All the tilings have the same channels and taps, so they share their packed weights.
-Design tiled_design(const Lowered& problem, const Gpu& gpu, const std::vector<Tiling>& tilings);
+Design tiled_design(const Layer& problem, const Gpu& gpu, const std::vector<Tiling>& tilings);
 
 }  // namespace convfuse::cuda

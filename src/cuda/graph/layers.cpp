@@ -1,0 +1,220 @@
+#include "cuda/graph/layers.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "core/graph/layers.h"
+#include "core/offers.h"
+#include "cuda/backend.h"
+#include "cuda/graph/expression.h"
+#include "cuda/launch/costs.h"
+
+namespace convfuse::cuda {
+namespace {
+
+using graph::kChannel;
+using graph::Node;
+using std::to_string;
+
+Strides strides_of(const Extents& strides) { return {strides[0], strides[1], {strides[2], strides[3], strides[4]}}; }
+
+// The same axis with its crop moved into the phases, so that tiles begin at multiples of their size.
+void remove_crop(Axis& axis) {
+  for (Phase& phase : axis.phases) {
+    const Index positions = floor_div(phase.residue - axis.crop, axis.output_step);
+    phase.residue -= axis.crop + positions * axis.output_step;
+    phase.first_offset -= positions;
+  }
+  axis.crop = 0;
+  std::ranges::sort(axis.phases, {}, &Phase::residue);
+}
+
+// Writes the programs of a layer's tail, and gives their operands slots.
+class TailWriter {
+ public:
+  TailWriter(const Nodes& nodes, const std::function<Extents(Id)>& strides, DrainedLayer& result)
+      : nodes_(nodes), strides_(strides), layer_(result.layer), operands_(result.operands) {}
+
+  // Neighbouring steps stay together, so that their shifts and scales fold.
+  Program chain(const std::vector<Run>& runs) {
+    Program program{.type = ""};
+    Steps steps;
+    const auto add = [&](const Program& link) {
+      program.type += (program.type.empty() ? "" : ", ") + link.type;
+      program.instructions += link.instructions;
+    };
+    const auto add_steps = [&] {
+      if (!steps.empty()) add({chain_type(layer_, steps), instructions_of(steps)});
+      steps.clear();
+    };
+    for (const Run& run : runs) {
+      const std::vector<Id> operands = run.operands(nodes_);
+      if (run.is_step(nodes_)) {
+        steps.push_back(step(*nodes_[run.nodes[0]].as<graph::Map>(), operands.empty() ? -1 : operands[0]));
+        continue;
+      }
+      add_steps();
+      Program link = formula(run);
+      for (const Id operand : operands) link.type += ", " + held(operand);
+      add({"FormulaStep<" + link.type + ">", link.instructions});
+    }
+    add_steps();
+    program.type = "Chain<" + program.type + ">";
+    return program;
+  }
+
+  Program across(const Run& run) {
+    Program program = formula(run);
+    for (const Id operand : run.operands(nodes_)) {
+      const bool uniform = nodes_[operand].shape[kChannel] == 1;
+      program.type += ", AcrossOperand<Config, " + held(operand) + (uniform ? ", true>" : ", false>");
+      program.instructions += uniform ? 0 : 1;
+    }
+    program.type = "AcrossFormula<Config, " + program.type + ">";
+    return program;
+  }
+
+ private:
+  Pointwise step(const graph::Map& map, Id operand) {
+    Pointwise step{.op = map.op, .strides = {}, .epsilon = map.epsilon, .slot = static_cast<int>(operands_.size())};
+    if (operand >= 0 && nodes_[operand].is<graph::Number>()) {
+      step.kind = OperandKind::kScalar;
+    } else if (operand >= 0) {
+      step.strides = strides_of(broadcast_strides(nodes_[operand].shape, strides_(operand)));
+      step.kind = step.strides.spatial == std::array<Index, 3>{} ? OperandKind::kChannel : OperandKind::kTensor;
+    }
+    operands_.push_back(operand);
+    layer_.passes.front().steps.push_back(step);
+    return step;
+  }
+
+  std::string held(Id operand) {
+    const Pointwise loaded = step({}, operand);
+    return std::string("Step<Hold, Operand::") + (loaded.kind == OperandKind::kScalar ? "kScalar, " : "kChannel, ") +
+           to_string(loaded.slot) + ">";
+  }
+
+  // Defines a struct for device/formula.cuh.
+  Program formula(const Run& run) {
+    Program program{"Formula" + to_string(formulas_++)};
+    std::map<Id, std::string> names = {{run.input, "y"}};
+    std::string text = "struct " + program.type + " {\n  static CONVFUSE_INLINE auto of(const auto& y";
+    for (const Id operand : run.operands(nodes_)) {
+      const std::string name = 'a' + to_string(names.size());
+      text += ", const auto& " + name;
+      names[operand] = name + "()";
+    }
+    text += ") {\n";
+    const Index channels = nodes_[run.input].shape[kChannel];
+    for (const Id id : run.nodes) {
+      const Node& node = nodes_[id];
+      std::vector<std::string> operands(node.operands.size());
+      std::ranges::transform(node.operands, operands.begin(), [&](Id operand) { return names.at(operand); });
+      const std::string name = 'v' + to_string(names.size());
+      text += "    const auto " + name + " = ";
+      if (const auto* map = node.as<graph::Map>()) {
+        text += map_text(*map, operands) + ";\n";
+        const Index sharers = node.shape[kChannel] == channels ? 1 : ceil_div(channels, 4);
+        program.instructions += instructions_of(map->op) / static_cast<double>(sharers);
+      } else {
+        text += std::string("across<") + fold_name(node.as<graph::Reduce>()->fold) + ", " + to_string(channels) + ">(" +
+                operands[0] + ");\n";
+        program.instructions += 1;
+      }
+      names[id] = name;
+    }
+    layer_.tail->formulas += text + "    return " + names[run.nodes.back()] + ";\n  }\n};\n\n";
+    return program;
+  }
+
+  const Nodes& nodes_;
+  const std::function<Extents(Id)>& strides_;
+  Layer& layer_;
+  std::vector<Id>& operands_;
+  int formulas_ = 0;
+};
+
+Pooling pooling_of(const graph::Window& window) {
+  Pooling pooling{.window = {window.axes[0].size, window.axes[1].size, window.axes[2].size}, .maximum = window.maximum};
+  if (!window.maximum) pooling.divisor = window.divisor != 0 ? window.divisor : pooling.volume();
+  return pooling;
+}
+
+// Whether the drain that `combines` values beats the `simple` one and a pass from that one's result to its own.
+bool pays(const Nodes& nodes, const Drain& combines, const Drain& simple, const Gpu& gpu, const Options& options,
+          bool& awaits_selftest) {
+  const auto strides = [&](Id id) {
+    const auto* given = nodes[id].as<graph::Given>();
+    return given != nullptr ? given->strides : graph::dense(nodes[id].shape, Layout::kChannelsFirst);
+  };
+  const Layer with = make_layer(nodes, combines, strides, {.stores = true}).layer;
+  const Layer without = make_layer(nodes, simple, strides, {.stores = true}).layer;
+  const Ranking fused(with, gpu, options);
+  const Ranking apart(without, gpu, options);
+  awaits_selftest |= fused.awaits_selftest || apart.awaits_selftest;
+  if (fused.best == nullptr || (apart.as_wished && !fused.as_wished)) return false;
+  const Index moved = graph::volume(nodes[simple.result].shape) + graph::volume(nodes[combines.result].shape);
+  const double pass = launch_seconds(dram_cycles(static_cast<double>(moved), gpu));
+  return fused.best->candidate.seconds < apart.best->candidate.seconds + pass;
+}
+
+}  // namespace
+
+DrainedLayer make_layer(const Nodes& nodes, const Drain& drain, const std::function<Extents(Id)>& strides, Pass sinks) {
+  const Node& node = nodes[drain.convolution];
+  std::vector<graph::Placed> placed;
+  placed.reserve(node.operands.size());
+  for (const Id operand : node.operands) placed.push_back({nodes[operand].shape, strides(operand)});
+  DrainedLayer result{{lower(graph::problem_of(*node.as<graph::Convolve>(), placed, Layout::kChannelsFirst))}, {}};
+  Layer& layer = result.layer;
+  layer.output = strides_of(strides(drain.result));
+  layer.passes = {std::move(sinks)};
+  Tail& tail = layer.tail.emplace();
+  if (drain.pool) {
+    tail.pooling = pooling_of(*nodes[*drain.pool].as<graph::Window>());
+    std::ranges::for_each(layer.axes, remove_crop);
+  }
+  if (drain.across) tail.across = {.keeps_channels = nodes[drain.result].shape[kChannel] > 1};
+
+  TailWriter writer(nodes, strides, result);
+  tail.steps = writer.chain(drain.steps);
+  if (drain.pool) tail.pooling->steps = writer.chain(drain.pooled_steps);
+  if (drain.across) tail.across->formula = writer.across(*drain.across);
+  return result;
+}
+
+Ranking::Ranking(const Layer& layer, const Gpu& gpu, const Options& options)
+    : proposals(admitted_proposals(layer, gpu, options)) {
+  std::ranges::stable_sort(proposals, {}, [](const Proposal& proposal) {
+    return std::pair(!proposal.candidate.refusal.empty(), proposal.candidate.seconds);
+  });
+  for (const Proposal& proposal : proposals) {
+    const Candidate& candidate = proposal.candidate;
+    const bool wished = is_wanted(candidate, options.algorithm);
+    if (candidate.refusal.empty() && (best == nullptr || (!as_wished && wished))) {
+      best = &proposal;
+      as_wished = wished;
+    }
+    awaits_selftest |=
+        candidate.refusal == kAwaitsSelftest && wished && (!as_wished || candidate.seconds < best->candidate.seconds);
+  }
+}
+
+ChosenDrains choose_drains(const Uses& uses, const Gpu& gpu, const Options& options) {
+  ChosenDrains chosen;
+  std::vector<bool> taken(uses.nodes.all.size());
+  for (Id id = 0; id < uses.nodes.count(); ++id) {
+    if (!uses.nodes[id].is<graph::Convolve>()) continue;
+    Drain drain = longest_drain(uses, id, taken, true);
+    if (drain.combines_values()) {
+      Drain simple = longest_drain(uses, id, taken, false);
+      if (!pays(uses.nodes, drain, simple, gpu, options, chosen.await_selftest)) drain = std::move(simple);
+    }
+    for (const Id node : drain.nodes()) taken[node] = true;
+    chosen.drains.push_back(std::move(drain));
+  }
+  return chosen;
+}
+
+}  // namespace convfuse::cuda
