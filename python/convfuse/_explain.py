@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import functools
 import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -16,6 +17,7 @@ from torch.overrides import TorchFunctionMode
 from convfuse import _forward, _internals, _native, _optimize, _settings
 from convfuse._launch import fallback
 from convfuse._launch.launch import Outcome
+from convfuse._region.accounts import Account, Ledger
 from convfuse._run import site as sites
 from convfuse._vocabulary import steps
 from convfuse._vocabulary.convolution import KINDS, Convolution, bind, parse
@@ -118,6 +120,7 @@ class _Recorder(TorchFunctionMode):
     def __init__(self, model: nn.Module) -> None:
         super().__init__()
         self.rows: list[Callable[[], Row]] = []  # on a GPU, the end of the call may still decide what runs
+        self.ledger = Ledger()
         self._names = {id(module): name or type(module).__name__ for name, module in model.named_modules()}
         self._owners = {id(weight): name.rpartition(".")[0] for name, weight in model.named_parameters()}
         self._untraced: list[tuple[nn.Module, str]] = []
@@ -127,7 +130,7 @@ class _Recorder(TorchFunctionMode):
         if function in KINDS and not fallback.thread.falling_back:
             tensors, parameters = bind(function, args, kwargs)
             reason = _internals.REFUSAL or "`optimize` has not seen the code that calls it"
-            row = self._row(None, parse(*parameters), tensors, ())
+            row = self._stock_row(None, parse(*parameters), tensors, ())
             self.rows.append(lambda: dataclasses.replace(row, reason=reason))
         return result
 
@@ -142,12 +145,8 @@ class _Recorder(TorchFunctionMode):
     def add(self, site: sites.Site, values: Sequence[Any], outcome: Callable[[], Outcome]) -> None:
         origin, convolution = site.origin, site.convolution
         fused = ("pad",) * any(convolution.pad) + steps.labels(site.steps)
-        left, reasons = origin.left, [origin.reason]
-        if origin.last and self._untraced and not left:
-            left, reasons = ("whatever follows",), [f"not traced: {self._untraced[-1][1]}"]
-        if origin.padding:
-            left, reasons = (f"{origin.padding} pad", *left), ["only padding with zeros is fused", *reasons]
-        stock = self._row(origin.module, convolution, values, fused)
+        untraced = self._untraced[-1][1] if self._untraced else ""
+        stock = self._stock_row(origin.module, convolution, values, fused)
 
         def row() -> Row:
             launch, reason, seconds, pytorch_seconds = outcome()
@@ -155,17 +154,42 @@ class _Recorder(TorchFunctionMode):
             if launch is None:
                 return timed
             assert launch.plan is not None
+            left, reasons = origin.left, [origin.reason]
+            if not left:
+                left, reasons = self._left([origin.node] if origin.node else [], origin.reason, untraced)
             why = "; ".join(filter(None, [*reasons, reason, launch.held_back()]))
             kernel, candidates = launch.plan.algorithm, _native.candidates(launch.problem, launch.options)
             return dataclasses.replace(timed, kernel=kernel, fused=fused, left=left, reason=why, candidates=candidates)
 
         self.rows.append(row)
 
-    def _row(self, module: Any, convolution: Convolution, values: Sequence[Any], labels: tuple[str, ...]) -> Row:
+    def add_graph(self, accounts: Sequence[Account], piece: Any, values: Sequence[Any]) -> None:
+        untraced = self._untraced[-1][1] if self._untraced else ""
+
+        def row(account: Account, name: str) -> Row:
+            left, reasons = self._left(account.nodes, "", untraced)
+            choice, flops = account.choice, _flops(account.convolution, account.input_shape, account.weight_shape)
+            kernel, candidates = (choice.algorithm, choice.candidates) if choice else ("unused", [])
+            return Row(name, kernel, account.before + account.after, left, "; ".join(reasons), flops, candidates)
+
+        self.rows += [functools.partial(row, each, self._names.get(id(each.module), "(function)")) for each in accounts]
+
+    def _left(self, nodes: Sequence[Any], usual: str, untraced: str) -> tuple[tuple[str, ...], list[str]]:
+        """What stayed in PyTorch next to these nodes, and why."""
+        left = self.ledger.left(nodes, usual)
+        if untraced and not left and (not nodes or self.ledger.returns(nodes)):
+            return ("whatever follows",), [f"not traced: {untraced}"]
+        return tuple({each.label: None for each in left}), list({each.reason: None for each in left})
+
+    def _stock_row(self, module: Any, convolution: Convolution, values: Sequence[Any], labels: tuple[str, ...]) -> Row:
         """That of a convolution in PyTorch, with these steps and without its reason."""
         input, weight = values[:2]
         if module is None and self._untraced and not self._owners.get(id(weight)):
             module = self._untraced[-1][0]
         name = self._names.get(id(module)) or self._owners.get(id(weight)) or "(function)"
-        dense = input.shape if convolution.transposed else convolution.output_shape(input.shape, weight.shape)
-        return Row(name, PYTORCH, (), ("convolution", *labels), "", 2 * math.prod(dense) * math.prod(weight.shape[1:]))
+        return Row(name, PYTORCH, (), ("convolution", *labels), "", _flops(convolution, input.shape, weight.shape))
+
+
+def _flops(convolution: Convolution, input: Sequence[int], weight: Sequence[int]) -> int:
+    dense = input if convolution.transposed else convolution.output_shape(input, weight)
+    return 2 * math.prod(dense) * math.prod(weight[1:])

@@ -131,8 +131,8 @@ def test_the_table():
 @pytest.mark.parametrize(
     ("function", "words"),
     [
-        (lambda m, x: (y := m.conv(x)) + y.relu(), "also used elsewhere"),
-        (lambda m, x: m.norm(m.conv(x)), "statistics from the batch"),
+        (lambda m, x: (y := m.conv(x)) + y.relu(), "gradients are wanted"),
+        (lambda m, x: m.conv(x).cumsum(1), "no fused form"),
         (lambda m, x: m.conv(x).relu() if x.sum() > -1e9 else x, "not traced"),
         (lambda m, x: m.conv(x) + x[:, :1].double(), "float64"),
     ],

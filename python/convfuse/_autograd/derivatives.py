@@ -39,7 +39,7 @@ def of_input(
     for axis, size in enumerate(sizes, -rank):
         if result.shape[axis] != size:  # an output_padding of a whole stride or more
             result = result.narrow(axis, 0, size)
-    if not channels_last or len(shape) != weight.dim() or not _internals.has_storage(result):
+    if not channels_last or rank == 1 or len(shape) != weight.dim() or not _internals.has_storage(result):
         return result.contiguous()
     return result.contiguous(memory_format=layout.CHANNELS_LAST[weight.dim()])
 

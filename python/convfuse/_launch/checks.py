@@ -14,6 +14,17 @@ from convfuse._launch.subclasses import is_plain
 from convfuse._vocabulary.convolution import Convolution
 
 _NAMES = ("input", "weight", "bias")
+# With a refusal, every call takes the way that asks for reasons.
+_autocast = (lambda: True) if _internals.REFUSAL else _internals.may_autocast
+_transforms = _internals.has_transforms
+_dispatch_modes = _internals.dispatch_mode_count
+_jit_tracing = _internals.is_jit_tracing
+_dual_level = _internals.dual_level
+
+
+def is_observed() -> Any:
+    """Whether something on this thread may need to see each operation. Every call asks."""
+    return _autocast() or _transforms() or _dispatch_modes() or _jit_tracing() or _dual_level() >= 0
 
 
 def context_reason(values: Sequence[Any]) -> str:
@@ -52,15 +63,22 @@ def tensor_reason(convolution: Convolution, values: Sequence[Any]) -> str:
             raise ArgumentError(f"{name} is on {value.device}, but must be on the input's device ({input.device})")
         if value.dtype != input.dtype:
             raise ArgumentError(f"{name} has dtype {value.dtype}, but must have the input's ({input.dtype})")
-    if input.dtype != torch.float32:
-        return f"the dtype is {input.dtype}, not float32"
-    if input.is_cuda and torch.version.hip is not None:
-        return "the device is an AMD GPU under ROCm, not a CPU or an NVIDIA GPU"
-    if not input.is_cpu and not input.is_cuda:
-        return f"the device is {input.device}, not a CPU or an NVIDIA GPU"
+    if reason := kind_reason(input):
+        return reason
     _check_shapes(convolution, input, weight, bias)
     if any(size == 0 for size in input.shape[-convolution.rank - 1 :]):
         return "the input has no channels or no pixels"
+    return ""
+
+
+def kind_reason(tensor: Tensor) -> str:
+    """Why our kernels do not read a tensor of this dtype on this device, or an empty string."""
+    if tensor.dtype != torch.float32:
+        return f"the dtype is {tensor.dtype}, not float32"
+    if tensor.is_cuda and torch.version.hip is not None:
+        return "the device is an AMD GPU under ROCm, not a CPU or an NVIDIA GPU"
+    if not tensor.is_cpu and not tensor.is_cuda:
+        return f"the device is {tensor.device}, not a CPU or an NVIDIA GPU"
     return ""
 
 

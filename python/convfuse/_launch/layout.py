@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, cast
 
 import torch
@@ -45,8 +46,12 @@ def has_channels_last_order(shape: Sizes, strides: Sizes) -> bool:
     return True
 
 
-def is_like_channels_last(tensor: Tensor) -> bool:
-    return has_channels_last_order(tensor.shape, tensor.stride())
+def is_row_channels_last(layout: Strided) -> bool:
+    """The same for a 1D tensor, which PyTorch convolves and pools as an image with one row."""
+    if len(layout.shape) != 3:
+        return False
+    (batch, channels, size), (first, second, third) = layout
+    return has_channels_last_order((batch, channels, 1, size), (first, second, size * third, third))
 
 
 def _strides_in_order(shape: Sequence[int], inner_first: Sequence[int]) -> Sizes:
@@ -66,12 +71,12 @@ def is_same_memory(shape: Sizes, first: Sizes, second: Sizes) -> bool:
     return all(size == 1 or one == other for size, one, other in zip(shape, first, second, strict=True))
 
 
-def _is_in_format(layout: Strided, channels_last: bool) -> bool:
+def is_in_format(layout: Strided, channels_last: bool) -> bool:
     return is_same_memory(*layout, dense_strides(layout.shape, channels_last))
 
 
 def is_contiguous(layout: Strided) -> bool:
-    return _is_in_format(layout, False)
+    return is_in_format(layout, False)
 
 
 def _is_dense(layout: Strided) -> bool:
@@ -79,14 +84,23 @@ def _is_dense(layout: Strided) -> bool:
     return is_same_memory(*layout, _strides_in_order(layout.shape, order))
 
 
+def preserved_strides(layout: Strided) -> Sizes:
+    """Those of `torch.empty_like`."""
+    return layout.strides if _is_dense(layout) else _sorted_strides(layout.shape, [layout])
+
+
 def elementwise_strides(shape: Sizes, operands: Sequence[Strided]) -> Sizes:
-    """For each pair of axes, the first operand that moves along both says which is the inner one."""
     if all(operand.shape == shape for operand in operands):
         for channels_last in (False, True)[: 1 + (len(shape) == 4)]:
-            if all(_is_in_format(operand, channels_last) for operand in operands):
+            if all(is_in_format(operand, channels_last) for operand in operands):
                 return dense_strides(shape, channels_last)
         if all(operand.strides == operands[0].strides for operand in operands) and _is_dense(operands[0]):
             return operands[0].strides
+    return _sorted_strides(shape, operands)
+
+
+def _sorted_strides(shape: Sizes, operands: Sequence[Strided]) -> Sizes:
+    """For each pair of axes, the first operand that moves along both says which is the inner one."""
     broadcast = [
         [0 if -axis > len(own) or own[axis] != shape[axis] else strides[axis] for axis in range(-len(shape), 0)]
         for own, strides in operands
@@ -112,16 +126,23 @@ def elementwise_strides(shape: Sizes, operands: Sequence[Strided]) -> Sizes:
     return _strides_in_order(shape, order)
 
 
+def suggests_channels_last(convolution: Convolution, input: Strided, weight: Strided) -> bool:
+    shape, strides = input
+    if len(shape) == convolution.rank + 1:
+        shape, strides = (1, *shape), (shape[0] * strides[0], *strides)
+    input = Strided(shape, strides)
+    if convolution.rank == 1:  # PyTorch makes the input contiguous, which leaves the stride of a lone channel
+        return (is_contiguous(input) and is_row_channels_last(input)) or is_row_channels_last(weight)
+    return has_channels_last_order(*input) or has_channels_last_order(*weight)
+
+
 def convolution_is_channels_last(convolution: Convolution, input: Tensor, weight: Tensor) -> bool:
     """If the input or the weight is, unless PyTorch would take one of its kernels that ignore the format."""
-    shape, strides = input.shape, input.stride()
-    if len(shape) == convolution.rank + 1:
-        shape, strides = torch.Size((1, *shape)), (shape[0] * strides[0], *strides)
-    if not (has_channels_last_order(shape, strides) or is_like_channels_last(weight)):
+    if not suggests_channels_last(convolution, of(input), of(weight)):
         return False
     if is_symbolic(input) or is_symbolic(weight) or not input.is_cpu or convolution.rank != 3:
         return True
-    sample = input if input.dim() == len(shape) else input.unsqueeze(0)
+    sample = input if input.dim() == convolution.rank + 2 else input.unsqueeze(0)
     geometry = (convolution.stride, convolution.margins(weight.shape[2:])[0], convolution.dilation)
     backend = _internals.select_conv_backend(
         sample, weight, None, *geometry, convolution.transposed, convolution.output_padding, convolution.groups
@@ -138,3 +159,11 @@ def group_norm_keeps_format(input: Tensor, axes: int) -> bool:
         probe = input.new_zeros((2,) * axes).contiguous(memory_format=CHANNELS_LAST[axes])
         keeps = not torch.group_norm(probe, 1).is_contiguous()
     return keeps if is_symbolic(input) else _group_norm_keeps.setdefault(key, keeps)
+
+
+@functools.cache
+def keeps_format(device: torch.device, axes: int, operation: Callable[[Tensor], Tensor]) -> bool:
+    """Whether an operation gives a channels-last result for such an input. PyTorch is asked with a tiny tensor."""
+    with torch.no_grad(), _internals.without_torch_function():
+        probe = torch.zeros((2, 8, *[4] * (axes - 2)), dtype=torch.float32, device=device)
+        return not operation(probe.contiguous(memory_format=CHANNELS_LAST[axes])).is_contiguous()

@@ -95,7 +95,7 @@ class _Builder:
 
     def suggests_channels_last(self) -> bool:
         if not self.ambiguous:
-            return self.epilogue.channels_last
+            return self.epilogue.channels_last and self.rank > 1
         return layout.has_channels_last_order(self.shape, self.epilogue.strides)
 
     def lay_out(self, step: Step) -> None:
@@ -114,7 +114,7 @@ class _Builder:
         if 0 in self.shape or (not self.ambiguous and operands[0] in (layout.SCALAR, operands[1])):
             return
         strides = layout.elementwise_strides(self.shape, operands)
-        formats = (False, True) if self.rank > 1 else (False,)
+        formats = (False, True) if self.rank > 1 or self.epilogue.channels_last else (False,)
         fitting = [last for last in formats if layout.is_same_memory(self.shape, strides, self.format_strides(last))]
         _require(fitting, "its operand is transposed")
         last = fitting[0] if len(fitting) == 1 else layout.has_channels_last_order(self.shape, strides)
@@ -217,7 +217,8 @@ class _Builder:
         self.per_channel(Op.divide_by_deviation, variance, epsilon)
         self.per_channel(Op.multiply, weight)
         self.per_channel(Op.add, bias)
-        self.set_format(not self.is_contiguous() if self.values[0].is_cpu else self.suggests_channels_last())
+        by_memory = self.values[0].is_cpu and self.rank > 1
+        self.set_format(not self.is_contiguous() if by_memory else self.suggests_channels_last())
 
     def normalize(self, groups: int, weight: Any, bias: Any, epsilon: float) -> None:
         operations = self.epilogue.operations
@@ -243,7 +244,8 @@ class _Builder:
 
     def global_pool(self, rank: int) -> None:
         _require(rank == self.rank, "it has other spatial axes than the convolution")
-        channels_last = self.batched and self.suggests_channels_last()
+        row = layout.is_row_channels_last(layout.Strided(self.shape, self.epilogue.strides))
+        channels_last = self.batched and (row or self.suggests_channels_last())
         self.reduce("mean", tuple(range(-rank, 0)), True)
         if channels_last:
             self.epilogue.strides = layout.dense_strides(self.epilogue.shape, True)

@@ -13,8 +13,8 @@ import functools
 import sys
 import threading
 import weakref
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import torch
 from torch import Tensor
@@ -25,6 +25,16 @@ from convfuse._vocabulary.convolution import Convolution
 
 _ALIGNMENT = 64
 _FORMATS_KEPT = 4  # for one weight on the CPU; other input sizes may choose other algorithms
+
+
+class Form(Protocol):
+    """A way of packing a weight, such as a Plan's."""
+
+    @property
+    def packed_bytes(self) -> int: ...
+    @property
+    def packed_format(self) -> str: ...
+    def pack(self, weight: int, packed: int, stream: int, /) -> None: ...
 
 
 class Packed(NamedTuple):
@@ -43,7 +53,7 @@ def _aligned(memory: Tensor) -> Packed:
     return Packed(memory, memory.data_ptr() + -memory.data_ptr() % _ALIGNMENT)
 
 
-def pack(plan: _native.Plan, weight: Tensor, stream: int) -> Packed:
+def pack(plan: Form, weight: Tensor, stream: int) -> Packed:
     result = _aligned(weight.new_empty(plan.packed_bytes + _ALIGNMENT, dtype=torch.uint8))
     plan.pack(weight.data_ptr(), result.address, stream)
     return result
@@ -69,7 +79,7 @@ class _CpuCopies:
     def expire(self) -> None:
         self._watch = None
 
-    def find(self, name: Any, plan: _native.Plan, weight: Tensor, stream: int) -> Packed:
+    def find(self, name: Any, plan: Form, weight: Tensor, stream: int) -> Packed:
         watch = self._watch
         if watch is None or watch.changed():
             self.formats = {}
@@ -99,7 +109,7 @@ class _GpuCopies:
     def expire(self) -> None:
         self._filled = {}
 
-    def find(self, name: Any, plan: _native.Plan, weight: Tensor, stream: int) -> Packed:
+    def find(self, name: Any, plan: Form, weight: Tensor, stream: int) -> Packed:
         if _thread.packs_anew or not self._keeps:
             return pack(plan, weight, stream)
         filled = self._filled.get(name)
@@ -148,7 +158,7 @@ _entries: dict[int, _Entry] = {}  # by the weight's id
 _version = _internals.version
 
 
-def packed(plan: _native.Plan, convolution: Convolution, weight: Tensor, stream: int) -> Packed:
+def packed(plan: Form, convolution: Convolution, weight: Tensor, stream: int) -> Packed:
     """The caller holds the result until its launch is enqueued: it is not always one that is kept."""
     storage = weight.untyped_storage()
     place = (weight.data_ptr(), weight.shape, weight.stride())
@@ -165,6 +175,22 @@ def packed(plan: _native.Plan, convolution: Convolution, weight: Tensor, stream:
         entry.copies.expire()
         entry.version = version
     return entry.copies.find((plan.packed_format, convolution), plan, weight, stream)
+
+
+class Found(NamedTuple):
+    copies: list[Packed]
+    addresses: list[int]
+
+
+class Packings:
+    """`packed` for all the weights of a graph."""
+
+    def __init__(self, forms: Sequence[tuple[Form, Convolution]]) -> None:
+        self._forms = forms
+
+    def find(self, weights: Sequence[Tensor], stream: int) -> Found:
+        copies = [packed(*form, weight, stream) for form, weight in zip(self._forms, weights, strict=True)]
+        return Found(copies, [each.address for each in copies])
 
 
 def expect_change(weight: Tensor) -> None:

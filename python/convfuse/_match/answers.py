@@ -43,7 +43,7 @@ def _result_shape(convolution: Convolution) -> Callable[..., torch.Size]:
 
 def _redefine(node: Node, function: Callable[..., Any], *args: Any) -> None:
     node.op, node.target, node.args = "call_function", function, args
-    node.meta[effects.HARMLESS] = True
+    node.meta[effects.PURE] = True
 
 
 def _shape_before(node: Node, input: Node, margins: Sequence[Any]) -> Node:
@@ -51,7 +51,7 @@ def _shape_before(node: Node, input: Node, margins: Sequence[Any]) -> Node:
         shape = node.graph.call_function(getattr, (input, "shape"))
         if margins:
             shape = node.graph.call_function(padded_shape, (shape, margins))
-    shape.meta[effects.HARMLESS] = True
+    shape.meta[effects.PURE] = True
     return shape
 
 

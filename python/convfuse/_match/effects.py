@@ -15,6 +15,9 @@ from convfuse._vocabulary.operations import OPERATIONS
 # Set in a node's `meta` by whoever adds a node that has no name in `spellings`.
 HARMLESS = "convfuse_harmless"  # it changes no tensor that the graph reads, and no state of PyTorch's
 FRESH = "convfuse_fresh"  # that, and its result shares memory with nothing
+PURE = "convfuse_pure"  # it is harmless, and a function of its arguments alone
+EARLY = "convfuse_early"  # it is harmless, and reads only parameters: it may run earlier, or twice
+RESULT = "convfuse_result"  # it puts together what the call returns
 LINE = "convfuse_line"  # the `Line` that it comes from, or None
 # They may write to their running statistics or their table, and neither their names nor their schemas say so.
 _QUIET_WRITERS = ("batch_norm", "instance_norm", "embedding", "fused_moving_avg")
@@ -27,6 +30,14 @@ class Line(NamedTuple):
     number: int
 
 
+def unpack(sequence: Any, count: int) -> tuple[Any, ...]:
+    """The target of a node for `a, b = sequence`."""
+    items = tuple(sequence)
+    if len(items) != count:
+        raise ValueError(f"{'too many' if len(items) > count else 'not enough'} values to unpack (expected {count})")
+    return items
+
+
 def question(node: Node) -> str:
     """What a node asks about its tensor, such as "device" or "dim"; empty if it reads the tensor's values."""
     name: Any = node.args[1] if node.target is getattr else spellings.name_of(node)
@@ -37,7 +48,7 @@ def question(node: Node) -> str:
 
 def is_harmless(node: Node) -> bool:
     """Whether every tensor that another node can see is the same after this node as before it."""
-    if node.op in ("placeholder", "get_attr") or HARMLESS in node.meta or _is_fresh(node):
+    if node.op in ("placeholder", "get_attr") or not {HARMLESS, PURE, EARLY}.isdisjoint(node.meta) or _is_fresh(node):
         return True
     if node.target is getattr or node.target is _internals.LOG_USAGE:  # the latter from building a module
         return True

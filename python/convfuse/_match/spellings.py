@@ -123,11 +123,16 @@ def _signature(parameters: tuple[Parameter, ...], inplace: bool) -> inspect.Sign
     return inspect.Signature([declare("input"), *own, *[declare("inplace", default=False)] * inplace])
 
 
-def _from_table(op: str, node: Node) -> Reading | None:
+def table_arguments(op: str, target: Any, args: Any, kwargs: Any) -> tuple[Any, ...]:
+    """The value and the arguments of an operation in the table. Raises TypeError for any that it does not have."""
     parameters = _PARAMETERS[op]
-    inplace = isinstance(node.target, types.FunctionType) and "inplace" in node.target.__code__.co_varnames
-    given = _signature(parameters, inplace).bind(*node.args, **node.kwargs).arguments
-    args = tuple(given.get(each.name, each.default) for each in parameters)
+    inplace = isinstance(target, types.FunctionType) and "inplace" in target.__code__.co_varnames
+    given = _signature(parameters, inplace).bind(*args, **kwargs).arguments
+    return given["input"], *(given.get(each.name, each.default) for each in parameters)
+
+
+def _from_table(op: str, node: Node) -> Reading | None:
+    parameters, args = _PARAMETERS[op], table_arguments(op, node.target, node.args, node.kwargs)[1:]
     fixed = all(is_number(arg) for each, arg in zip(parameters, args, strict=True) if each.accepts.constant)
     return Reading(op, args) if fixed else None
 

@@ -21,12 +21,7 @@ from convfuse._vocabulary import steps
 from convfuse._vocabulary.convolution import Convolution
 from convfuse._vocabulary.steps import Step
 
-# With a refusal, every call takes the way that asks `checks` for reasons.
-_autocast = (lambda: True) if _internals.REFUSAL else _internals.may_autocast
-_transforms = _internals.has_transforms
-_dispatch_modes = _internals.dispatch_mode_count
-_jit_tracing = _internals.is_jit_tracing
-_dual_level = _internals.dual_level
+_is_observed = checks.is_observed
 _grad_enabled = torch.is_grad_enabled
 _recorders = _settings.recorders
 _CpuLaunch = launch.CpuLaunch
@@ -36,11 +31,10 @@ class Origin(NamedTuple):
     """Where a site stands in a model, for `explain`."""
 
     module: Any = None
-    padding: str = ""  # the mode of a padding in front that was not fused
-    left: tuple[str, ...] = ()
-    reason: str = ""
-    last: bool = True  # its result leaves the traced code
     line: Any = None  # of the model's code
+    node: Any = None  # of the traced graph
+    left: tuple[str, ...] = ()  # those of its steps that PyTorch runs
+    reason: str = ""  # why those do, or else why its steps end where they do
 
 
 class Site:
@@ -56,7 +50,7 @@ class Site:
         self._routes = routes.Routes()
 
     def __call__(self, *values: Any) -> Any:
-        if _autocast() or _transforms() or _dispatch_modes() or _jit_tracing() or _dual_level() >= 0:
+        if _is_observed():
             return self.observed(values)
         return self.run(values, _grad_enabled())
 

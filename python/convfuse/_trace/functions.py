@@ -18,7 +18,7 @@ import numpy
 import torch
 
 from convfuse import _internals
-from convfuse._match.effects import HARMLESS
+from convfuse._match.effects import PURE
 from convfuse._trace.operators import ARITHMETIC, Operators, admitted, admitted_or_symbol
 from convfuse._trace.protocols import is_symbol, shape_of, unboxed
 from convfuse._trace.recording import OPTIONAL
@@ -197,7 +197,7 @@ def _state(tracer: Operators, function: Any, /, *args: Any) -> Any:
 def _assertion(tracer: Operators, function: Any, condition: Any, message: Any) -> None:
     """The graph raises it, so nothing needs to be predicted."""
     if type(condition) is Symbol:
-        tracer.recording.call(function, (condition, message), {}, Kind.UNKNOWN, HARMLESS)
+        tracer.recording.call(function, (condition, message), {}, Kind.UNKNOWN, PURE)
     elif not tracer.truth(condition):
         raise Thrown
 

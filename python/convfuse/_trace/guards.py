@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from convfuse._region.code import Names
+
 Compiled = Callable[[tuple[Any, ...], dict[str, Any]], Any]
 
 _VARIABLE = re.compile(r"\bn\d+\b")
@@ -31,20 +33,12 @@ def is_given(source: str) -> bool:
     return source.startswith(("args", "kwargs"))
 
 
-class Guards:
+class Guards(Names):
     def __init__(self) -> None:
-        self._namespace: dict[str, Any] = {"same": same}
-        self._names: dict[int, str] = {}
+        super().__init__(same=same)
         self._variables: dict[str, str] = {}  # by the expression that each holds
         self._conditions: dict[str, Topic] = {}
         self._checks: dict[tuple[Topic, ...], Compiled] = {}
-
-    def name(self, value: Any) -> str:
-        """What generated code calls this object."""
-        if id(value) not in self._names:
-            self._names[id(value)] = f"c{len(self._names)}"
-            self._namespace[self._names[id(value)]] = value
-        return self._names[id(value)]
 
     def variable(self, expression: str) -> str:
         """A name for its value, which is computed at the start of each function that uses it."""
@@ -72,13 +66,7 @@ class Guards:
         return first[::-1] + lines
 
     def function(self, name: str, lines: list[str]) -> Compiled:
-        return self._compile(name, self._with_variables(lines))
-
-    def _compile(self, name: str, lines: list[str]) -> Compiled:
-        source = f"def {name}(args, kwargs):\n" + "".join(f"    {line}\n" for line in lines)
-        defined: dict[str, Compiled] = {}
-        exec(compile(source, "<convfuse>", "exec"), self._namespace, defined)
-        return defined[name]
+        return self.compile(name, "args, kwargs", self._with_variables(lines))
 
     def check(self, *ignored: Topic) -> Compiled:
         """A function that says whether every condition holds. One that raises, as for a deleted attribute, does not."""
@@ -91,5 +79,5 @@ class Guards:
             body = [f"if not ({about(Topic.ARGUMENT) or True}): return False"]
             body += self._with_variables([f"return {about(Topic.SIZE, Topic.STATE, Topic.NUMBER) or True}"])
             lines = ["try:", *(f"    {line}" for line in body), "except Exception:", "    return False"]
-            self._checks[ignored] = self._compile("check", lines)
+            self._checks[ignored] = self.compile("check", "args, kwargs", lines)
         return self._checks[ignored]

@@ -14,7 +14,7 @@ from torch.nn.utils.spectral_norm import SpectralNorm
 from torch.nn.utils.weight_norm import WeightNorm
 
 from convfuse import _internals
-from convfuse._match.effects import HARMLESS
+from convfuse._match.effects import EARLY, HARMLESS
 from convfuse._match.spellings import is_torch_function
 from convfuse._trace import tensors
 from convfuse._trace.frame import interpret
@@ -106,10 +106,11 @@ def _run_weight_hooks(tracer: Operators, module: nn.Module, hooks: list[Any]) ->
         if before is not None and before.source:
             refuse(f"reads a {name} before the hook that computes it")
         compute = functools.partial(_compute_weight, hook, module, name)
-        weight = tracer.recording.call(compute, (), {}, Kind.TENSOR, HARMLESS)
+        iterates = type(hook) is SpectralNorm and bool(tracer.item(attributes, "training"))
+        weight = tracer.recording.call(compute, (), {}, Kind.TENSOR, HARMLESS if iterates else EARLY)
         weight.data, weight.private = True, False
         tracer.entries[id(attributes), name] = weight
-        tracer.recording.effects |= type(hook) is SpectralNorm and bool(tracer.item(attributes, "training"))
+        tracer.recording.effects |= iterates
 
 
 def _call_module(tracer: Operators, _: Any, stand_in: StandIn, /, *args: Any, **kwargs: Any) -> Any:

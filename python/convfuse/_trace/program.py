@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import keyword
 import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -12,11 +11,12 @@ import torch
 from torch.fx import Node
 
 from convfuse import _internals, _settings
-from convfuse._match.effects import HARMLESS, Line
+from convfuse._match.effects import HARMLESS, RESULT, Line
+from convfuse._region import partition
 from convfuse._settings import Settings
 from convfuse._trace import fusion
 from convfuse._trace.guards import Compiled, Guards
-from convfuse._trace.recording import RESULT, SOURCE, Mispredicted, Recording
+from convfuse._trace.recording import SOURCE, Mispredicted, Recording
 from convfuse._trace.tracer import Tracer
 from convfuse._trace.values import (
     DICTIONARIES,
@@ -74,7 +74,8 @@ def trace(
         tracer.release()
         vars(active).clear()
         vars(active).update(outer)
-    program = Program(guards.check(), guards.function("forward", _lines(recording.graph, guards)), "", guards)
+    lines = partition.lines(recording.graph, settings, guards, _variable)
+    program = Program(guards.check(), guards.function("forward", lines), "", guards)
     if not recording.predicted:
         return program
     return _predicting(program, guards.function("signature", [f"return ({', '.join(recording.signature)})"]))
@@ -125,32 +126,5 @@ def _result(tracer: Tracer, value: Any, built: dict[int, Any]) -> Any:
     return built[id(value)]
 
 
-def _keyword(name: str, value: str) -> str:
-    return f"{name}={value}" if name.isidentifier() and not keyword.iskeyword(name) else f"**{{{name!r}: {value}}}"
-
-
-def _lines(graph: torch.fx.Graph, guards: Guards) -> list[str]:
-    """Straight-line code, which drops each value after its last use as the model's own would."""
-
-    def text(value: Any) -> str:
-        if isinstance(value, Node):
-            return str(value.meta.get(SOURCE) if value.op == "get_attr" else value.name)
-        if isinstance(value, (tuple, list)):
-            items = "".join(f"{text(item)}, " for item in value)
-            return f"[{items}]" if isinstance(value, list) else f"({items})"
-        if isinstance(value, slice):
-            return f"slice({text(value.start)}, {text(value.stop)}, {text(value.step)})"
-        return guards.name(value)
-
-    lines = []
-    for node in graph.nodes:
-        if node.op == "output":
-            lines.append(f"return {text(node.args[0])}")
-        elif node.op != "get_attr":
-            args = [*map(text, node.args), *(_keyword(name, text(value)) for name, value in node.kwargs.items())]
-            function = f"{args.pop(0)}.{node.target}" if node.op == "call_method" else guards.name(node.target)
-            lines.append(f"{f'{node.name} = ' if node.users else ''}{function}({', '.join(args)})")
-            done = [x.name for x in node.all_input_nodes if x.op != "get_attr" and max(x.users) is node]
-            if done:
-                lines.append(f"del {', '.join(done)}")
-    return lines
+def _variable(node: Node) -> str:
+    return str(node.meta[SOURCE] if node.op == "get_attr" else node.name)

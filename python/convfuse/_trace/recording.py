@@ -18,7 +18,7 @@ from torch.fx import Graph, Node, map_arg
 
 from convfuse import _internals, _settings
 from convfuse._launch import outermost
-from convfuse._match.effects import HARMLESS, LINE
+from convfuse._match.effects import LINE, PURE
 from convfuse._run import entry
 from convfuse._trace.guards import Guards, Topic, same
 from convfuse._trace.values import NUMBERS, Kind, Shape, Symbol, active, is_constant, leaves, real, refuse, symbols
@@ -27,7 +27,6 @@ from convfuse._vocabulary.convolution import KINDS, bind
 SOURCE = "convfuse_source"  # in a get_attr node's meta: the expression that fetches its value
 MODULE = "convfuse_module"  # in every other node's meta: the module whose forward pass added it
 OPTIONAL = "convfuse_optional"  # in the meta of a node that cannot fail, and may be dropped if nothing reads it
-RESULT = "convfuse_result"  # in the meta of one that puts together what the call returns
 
 _MOST_NODES = 20_000
 
@@ -94,7 +93,7 @@ class Recording:
 
     def question(self, target: Any, args: tuple[Any, ...], kind: Kind, *marks: str) -> Symbol:
         """Adds a node whose result does not depend on any tensor's elements."""
-        result = self.call(target, args, {}, kind, HARMLESS, *marks)
+        result = self.call(target, args, {}, kind, PURE, *marks)
         result.data, result.private = False, True
         return result
 
@@ -116,7 +115,7 @@ class Recording:
         if not inputs:
             return function(*args)
         if not all(each.source and each.kind is not Kind.TENSOR for each in inputs):
-            return self.call(function, args, {}, kind, HARMLESS, *marks)
+            return self.call(function, args, {}, kind, PURE, *marks)
         result = function(*replaced(args, lambda symbol: symbol.example))
         if not is_constant(result):
             return function(*replaced(args, self.pin))
@@ -164,7 +163,7 @@ class Recording:
         if not is_constant(symbol.example) and not isinstance(symbol.example, type):
             refuse("asks about a value that is no constant")
         assert symbol.node is not None
-        self.graph.create_node("call_function", _expecting(symbol.example), (symbol.node,)).meta[HARMLESS] = True
+        self.graph.create_node("call_function", _expecting(symbol.example), (symbol.node,)).meta[PURE] = True
         self.predicted = True
         return symbol.example
 

@@ -12,8 +12,7 @@ from typing import Any
 import torch.nn.functional as F
 from torch import Tensor
 
-from convfuse._match import spellings
-from convfuse._match.effects import HARMLESS
+from convfuse._match import effects, spellings
 from convfuse._trace import operations
 from convfuse._trace.recording import OPTIONAL, Recording, replaced
 from convfuse._trace.values import ABSENT, Kind, Routine, Shape, Symbol, defined, is_stock, refuse, symbols
@@ -206,14 +205,7 @@ def item_of(sequence: Symbol) -> Kind:
     return kinds.get(sequence.kind, Kind.UNKNOWN)
 
 
-def _unpack(sequence: Any, count: int) -> tuple[Any, ...]:
-    items = tuple(sequence)
-    if len(items) != count:
-        raise ValueError(f"{'too many' if len(items) > count else 'not enough'} values to unpack (expected {count})")
-    return items
-
-
 def unpack(recording: Recording, sequence: Symbol, count: int) -> list[Any]:
     """For a computed sequence. The graph checks the count, so nothing needs to be predicted."""
-    items = recording.call(_unpack, (sequence, count), {}, Kind.UNKNOWN, HARMLESS)
+    items = recording.call(effects.unpack, (sequence, count), {}, Kind.UNKNOWN, effects.PURE)
     return [recording.call(operator.getitem, (items, index), {}, item_of(sequence), OPTIONAL) for index in range(count)]

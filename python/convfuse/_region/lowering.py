@@ -1,0 +1,93 @@
+"""Makes the piece that starts at a node of a region, for the values of one call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from torch.fx import Node
+
+from convfuse._launch import launch, lowering
+from convfuse._launch.graphs import GraphLaunch
+from convfuse._region.accounts import site_of
+from convfuse._region.builder import Refusal
+from convfuse._region.exports import Exports
+from convfuse._region.outline import Outline
+from convfuse._region.pieces import Fused, Place, Stretch
+from convfuse._region.scope import Update
+from convfuse._region.signatures import Feature
+from convfuse._region.walk import Walk
+from convfuse._run.entry import Padded
+from convfuse._settings import Settings
+
+_ALONE = "no convolution is next to it"
+_LEAST_POOLED = 1 << 13  # elements, from which a pool without a convolution repays a native call
+
+
+def lower(
+    outline: Outline, start: int, values: Sequence[Any], settings: Settings
+) -> tuple[Fused | Stretch, Iterable[Feature]]:
+    """The piece, and all that it depends on."""
+    walk = Walk(outline, values, settings)
+    stop, refusal = _advance(walk, outline.nodes, start)
+    features, hopeless = walk.features, walk.hopeless and stop < len(outline.nodes)
+    while stop > start and _repays(walk, outline, values):
+        exports = Exports(walk.scope.builder)
+        results: list[tuple[int, Place]] = []
+        try:
+            for node in outline.results(start, stop):
+                results.append((outline.slots[node], exports.place(walk.results[node])))
+        except Refusal as error:  # the node that gives this result must run in PyTorch
+            stop, refusal, hopeless = outline.nodes.index(node), str(error), False
+            _advance(walk := Walk(outline, values, settings), outline.nodes[:stop], start)
+        else:
+            return _fused(walk, Stretch(outline, start, stop, refusal=refusal), exports, results), features
+    if hopeless or stop == start:
+        return Stretch(outline, start, len(outline.nodes) if hopeless else start + 1, refusal), features
+    return Stretch(outline, start, stop, _ALONE, refusal), features
+
+
+def _advance(walk: Walk, nodes: Sequence[Node], start: int) -> tuple[int, str]:
+    for index in range(start, len(nodes)):
+        try:
+            walk.step(nodes[index])
+        except Refusal as refusal:
+            return index, str(refusal)
+    return len(nodes), ""
+
+
+def _repays(walk: Walk, outline: Outline, values: Sequence[Any]) -> bool:
+    """A site that stands alone needs no graph, if its own epilogue holds all of its steps."""
+    if not walk.layers:
+        return walk.scope.pooled >= _LEAST_POOLED
+    if len(walk.working) > 1:
+        return True
+    (node,) = walk.layers
+    site = site_of(node)
+    assert site is not None
+    if isinstance(node.target, Padded) or any(each in walk.labels for each in node.all_input_nodes):
+        return bool(site.steps)
+    given = [values[outline.slots[arg]] if isinstance(arg, Node) else arg for arg in node.args]
+    return bool(lowering.lower(site.convolution, site.steps, given).rest)
+
+
+def _fused(walk: Walk, stretch: Stretch, exports: Exports, results: list[tuple[int, Place]]) -> Fused | Stretch:
+    scope = walk.scope
+    chores = [exports.chore(chore) if isinstance(chore, Update) else chore for chore in walk.chores]
+    if not exports.outputs:
+        return stretch
+    convolutions = {layer.value: layer.convolution for layer in scope.layers}
+    graph = GraphLaunch(
+        scope.builder.graph, scope.builder.arguments, exports.outputs, convolutions, scope.device, scope.settings
+    )
+    written, read_later = sorted(walk.written), sorted(walk.read_later)
+    fused = Fused(stretch, graph, exports.makers, results, chores, written, read_later, walk.labels, walk.layers)
+    if scope.device.type == "cuda":
+        fused.judge = launch.cuda().graph_contest(graph)
+        return fused
+    try:
+        graph.prepare()
+    except ValueError as error:
+        stretch.reason = str(error)
+        return stretch
+    return fused
