@@ -56,6 +56,8 @@ class Sink {
   // Statistics are kept apart by lot, so that their order of addition does not depend on the threads.
   void set_lot(Index lot) { lot_ = lot; }
 
+  [[nodiscard]] const Destination& destination() const { return to_; }
+
   // Queues the memory that `put_pixels` will touch for the same arguments.
   void expect(const Channels& channels, std::span<const Piece> pieces, Prefetcher& prefetcher) const;
   // Values are [pixel][pitch], and are overwritten unless `keeps_values`.
@@ -70,6 +72,8 @@ class Sink {
   }
   // Completes a Store that has its form and its values.
   [[nodiscard]] Store aimed(const Channels& channels, Index pixel, Store job) const;
+  // Runs the steps and takes the statistics, in place, but does not store.
+  void apply(const Channels& channels, const Values& values, Index pixel);
   // Puts stored outputs through the steps.
   void revisit(const Channels& channels, Index pixel, Index length);
 
@@ -77,7 +81,6 @@ class Sink {
   void put_as_rows(const Channels& channels, const float* values, Index pitch, std::span<const Piece> pieces);
   void transpose(const float* values, Index pitch, const Piece& piece, const Values& rows, Index column) const;
   void finish(const Channels& channels, const Values& values, Index pixel);
-  void apply(const Channels& channels, const Values& values, Index pixel);
   void gather(const float* tensor, const Strides& strides, const Channels& channels, const Values& to,
               Index pixel) const;
 

@@ -5,90 +5,111 @@
 
 namespace convfuse::cpu {
 
-ConvolutionTask::ConvolutionTask(const Part& part, int slot, Options options, Residences residences,
-                                 std::vector<Packing>& frozen)
-    : part_(part),
-      node_(part.node(slot)),
-      slot_(slot),
-      options_(std::move(options)),
-      residences_(residences),
-      frozen_(has_frozen_weight(part.nodes(), node_) ? &frozen : nullptr) {}
+using graph::Convolve;
 
-void ConvolutionTask::add_kind(Index kind, std::span<const View> views, BufferMap& shared) {
+ConvolutionTask::ConvolutionTask(const Part& part, int slot, Options options, Residences residences)
+    : part_(part), slot_(slot), options_(std::move(options)), residences_(residences) {}
+
+void ConvolutionTask::add_kind(Index kind, std::span<const View> views) {
   const Box& box = views[slot_].box;
   if (views[slot_].empty()) return;
   std::vector<Extents> strides;
   for (const int operand : part_.slot(slot_).operands) strides.push_back(views[operand].strides);
   strides.push_back(views[slot_].strides);
 
-  std::vector<Index> key = {box[kBatch].size()};
-  for (const Extents& each : strides) key.insert(key.end(), each.begin(), each.end());
-  for (int axis = kDepth; axis < kAxes; ++axis) {
-    const graph::Convolve::Axis rule = narrowed(part_.nodes(), node_, axis, box[axis]);
-    key.insert(key.end(), {box[axis].size(), rule.padding, rule.padding_after, rule.output_padding});
+  const Range channels = box[kChannel];
+  Recipe recipe{.kernel = &kernel_for(box, strides), .weight = channels.begin * strides[1][0]};
+  if (const auto bytes = static_cast<Index>(recipe.kernel->packed_bytes()); options_.prepacked && bytes > 0) {
+    std::string name = recipe.kernel->packed_format();
+    if (channels.size() < node().shape[kChannel]) {
+      name.append("@").append(std::to_string(channels.begin)).append("+").append(std::to_string(channels.size()));
+    }
+    recipe.packed = round_up(packed_bytes_, kLineFloats * Index{sizeof(float)});
+    const auto [entry, fresh] = packings_.try_emplace(name, recipe);
+    recipe.packed = entry->second.packed;
+    if (fresh) {
+      packed_bytes_ = recipe.packed + bytes;
+      packing_jobs_ += recipe.kernel->packing_jobs();
+    }
   }
-  const auto [entry, fresh] = known_.try_emplace(std::move(key), variants_.size());
-  variant_of_.resize(std::max(variant_of_.size(), static_cast<std::size_t>(kind) + 1));
-  variant_of_[kind] = entry->second;
-  if (!fresh) return;
-
-  Lowered problem = lower_box(part_.nodes(), node_, box, strides);
-  problem.input_residence = residences_.input;
-  problem.output_residence = residences_.output;
-  Options options = options_;
-  if (options.algorithm.empty()) options.algorithm = algorithm_;
-  const Offer offer = graph::best_offer(problem, options);
-  Variant& variant = variants_.emplace_back(Variant{.kernel = offer.build()});
-  scratch_bytes_ = std::max(scratch_bytes_, static_cast<Index>(variant.kernel->workspace_bytes()));
-  if (options.prepacked && variant.kernel->packed_bytes() > 0) {
-    variant.packed = find_packing(static_cast<const CpuKernel&>(*variant.kernel), shared);
-  }
-  if (algorithm_.empty()) {
-    algorithm_ = offer.candidate.name;
-    usual_ = problem;
-  }
+  recipes_.resize(std::max(recipes_.size(), static_cast<std::size_t>(kind) + 1));
+  recipes_[kind] = recipe;
 }
 
-Index ConvolutionTask::find_packing(const CpuKernel& kernel, BufferMap& shared) {
-  const auto [entry, fresh] = formats_.try_emplace(kernel.packed_format());
-  if (!fresh) return entry->second;
-  Packing packing{.kernel = &kernel, .convolution = part_.slot(slot_).id};
-  if (frozen_ != nullptr) {
-    frozen_->push_back(packing);
-    return entry->second = std::ssize(*frozen_) - 1;
+const CpuKernel& ConvolutionTask::kernel_for(const Box& box, std::span<const Extents> strides) {
+  std::vector<Index> key = {box[kBatch].size(), box[kChannel].size()};
+  for (const Extents& each : strides) key.insert(key.end(), each.begin(), each.end());
+  for (int axis = kDepth; axis < kAxes; ++axis) {
+    const Convolve::Axis rule = narrowed(part_.nodes(), node(), axis, box[axis]);
+    key.insert(key.end(), {box[axis].size(), rule.padding, rule.padding_after, rule.output_padding});
   }
-  packing.offset = static_cast<Index>(shared.reserve<std::byte>(static_cast<Index>(kernel.packed_bytes())).offset);
-  packings_.push_back(packing);
-  return entry->second = packing.offset;
+  std::unique_ptr<Kernel>& kernel = kernels_[key];
+  if (!kernel) {
+    Lowered problem = lower_box(part_.nodes(), node(), box, strides);
+    problem.input_residence = residences_.input;
+    problem.output_residence = residences_.output;
+    Options options = options_;
+    if (options.algorithm.empty()) options.algorithm = algorithm_;
+    const Offer offer = graph::best_offer(problem, options);
+    kernel = offer.build();
+    scratch_bytes_ = std::max(scratch_bytes_, static_cast<Index>(kernel->workspace_bytes()));
+    if (algorithm_.empty()) {
+      algorithm_ = offer.candidate.name;
+      usual_ = problem;
+    }
+  }
+  return static_cast<const CpuKernel&>(*kernel);
+}
+
+// With one part for all channels, it is that of a Plan.
+std::string ConvolutionTask::packed_format() const {
+  std::string format;
+  for (const auto& [name, recipe] : packings_) {
+    format += name;
+    if (packings_.size() > 1) format.append(":").append(std::to_string(recipe.packed)).append(";");
+  }
+  return format;
+}
+
+void ConvolutionTask::pack(const float* weight, std::byte* packed, const Context& context) const {
+  for (const auto& [name, recipe] : packings_)
+    recipe.kernel->pack(weight + recipe.weight, packed + recipe.packed, context);
+}
+
+void ConvolutionTask::pack_job(const float* weight, Index job, std::byte* packed, std::byte* scratch) const {
+  auto packing = packings_.begin();
+  for (; job >= packing->second.kernel->packing_jobs(); ++packing) job -= packing->second.kernel->packing_jobs();
+  const Recipe& recipe = packing->second;
+  recipe.kernel->pack_job(weight + recipe.weight, job, reinterpret_cast<float*>(packed + recipe.packed), scratch);
 }
 
 Choice ConvolutionTask::choice(bool with_candidates) const {
-  Choice made{.convolution = node_.as<graph::Convolve>()->origin, .algorithm = algorithm_};
+  Choice made{.convolution = node().as<Convolve>()->origin, .algorithm = algorithm_};
   if (with_candidates) made.candidates = graph::ranked_candidates(usual_, options_);
   return made;
 }
 
 void ConvolutionTask::run(const Band& band) const {
-  const Variant& variant = variants_[variant_of_[band.kind]];
+  const Recipe& recipe = recipes_[band.kind];
   const std::vector<int>& operands = part_.slot(slot_).operands;
   const View& result = band.views[slot_];
-  Call call{.input = band.views[operands[0]].at(operand_box(part_.nodes(), node_, 0, result.box)),
-            .weight = band.views[operands[1]].at({}),
+  Call call{.input = band.views[operands[0]].at(operand_box(part_.nodes(), node(), 0, result.box)),
+            .weight = band.views[operands[1]].data + recipe.weight,
             .operands = {},
             .output = result.data,
             .workspace = band.scratch};
-  if (variant.packed >= 0) {
-    call.packed = frozen_ != nullptr ? static_cast<const std::byte*>(band.call->packed[variant.packed])
-                                     : band.shared + variant.packed;
+  if (recipe.packed >= 0) {
+    call.packed = recipe.packed + (frozen_ >= 0 ? static_cast<const std::byte*>(band.call->packed[frozen_])
+                                                : band.shared + shared_offset_);
   }
-  const auto& steps = node_.as<graph::Convolve>()->epilogue;
+  const std::vector<Convolve::Step>& steps = node().as<Convolve>()->epilogue;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     if (steps[i].operand < 0) continue;
     const int operand = operands[steps[i].operand];
     const float* data = band.views[operand].at(result.box);
     call.operands[i] = part_.node(operand).is<graph::Number>() ? Operand{.scalar = *data} : Operand{.data = data};
   }
-  variant.kernel->run(call, *band.context);
+  recipe.kernel->run(call, *band.context);
 }
 
 }  // namespace convfuse::cpu

@@ -6,18 +6,9 @@
 #include <vector>
 
 #include "cpu/driver/kernel.h"
-#include "cpu/graph/layouts.h"
 #include "cpu/graph/task.h"
-#include "cpu/machine/buffers.h"
 
 namespace convfuse::cpu {
-
-// One convolution's weights in one format.
-struct Packing {
-  const CpuKernel* kernel = nullptr;  // one of those that read it
-  Id convolution = 0;
-  Index offset = -1;  // in the stage's shared memory, unless the weight is frozen
-};
 
 class ConvolutionTask final : public Task {
  public:
@@ -26,41 +17,51 @@ class ConvolutionTask final : public Task {
     Residence output = Residence::kBySize;
   };
 
-  // The caller packs frozen weights, which are added to `frozen`.
-  ConvolutionTask(const Part& part, int slot, Options options, Residences residences, std::vector<Packing>& frozen);
+  ConvolutionTask(const Part& part, int slot, Options options, Residences residences);
 
-  // Only the views' boxes and strides are read. The first kind should be the commonest: the others follow its
-  // algorithm.
-  void add_kind(Index kind, std::span<const View> views, BufferMap& shared);
+  // Only the views' boxes and strides are read. The commonest kind comes first: the others follow its algorithm.
+  void add_kind(Index kind, std::span<const View> views);
 
-  // Those that the stage must pack before its bands.
-  [[nodiscard]] const std::vector<Packing>& packings() const { return packings_; }
+  // Where the packed weights are: among the call's, or at an offset in the stage's shared memory.
+  void read_frozen(Index which) { frozen_ = which; }
+  void read_shared(Index offset) { shared_offset_ = offset; }
+
+  // The packed weights have a part for each format and range of output channels that some band reads.
+  [[nodiscard]] Index packed_bytes() const { return packed_bytes_; }
+  [[nodiscard]] std::string packed_format() const;
+  void pack(const float* weight, std::byte* packed, const Context& context) const;
+  [[nodiscard]] Index packing_jobs() const { return packing_jobs_; }
+  void pack_job(const float* weight, Index job, std::byte* packed, std::byte* scratch) const;
+
+  [[nodiscard]] const graph::Node& node() const { return part_.node(slot_); }
   [[nodiscard]] Choice choice(bool with_candidates) const;
   [[nodiscard]] Index scratch_bytes() const override { return scratch_bytes_; }
   void run(const Band& band) const override;
 
  private:
-  struct Variant {
-    std::unique_ptr<Kernel> kernel;
-    Index packed = -1;  // an index among the frozen weights, or else an offset in the shared memory
+  // How a kind of band is computed.
+  struct Recipe {
+    const CpuKernel* kernel = nullptr;
+    Index weight = 0;   // the offset of its first filter
+    Index packed = -1;  // in bytes, unless it reads no packed weights
   };
 
-  Index find_packing(const CpuKernel& kernel, BufferMap& shared);
+  const CpuKernel& kernel_for(const Box& box, std::span<const Extents> strides);
 
   const Part& part_;
-  const graph::Node& node_;
   int slot_;
   Options options_;
   Residences residences_;
-  std::vector<Packing>* frozen_;  // null unless this weight is
-  std::vector<Packing> packings_;
-  std::map<std::string, Index> formats_;
-  std::map<std::vector<Index>, std::size_t> known_;  // variants, by all that they depend on
-  std::vector<Variant> variants_;
-  std::vector<std::size_t> variant_of_;  // by kind
+  std::map<std::vector<Index>, std::unique_ptr<Kernel>> kernels_;  // by all that they depend on
+  std::vector<Recipe> recipes_;                                    // by kind
+  std::map<std::string, Recipe> packings_;                         // by format and channels
   Lowered usual_;
   std::string algorithm_;
   Index scratch_bytes_ = 0;
+  Index packed_bytes_ = 0;
+  Index packing_jobs_ = 0;
+  Index frozen_ = -1;
+  Index shared_offset_ = 0;
 };
 
 }  // namespace convfuse::cpu

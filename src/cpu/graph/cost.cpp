@@ -1,6 +1,7 @@
 #include "cpu/graph/cost.h"
 
 #include <cmath>
+#include <utility>
 
 #include "cpu/graph/layers.h"
 #include "cpu/graph/moves.h"
@@ -25,7 +26,7 @@ std::vector<Index> descending_steps(Index extent, Index threads) {
     steps.push_back(step);
     if (step > 1 && step / 2 * 3 < extent) steps.push_back(step / 2 * 3);
   }
-  for (Index parts = threads; parts <= 4 * threads && parts > 1; parts += threads)
+  for (Index parts = threads; parts <= std::min(4 * threads, extent) && parts > 1; parts += threads)
     steps.push_back(ceil_div(extent, parts));
   std::ranges::sort(steps, std::greater());
   steps.erase(std::ranges::unique(steps).begin(), steps.end());
@@ -43,18 +44,14 @@ int lone_convolution(const Arranged& graph, const Part& part) {
   return found;
 }
 
-// Channels are cut only where that leaves longer runs of memory than cutting rows would.
-std::vector<int> cutting_order(const Arranged& graph, const Part& part) {
-  std::vector<int> axes;
-  for (int axis = 0; axis < kAxes; ++axis) {
-    bool suits = part.extent()[axis] > 1;
-    for (int slot = 0; slot < part.count() && axis == kChannel; ++slot) {
-      const Extents& shape = part.node(slot).shape;
-      suits &= graph::pixels(shape) == 1 || graph.layouts[part.slot(slot).id] == Layout::kChannelsFirst;
-    }
-    if (suits) axes.push_back(axis);
+// The smallest useful step along the channels: of channels-last values, it takes whole cache lines.
+Index channel_grain(const Arranged& graph, const Part& part) {
+  for (int slot = 0; slot < part.count(); ++slot) {
+    const bool last =
+        graph.layouts[part.slot(slot).id] == Layout::kChannelsLast && graph::pixels(part.node(slot).shape) > 1;
+    if (last || (part.slot(slot).member && part.node(slot).is<Convolve>())) return kLineFloats;
   }
-  return axes;
+  return 1;
 }
 
 }  // namespace
@@ -90,6 +87,11 @@ double CostModel::whole_convolution_cycles(Id id) {
 
 Banding CostModel::cheapest(const Part& part) {
   boxes_.resize(static_cast<std::size_t>(part.count()));
+  steps_ = {};
+  weights_.assign(boxes_.size(), false);
+  for (int slot = 0; slot < part.count(); ++slot) {
+    if (part.slot(slot).member && part.node(slot).is<Convolve>()) weights_[part.slot(slot).operands[1]] = true;
+  }
   if (const int convolution = lone_convolution(graph_, part); convolution >= 0) return lone(part, convolution);
   std::vector<Estimate> estimates = shortlist(part);
   for (Estimate& each : estimates) each = estimate(part, each.banding.bands, true);
@@ -115,7 +117,22 @@ std::vector<CostModel::Estimate> CostModel::shortlist(const Part& part) {
   const Bands one{part.extent(), part.extent()};
   std::vector<Estimate> found = {estimate(part, one, false)};
   if (found[0].banding.work < 2 * rates().least_cycles_per_worker && found[0].peak < cache_floats()) return found;
-  descend(part, one, cutting_order(graph_, part), found);
+  const auto cut = [&](std::vector<int> axes) {
+    std::erase_if(axes, [&](int axis) { return part.extent()[axis] == 1; });
+    descend(part, one, axes, found);
+  };
+  const Index grain = channel_grain(graph_, part);
+  if (grain == 1) {
+    cut({kBatch, kChannel, kDepth, kDepth + 1, kWidth});
+  } else {
+    cut({kBatch, kDepth, kDepth + 1, kWidth});
+    Bands bands = one;
+    bands.steps[kBatch] = 1;
+    for (const Index lines : descending_steps(part.extent()[kChannel] / grain, target_.threads)) {
+      bands.steps[kChannel] = lines * grain;
+      if (lines > 0 && bands.cuts(kChannel) > 1) found.push_back(estimate(part, bands, false));
+    }
+  }
 
   const double least = std::ranges::min(found, {}, &Estimate::peak).peak;
   const double limit = std::max(least, cache_floats() * rates().largest_band_caches);
@@ -144,7 +161,9 @@ void CostModel::descend(const Part& part, Bands bands, std::span<const int> axes
 CostModel::Estimate CostModel::estimate(const Part& part, const Bands& bands, bool exact) {
   double equivalent = 1;  // the number of whole bands that make the same work
   for (int axis = 0; axis < kAxes; ++axis) {
-    part.spread(axis, bands.cut(axis, (bands.cuts(axis) - 1) / 2), boxes_);
+    if (std::exchange(steps_[axis], bands.steps[axis]) != bands.steps[axis]) {
+      part.spread(axis, bands.cut(axis, (bands.cuts(axis) - 1) / 2), boxes_);
+    }
     equivalent *= (real(bands.extent[axis]) / real(bands.steps[axis]) + real(bands.cuts(axis))) / 2;
   }
   double band = 0;
@@ -154,8 +173,9 @@ CostModel::Estimate CostModel::estimate(const Part& part, const Bands& bands, bo
     const Part::Slot& info = part.slot(slot);
     const Node& node = part.node(slot);
     const bool tallies = info.member && node.is<graph::Statistic>();
-    if ((!info.member || info.root) && !tallies && !node.is<graph::Number>())
+    if ((!info.member || info.root) && !tallies && !weights_[slot]) {
       band += traffic_cycles(info.id, boxes_[slot], equivalent);
+    }
     if (!info.member || is_view(graph_, part, slot) || floats(boxes_[slot]) == 0) continue;
     band += node_cycles(part, slot, exact);
     double used = node.is<graph::Map>() || tallies ? 0 : floats(boxes_[slot]);
@@ -186,12 +206,12 @@ double CostModel::node_cycles(const Part& part, int slot, bool exact) {
   const double lanes = real(target_.lanes());
   if (node.is<Convolve>()) {
     if (!exact) {
-      const double share =
-          floats(operand_box(graph_.nodes, node, 0, box)) / real(graph::volume(graph_.nodes[node.operands[0]].shape));
-      const double weights = floats(boxes_[part.slot(slot).operands[1]]);
-      return rates().band_convolution_cycles + weights * rates().near_move_cycles +
-             whole_convolution_cycles(id) * real(target_.threads) *
-                 std::sqrt(share * floats(box) / real(graph::volume(node.shape)));
+      const double inputs = real(graph::pixels(sizes(operand_box(graph_.nodes, node, 0, box)))) /
+                            real(graph::pixels(graph_.nodes[node.operands[0]].shape));
+      const double halo = std::sqrt(inputs * real(graph::pixels(node.shape)) / real(graph::pixels(sizes(box))));
+      const double share = floats(box) / real(graph::volume(node.shape));
+      return rates().band_convolution_cycles + whole_convolution_cycles(id) * real(target_.threads) * share * halo +
+             floats(operand_box(graph_.nodes, node, 1, box)) * rates().band_spill_cycles;
     }
     const auto [entry, fresh] = planned_.try_emplace({id, sizes(box)});
     Options alone = options_;

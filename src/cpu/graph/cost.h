@@ -50,7 +50,11 @@ class CostModel {
   const Arranged& graph_;
   const Options& options_;
   const Target& target_;
-  std::vector<Box> boxes_;                            // of the band that is being estimated
+  // Of the stage that is being estimated.
+  std::vector<Box> boxes_;
+  Extents steps_ = {};         // that the boxes are for
+  std::vector<bool> weights_;  // by slot; a convolution's own estimate includes reading them
+
   std::map<std::pair<Id, Extents>, double> planned_;  // convolutions, by their box; a whole one by no box
 };
 

@@ -22,15 +22,21 @@ Extents buffer_strides(const Extents& box, Layout layout) {
 
 }  // namespace
 
-Frame::Frame(const Arranged& graph, const StagePlan& plan, std::span<const Extents> strides)
+Frame::Frame(const Arranged& graph, const StagePlan& plan, const Storage& storage)
     : part_(plan.part), bands_(plan.banding.bands), slots_(static_cast<std::size_t>(part_.count())) {
   for (int slot = 0; slot < part_.count(); ++slot) {
     slots_[slot].layout = graph.layouts[part_.slot(slot).id];
-    slots_[slot].strides = strides[part_.slot(slot).id];
+    slots_[slot].strides = storage.strides(part_.slot(slot).id);
     for (const int operand : part_.slot(slot).operands) slots_[operand].readers.push_back(slot);
   }
   for (int axis = 0; axis < kAxes; ++axis) list_cuts(axis);
   choose_places(graph);
+  for (int slot = 0; slot < part_.count(); ++slot) {
+    const Part::Slot& join = part_.slot(slot);
+    const auto is_stored = [&](int operand) { return place(operand) == Place::kStored; };
+    if (!join.member || join.root || !storage.is_assembled(join.id)) continue;
+    if (std::ranges::all_of(join.operands, is_stored)) slots_[slot].place = Place::kAssembled;
+  }
   place_buffers();
 }
 
@@ -51,8 +57,9 @@ void Frame::list_cuts(int axis) {
       info.overlaps |= part_.slot(slot).root && range != part_.share(slot, axis, cut);
       if (bands_.cuts(axis) == 1) continue;
       key.push_back(range.size());
-      if (axis < kDepth || !part_.slot(slot).member || !part_.node(slot).is<graph::Convolve>() || range.size() == 0)
-        continue;
+      if (!part_.slot(slot).member || !part_.node(slot).is<graph::Convolve>() || range.size() == 0) continue;
+      if (axis == kChannel) key.push_back(range.begin);  // other channels have other weights
+      if (axis < kDepth) continue;
       const graph::Convolve::Axis rule = narrowed(part_.nodes(), part_.node(slot), axis, range);
       key.insert(key.end(), {rule.padding, rule.padding_after, rule.output_padding});
     }
@@ -174,7 +181,7 @@ void Frame::point_views(float* const* addresses, std::byte* buffers, std::span<V
     View& view = views[slot];
     const Info& info = slots_[slot];
     view.data = reinterpret_cast<float*>(buffers + info.offset);
-    if (info.place == Place::kStored) {
+    if (info.place == Place::kStored || info.place == Place::kAssembled) {
       view.data = stored_view(slot, addresses).at(view.box);
     } else if (info.place == Place::kSlice && !view.empty()) {
       view.data = slice_data(part_.node(slot), views[part_.slot(slot).operands[0]], view.box);

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "cpu/graph/cutting.h"
+#include "cpu/graph/storage.h"
 #include "cpu/graph/views.h"
 
 namespace convfuse::cpu {
@@ -11,15 +11,15 @@ namespace convfuse::cpu {
 class Frame {
  public:
   enum class Place : std::uint8_t {
-    kStored,    // read there, or written straight there
-    kSlice,     // inside its operand
-    kBuffer,    // a root is copied from there
-    kRegister,  // a Map that only other Maps of its group read
+    kStored,     // read there, or written straight there
+    kAssembled,  // a Join whose operands are stored side by side
+    kSlice,      // inside its operand
+    kBuffer,     // a root is copied from there
+    kRegister,   // a Map that only other Maps of its group read
     kTally,
   };
 
-  // `strides` are those of the graph's stored nodes.
-  Frame(const Arranged& graph, const StagePlan& plan, std::span<const Extents> strides);
+  Frame(const Arranged& graph, const StagePlan& plan, const Storage& storage);
 
   [[nodiscard]] Place place(int slot) const { return slots_[slot].place; }
   // The slot of the Map that ends this one's group.

@@ -57,13 +57,36 @@ Range remap_reach(const graph::Remap& remap, int axis, Index size, Range outputs
   }
 }
 
+// What a convolution computes for these outputs: whole groups, and never outputs that see only padding.
+Range widened(const Nodes& nodes, const Node& node, int axis, Range outputs) {
+  const Convolve& convolve = *node.as<Convolve>();
+  if (axis == kBatch || (axis == kChannel && convolve.groups == 1 && !convolve.transposed)) return outputs;
+  if (axis == kChannel && !convolve.transposed) {
+    const Range groups = groups_of(node, outputs);
+    const Index channels = node.shape[axis] / convolve.groups;
+    return {groups.begin * channels, groups.end * channels};
+  }
+  const bool whole = axis == kChannel || convolution_reach(nodes, node, axis, outputs).size() == 0;
+  return whole ? Range{0, node.shape[axis]} : outputs;
+}
+
 }  // namespace
+
+Range groups_of(const Node& convolution, Range channels) {
+  const Index each = convolution.shape[kChannel] / convolution.as<Convolve>()->groups;
+  return {channels.begin / each, ceil_div(channels.end, each)};
+}
 
 Range reach(const Nodes& nodes, const Node& node, std::size_t operand, int axis, Range outputs) {
   const Extents& shape = nodes[node.operands[operand]].shape;
   const Range whole{0, shape[axis]};
   if (node.is<Convolve>() && operand < 2) {
-    if (operand == 1 || axis == kChannel) return whole;
+    if (operand == 1) return whole;
+    if (axis == kChannel) {
+      const Range groups = groups_of(node, outputs);
+      const Index channels = shape[axis] / node.as<Convolve>()->groups;
+      return {groups.begin * channels, groups.end * channels};
+    }
     return axis == kBatch ? outputs : convolution_reach(nodes, node, axis, outputs);
   }
   if (node.is<Convolve, graph::Map>()) return shape[axis] == 1 ? whole : outputs;
@@ -138,7 +161,7 @@ bool Part::can_cut(int axis) const {
     if (!slot(index).member) continue;
     const Node& member = node(index);
     if (const auto* reduce = member.as<graph::Reduce>(); reduce != nullptr && reduce->axis == axis) return false;
-    if (member.is<Convolve>() && axis == kChannel) return false;
+    if (member.is<Convolve>() && member.as<Convolve>()->transposed && axis == kChannel) return false;
   }
   return true;
 }
@@ -156,11 +179,7 @@ void Part::spread(int axis, Range cut, std::span<Box> boxes) const {
     Range& range = boxes[index][axis];
     if (!slot(index).member || range.size() == 0) continue;
     const Node& member = node(index);
-    // A convolution makes all its channels, and cannot be narrowed to outputs that see only padding.
-    if (member.is<Convolve>() && axis != kBatch &&
-        (axis == kChannel || reach(*nodes_, member, 0, axis, range).size() == 0)) {
-      range = {0, member.shape[axis]};
-    }
+    if (member.is<Convolve>()) range = widened(*nodes_, member, axis, range);
     const std::vector<int>& operands = slot(index).operands;
     for (std::size_t i = 0; i < operands.size(); ++i) {
       Range& needed = boxes[operands[i]][axis];

@@ -42,6 +42,9 @@ inline Box whole_box(const Extents& shape) {
 // What some outputs of a node read of one of its operands along an axis.
 Range reach(const graph::Nodes& nodes, const graph::Node& node, std::size_t operand, int axis, Range outputs);
 
+// Those that have some of these output channels.
+Range groups_of(const graph::Node& convolution, Range channels);
+
 // The axis of a convolution that makes only some outputs, from only the inputs that they reach.
 graph::Convolve::Axis narrowed(const graph::Nodes& nodes, const graph::Node& node, int axis, Range outputs);
 

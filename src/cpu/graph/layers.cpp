@@ -30,6 +30,7 @@ Extents natural_strides(const Extents& shape, Extents strides) {
 Box operand_box(const Nodes& nodes, const Node& node, std::size_t operand, const Box& box) {
   Box read;
   for (int axis = 0; axis < kAxes; ++axis) read[axis] = reach(nodes, node, operand, axis, box[axis]);
+  if (operand == 1 && !node.as<graph::Convolve>()->transposed) read[0] = box[kChannel];
   return read;
 }
 
@@ -42,6 +43,7 @@ bool is_writable(const Extents& box, const Extents& strides) {
 Lowered lower_box(const Nodes& nodes, const Node& node, const Box& box, std::span<const Extents> strides) {
   graph::Convolve convolve = *node.as<graph::Convolve>();
   for (int axis = kDepth; axis < kAxes; ++axis) convolve.axes[axis - kDepth] = narrowed(nodes, node, axis, box[axis]);
+  convolve.groups = groups_of(node, box[kChannel]).size();
   std::vector<graph::Placed> operands(node.operands.size());
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (i >= 2 && nodes[node.operands[i]].is<graph::Number>()) continue;
@@ -61,7 +63,8 @@ double convolution_cycles(const Arranged& graph, const Node& node, const Box& bo
   for (std::size_t i = 0; i < node.operands.size(); ++i) {
     const Id id = node.operands[i];
     const Extents read = sizes(operand_box(graph.nodes, node, i, box));
-    strides.push_back(graph.nodes[id].is<graph::Given>() ? graph.strides(id) : graph::dense(read, graph.layouts[id]));
+    const bool as_stored = i == 1 || graph.nodes[id].is<graph::Given>();
+    strides.push_back(as_stored ? graph.strides(id) : graph::dense(read, graph.layouts[id]));
   }
   strides.push_back(graph::dense(sizes(box), layout));
   options.prepacked = prepacked;

@@ -22,8 +22,7 @@ class StagedSchedule final : public graph::Schedule {
     double early_work = 0;
     Index workers = 1;
     for (StagePlan& plan : plans) {
-      const Stage& stage =
-          stages_.emplace_back(graph_, std::move(plan), storage_->strides(), options, target_, frozen_);
+      const Stage& stage = stages_.emplace_back(graph_, std::move(plan), *storage_, options, target_, frozen_);
       shared_bytes_ = std::max(shared_bytes_, round_up(stage.shared_bytes(), kWorkspaceAlignment));
       scratch_bytes_ = std::max(scratch_bytes_, stage.scratch_bytes());
       if (stage.workers() > 1 || stage.plan().early) scratch_pitch_ = std::max(scratch_pitch_, stage.scratch_bytes());
@@ -43,12 +42,12 @@ class StagedSchedule final : public graph::Schedule {
 
   [[nodiscard]] std::vector<PackedWeight> packed_weights() const override {
     std::vector<PackedWeight> weights;
-    for (const Packing& packing : frozen_) {
-      const graph::Node& node = graph_.nodes[packing.convolution];
+    for (const ConvolutionTask* task : frozen_) {
+      const graph::Node& node = task->node();
       weights.push_back({.input = graph_.nodes[node.operands[1]].as<graph::Given>()->argument,
                          .convolution = node.as<graph::Convolve>()->origin,
-                         .bytes = packing.kernel->packed_bytes(),
-                         .format = packing.kernel->packed_format()});
+                         .bytes = static_cast<std::size_t>(task->packed_bytes()),
+                         .format = task->packed_format()});
     }
     return weights;
   }
@@ -68,7 +67,7 @@ class StagedSchedule final : public graph::Schedule {
   }
 
   void pack(std::size_t which, const float* weight, std::byte* packed, const Context& context) const override {
-    frozen_[which].kernel->pack(weight, packed, context);
+    frozen_[which]->pack(weight, packed, context);
   }
 
   void run(const graph::Call& call, const Context& context) const override {
@@ -89,7 +88,7 @@ class StagedSchedule final : public graph::Schedule {
   Arranged graph_;
   std::unique_ptr<const Storage> storage_;
   std::deque<Stage> stages_;
-  std::vector<Packing> frozen_;
+  FrozenWeights frozen_;
   Index early_ = 0;  // stages
   Index early_workers_ = 1;
   Index shared_bytes_ = 0;

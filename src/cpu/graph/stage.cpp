@@ -11,11 +11,11 @@ namespace convfuse::cpu {
 
 using Place = Frame::Place;
 
-Stage::Stage(const Arranged& graph, StagePlan plan, std::span<const Extents> strides, const Options& options,
-             const Target& target, std::vector<Packing>& frozen)
+Stage::Stage(const Arranged& graph, StagePlan plan, const Storage& storage, const Options& options,
+             const Target& target, FrozenWeights& frozen)
     : plan_(std::move(plan)),
       target_(target),
-      frame_(graph, plan_, strides),
+      frame_(graph, plan_, storage),
       workers_(workers_worth_waking(plan_.banding.work, std::min(plan_.banding.bands.count(), target.threads))) {
   Index task_bytes = 0;
   for (int slot = 0; slot < part_.count(); ++slot) {
@@ -30,10 +30,11 @@ Stage::Stage(const Arranged& graph, StagePlan plan, std::span<const Extents> str
   scratch_bytes_ = task_offset_ + round_up(task_bytes, kWorkspaceAlignment);
 }
 
-std::unique_ptr<Task> Stage::make_task(int slot, const Options& options, std::vector<Packing>& frozen) {
+std::unique_ptr<Task> Stage::make_task(int slot, const Options& options, FrozenWeights& frozen) {
   const graph::Node& node = part_.node(slot);
-  if (frame_.place(slot) == Place::kSlice || frame_.place(slot) == Place::kRegister) return nullptr;
-  const bool stream = frame_.place(slot) == Place::kStored && streams(slot);
+  const Place place = frame_.place(slot);
+  if (place == Place::kAssembled || place == Place::kSlice || place == Place::kRegister) return nullptr;
+  const bool stream = place == Place::kStored && streams(slot);
   if (node.is<graph::Convolve>()) return make_convolution(slot, options, frozen);
   if (node.is<graph::Window>()) return pool_task(part_, slot);
   if (node.is<graph::Reduce>()) return reduce_task(part_, slot);
@@ -54,19 +55,26 @@ std::unique_ptr<Task> Stage::make_task(int slot, const Options& options, std::ve
   return tally;
 }
 
-std::unique_ptr<Task> Stage::make_convolution(int slot, Options options, std::vector<Packing>& frozen) {
+std::unique_ptr<Task> Stage::make_convolution(int slot, Options options, FrozenWeights& frozen) {
   const bool lone = plan_.banding.lone;
   options.threads = lone ? static_cast<int>(target_.threads) : 1;
   options.prepacked = !lone || has_frozen_weight(part_.nodes(), part_.node(slot));
   ConvolutionTask::Residences residences;
   if (!lone) residences = {.input = residence(part_.slot(slot).operands[0]), .output = residence(slot)};
-  auto task = std::make_unique<ConvolutionTask>(part_, slot, std::move(options), residences, frozen);
+  auto task = std::make_unique<ConvolutionTask>(part_, slot, std::move(options), residences);
   std::vector<View> views(static_cast<std::size_t>(part_.count()));
   for (const Extents& cuts : frame_.kinds()) {
     frame_.shape_views(cuts, views);
-    task->add_kind(frame_.kind(cuts), views, shared_);
+    task->add_kind(frame_.kind(cuts), views);
   }
-  packings_.insert(packings_.end(), task->packings().begin(), task->packings().end());
+  if (task->packed_bytes() > 0 && has_frozen_weight(part_.nodes(), part_.node(slot))) {
+    task->read_frozen(std::ssize(frozen));
+    frozen.push_back(task.get());
+  } else if (task->packed_bytes() > 0) {
+    const auto offset = static_cast<Index>(shared_.reserve<std::byte>(task->packed_bytes()).offset);
+    task->read_shared(offset);
+    packers_.emplace_back(task.get(), offset);
+  }
   convolutions_.push_back(task.get());
   return task;
 }
@@ -84,7 +92,7 @@ bool Stage::streams(int slot) const {
 }
 
 void Stage::run(const Memory& memory, const Context& context) const {
-  if (!packings_.empty()) pack(memory, context);
+  if (!packers_.empty()) pack(memory, context);
   for (const Tally* tally : tallies_) tally->clear(memory.shared);
   if (plan_.banding.bands.count() == 1) {
     run_band(memory, 0, memory.scratch, context);
@@ -110,18 +118,17 @@ void Stage::run_alone(const Memory& memory, Index worker, const Context& context
 void Stage::pack(const Memory& memory, const Context& context) const {
   Index jobs = 0;
   Index floats = 0;
-  for (const Packing& packing : packings_) {
-    jobs += packing.kernel->packing_jobs();
-    floats += static_cast<Index>(packing.kernel->packed_bytes()) / kFloat;
+  for (const auto& [task, offset] : packers_) {
+    jobs += task->packing_jobs();
+    floats += task->packed_bytes() / kFloat;
   }
   Tickets tickets(jobs);
   run_workers(context, target_.threads, packing_workers(floats, std::min(workers_, jobs)), [&](Index worker) {
     for (Index job = 0; tickets.take(job);) {
-      const Packing* packing = packings_.data();
-      for (; job >= packing->kernel->packing_jobs(); ++packing) job -= packing->kernel->packing_jobs();
-      packing->kernel->pack_job(memory.addresses[part_.nodes()[packing->convolution].operands[1]], job,
-                                reinterpret_cast<float*>(memory.shared + packing->offset),
-                                memory.scratch + worker * memory.scratch_pitch + task_offset_);
+      auto packer = packers_.begin();
+      for (; job >= packer->first->packing_jobs(); ++packer) job -= packer->first->packing_jobs();
+      packer->first->pack_job(memory.addresses[packer->first->node().operands[1]], job, memory.shared + packer->second,
+                              memory.scratch + worker * memory.scratch_pitch + task_offset_);
     }
   });
 }

@@ -16,11 +16,13 @@ struct Memory {
   Index scratch_pitch = 0;
 };
 
+using FrozenWeights = std::vector<const ConvolutionTask*>;
+
 class Stage {
  public:
-  // `strides` are those of the graph's stored nodes. Frozen weights are added to `frozen`.
-  Stage(const Arranged& graph, StagePlan plan, std::span<const Extents> strides, const Options& options,
-        const Target& target, std::vector<Packing>& frozen);
+  // It adds its convolutions whose weights the caller packs to `frozen`.
+  Stage(const Arranged& graph, StagePlan plan, const Storage& storage, const Options& options, const Target& target,
+        FrozenWeights& frozen);
   Stage(const Stage&) = delete;
   Stage& operator=(const Stage&) = delete;
 
@@ -40,8 +42,8 @@ class Stage {
     std::unique_ptr<Task> task;
   };
 
-  std::unique_ptr<Task> make_task(int slot, const Options& options, std::vector<Packing>& frozen);
-  std::unique_ptr<Task> make_convolution(int slot, Options options, std::vector<Packing>& frozen);
+  std::unique_ptr<Task> make_task(int slot, const Options& options, FrozenWeights& frozen);
+  std::unique_ptr<Task> make_convolution(int slot, Options options, FrozenWeights& frozen);
   [[nodiscard]] Residence residence(int slot) const;
   // Whether a root is too large for any cache, and no task reads it back.
   [[nodiscard]] bool streams(int slot) const;
@@ -56,8 +58,8 @@ class Stage {
   std::vector<Step> steps_;
   std::vector<const ConvolutionTask*> convolutions_;
   std::vector<const Tally*> tallies_;
-  std::vector<std::pair<int, const Tally*>> statistics_;  // by slot
-  std::vector<Packing> packings_;
+  std::vector<std::pair<int, const Tally*>> statistics_;           // by slot
+  std::vector<std::pair<const ConvolutionTask*, Index>> packers_;  // with their places in the shared memory
   bool fences_ = false;
   BufferMap shared_;
   // A worker's scratch has the views, the buffers and the running task's own.

@@ -20,7 +20,11 @@ int only_root(const Part& part) {
 }  // namespace
 
 Storage::Storage(const Arranged& graph, std::span<const StagePlan> stages)
-    : graph_(graph), lives_(graph.nodes.all.size()), lodges_(lives_.size()), hosts_(lives_.size()) {
+    : graph_(graph),
+      lives_(graph.nodes.all.size()),
+      lodgings_(lives_.size()),
+      hosts_(lives_.size()),
+      assembled_(lives_.size()) {
   const graph::Nodes& nodes = graph.nodes;
   for (Id id = 0; id < nodes.count(); ++id) strides_.push_back(graph.strides(id));
   for (int index = 0; index < std::ssize(stages); ++index) {
@@ -35,10 +39,7 @@ Storage::Storage(const Arranged& graph, std::span<const StagePlan> stages)
     lodge_in_join(stages[index], index);
     lodge_in_output(stages[index], index);
   }
-  for (const Lodger& lodger : lodgers_) {
-    Life& life = lives_[lodger.host];
-    life = {std::min(life.first, lives_[lodger.id].first), std::max(life.last, lives_[lodger.id].last)};
-  }
+  assemble_joins(stages);
 
   // The table of addresses comes first, and then the numbers.
   bytes_ = nodes.count() * Index{sizeof(float*)};
@@ -47,10 +48,12 @@ Storage::Storage(const Arranged& graph, std::span<const StagePlan> stages)
   for (Id id = 0; id < nodes.count(); ++id) {
     if (nodes[id].operands.empty()) leaves_.push_back(id);
     if (nodes[id].is<graph::Number>()) offsets_.emplace_back(id, std::exchange(bytes_, bytes_ + kFloat));
-    if (lives_[id].first < 0 || graph.outputs[id] >= 0 || lodges_[id]) continue;
+    if (lives_[id].first < 0 || graph.outputs[id] >= 0 || lodgings_[id].host >= 0) continue;
     owners.push_back(id);
-    leases.push_back({checked_product({graph::volume(nodes[id].shape), kFloat}, "the size of the workspace"),
-                      lives_[id].first, lives_[id].last});
+    Index floats = 1;
+    for (int axis = 0; axis < kAxes; ++axis) floats += (nodes[id].shape[axis] - 1) * strides_[id][axis];
+    leases.push_back(
+        {checked_product({floats, kFloat}, "the size of the workspace"), lives_[id].first, lives_[id].last});
   }
   bytes_ = round_up(bytes_, kWorkspaceAlignment);
   const graph::Arena arena = graph::place(leases);
@@ -59,7 +62,66 @@ Storage::Storage(const Arranged& graph, std::span<const StagePlan> stages)
 }
 
 bool Storage::is_free_to_move(Id id) const {
-  return lives_[id].first >= 0 && graph_.outputs[id] < 0 && !lodges_[id] && !hosts_[id];
+  return lives_[id].first >= 0 && graph_.outputs[id] < 0 && lodgings_[id].host < 0 && !hosts_[id];
+}
+
+void Storage::lodge(Id id, Id host, Index offset) {
+  for (int axis = 0; axis < kAxes; ++axis)
+    strides_[id][axis] = graph_.nodes[id].shape[axis] > 1 ? strides_[host][axis] : 0;
+  lodgings_[id] = {.host = host, .offset = offset};
+  lodgers_.push_back(id);
+  hosts_[host] = true;
+  if (lives_[id].first < 0) return;
+  Life& life = lives_[host];
+  life = {life.first < 0 ? lives_[id].first : std::min(life.first, lives_[id].first),
+          std::max(life.last, lives_[id].last)};
+}
+
+// The longest first: the others are often parts of it, as in a dense block.
+void Storage::assemble_joins(std::span<const StagePlan> stages) {
+  std::vector<Id> joins;
+  for (const StagePlan& stage : stages) {
+    for (int slot = 0; slot < stage.part.count(); ++slot) {
+      const Id id = stage.part.slot(slot).id;
+      if (stage.part.node(slot).is<graph::Join>() && lives_[id].first < 0) joins.push_back(id);
+    }
+  }
+  std::ranges::stable_sort(joins, std::greater(), [&](Id id) { return graph_.nodes[id].operands.size(); });
+  for (const Id join : joins) {
+    if (!assembled_[join]) assemble(join);
+  }
+}
+
+void Storage::assemble(Id join) {
+  const graph::Node& node = graph_.nodes[join];
+  const auto can_move_in = [&](Id id) {
+    return is_free_to_move(id) && graph_.layouts[id] == graph_.layouts[join] &&
+           std::ranges::count(node.operands, id) == 1;
+  };
+  if (std::ranges::all_of(node.operands, can_move_in)) {
+    // Reading a few channels of each pixel would otherwise use only a few of the cache's sets.
+    Extents room = node.shape;
+    if (graph_.layouts[join] == Layout::kChannelsLast && room[kChannel] % (8 * kLineFloats) == 0)
+      room[kChannel] += kLineFloats;
+    const Extents dense = graph::dense(room, graph_.layouts[join]);
+    for (int axis = 0; axis < kAxes; ++axis) strides_[join][axis] = node.shape[axis] > 1 ? dense[axis] : 0;
+    Index channel = 0;
+    for (const Id id : node.operands) {
+      lodge(id, join, channel * dense[kChannel]);
+      channel += graph_.nodes[id].shape[kChannel];
+    }
+    assembled_[join] = true;
+    return;
+  }
+  const Lodging first = lodgings_[node.operands[0]];
+  if (first.host < 0 || !graph_.nodes[first.host].is<graph::Join>()) return;
+  Index offset = first.offset;
+  for (const Id id : node.operands) {
+    if (lodgings_[id].host != first.host || lodgings_[id].offset != offset) return;
+    offset += graph_.nodes[id].shape[kChannel] * strides_[first.host][kChannel];
+  }
+  lodge(join, first.host, first.offset);
+  assembled_[join] = true;
 }
 
 // Earlier stages write the parts of a stored Join straight into it.
@@ -78,9 +140,7 @@ void Storage::lodge_in_join(const StagePlan& stage, int index) {
     const Extents& shape = part.node(slot).shape;
     if (!part.slot(slot).member && is_free_to_move(id) && lives_[id].first < index &&
         graph_.layouts[id] == graph_.layouts[join]) {
-      for (int axis = 0; axis < kAxes; ++axis) strides_[id][axis] = shape[axis] > 1 ? dense[axis] : 0;
-      lodgers_.push_back({.id = id, .host = join, .offset = channel * dense[kChannel]});
-      lodges_[id] = hosts_[join] = true;
+      lodge(id, join, channel * dense[kChannel]);
     }
     channel += shape[kChannel];
   }
@@ -99,8 +159,7 @@ void Storage::lodge_in_output(const StagePlan& stage, int index) {
     const Id id = part.slot(slot).id;
     if (part.slot(slot).member || !is_free_to_move(id) || lives_[id].last != index) continue;
     if (part.node(slot).shape != part.node(root).shape || strides_[id] != strides_[output]) continue;
-    lodgers_.push_back({.id = id, .host = output});
-    lodges_[id] = hosts_[output] = true;
+    lodge(id, output, 0);
     return;
   }
 }
@@ -117,7 +176,7 @@ float* const* Storage::addresses(const graph::Call& call, std::byte* memory) con
     }
   }
   for (std::size_t i = 0; i < call.outputs.size(); ++i) table[graph_.nodes.outputs[i].node] = call.outputs[i];
-  for (const Lodger& lodger : lodgers_) table[lodger.id] = table[lodger.host] + lodger.offset;
+  for (const Id id : lodgers_) table[id] = table[lodgings_[id].host] + lodgings_[id].offset;
   return table;
 }
 
