@@ -7,6 +7,12 @@ target_sources(convfuse PRIVATE
   graph/layers.cpp
   graph/nodes.cpp
   graph/plan.cpp
+  graph/rewrites/affine.cpp
+  graph/rewrites/averages.cpp
+  graph/rewrites/moves.cpp
+  graph/rewrites/pools.cpp
+  graph/rewrites/rewriter.cpp
+  graph/rewrites/upsampling.cpp
   graph/simplify.cpp
   lowering.cpp
   offers.cpp

@@ -1,7 +1,50 @@
 #include "core/graph/simplify.h"
 
-namespace convfuse::graph {
+#include <algorithm>
+#include <array>
+#include <utility>
 
-Nodes simplified(const Nodes& nodes) { return pruned(nodes); }
+#include "core/graph/rewrites/rules.h"
+
+namespace convfuse::graph {
+namespace {
+
+// Of those for one kind of node, the first that applies is taken.
+constexpr std::array kRules = {
+    // Convolve
+    pad_into_convolution, upsampling_into_convolution,
+    // Map
+    step_before_move, merge_scales_and_shifts,
+    // Remap and Join
+    crop_into_convolution, slice_into_remap, slice_before_join, pad_into_upsampling, flatten_join,
+    // Window, Reduce and Statistic
+    whole_pool_as_statistic, merge_pools, extreme_before_rising_steps, statistic_before_upsampling,
+    sum_before_scale_or_shift, statistic_before_scale_or_shift, pool_before_convolution, sum_before_convolution};
+
+// A round learns that a node has lost a reader only when it ends.
+constexpr int kMostRounds = 4;
+
+// The rules multiply parameters by sizes without checking. No graph that fits in a machine comes near these bounds.
+bool is_vast(const Node& node) {
+  constexpr Index kMostElements = Index{1} << 40;
+  constexpr Index kLongestStep = Index{1} << 20;
+  Index step = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (const auto* convolve = node.as<Convolve>())
+      step = std::max({step, convolve->axes[axis].stride, convolve->axes[axis].dilation});
+    if (const auto* window = node.as<Window>()) step = std::max(step, window->axes[axis].stride);
+  }
+  return step > kLongestStep || volume(node.shape) > kMostElements;
+}
+
+}  // namespace
+
+Nodes simplified(const Nodes& nodes) {
+  Nodes result = nodes;
+  if (std::ranges::none_of(nodes.all, is_vast)) {
+    for (int round = 0; round < kMostRounds && Rewriter::rewrite(result, kRules);) ++round;
+  }
+  return pruned(std::move(result));
+}
 
 }  // namespace convfuse::graph
