@@ -15,15 +15,6 @@ constexpr std::int64_t kHuge = std::int64_t{1} << 40;
 
 Problem usual() { return {.input_shape = {2, 8, 20, 22}, .weight_shape = {16, 8, 3, 3}, .bias = true}; }
 
-std::string refusal(const std::function<void()>& call) {
-  try {
-    call();
-  } catch (const std::invalid_argument& error) {
-    return error.what();
-  }
-  return "accepted";
-}
-
 TEST(Refusals, NameTheFieldOfABadProblem) {
   const std::vector<std::pair<std::string, std::function<void(Problem&)>>> cases = {
       {"input shape", [](Problem& p) { p.input_shape = {2, 8}; }},

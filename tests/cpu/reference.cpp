@@ -6,57 +6,24 @@
 #include <numeric>
 
 namespace convfuse::testing {
-namespace {
 
 using std::int64_t;
 
-// A kernel entry, and an input and an output that it connects.
-struct Link {
-  int64_t input = 0;
-  int64_t weight = 0;
-  int64_t output = 0;
-};
-
-std::vector<Link> links_of(const Problem& problem, const Dims& shape) {
-  std::vector<Link> links = {{}};
-  for (std::size_t axis = 0; axis + 2 < shape.size(); ++axis) {
-    const int64_t inputs = problem.input_shape[axis + 2];
-    const int64_t outputs = shape[axis + 2];
-    std::vector<Link> longer;
-    for (const Link& link : links) {
-      for (int64_t near = 0; near < (problem.transposed ? inputs : outputs); ++near) {
-        for (int64_t k = 0; k < problem.weight_shape[axis + 2]; ++k) {
-          const int64_t far = near * problem.stride[axis] + k * problem.dilation[axis] - problem.padding[axis];
-          if (far < 0 || far >= (problem.transposed ? outputs : inputs)) continue;
-          longer.push_back({link.input + (problem.transposed ? near : far) * problem.input_strides[axis + 2],
-                            link.weight + k * problem.weight_strides[axis + 2],
-                            link.output * outputs + (problem.transposed ? far : near)});
-        }
-      }
-    }
-    links = std::move(longer);
-  }
-  return links;
-}
+namespace {
 
 // Sums `term(input, weight)` over each output's taps.
 template <typename Term>
 std::vector<double> convolve(const Problem& problem, const Arguments& arguments, const Dims& shape, Term term) {
   std::vector<double> values(count_of(shape));
-  const std::vector<Link> links = links_of(problem, shape);
   const int64_t pixels = count_of({shape.begin() + 2, shape.end()});
-  const int64_t inputs = problem.input_shape[1] / problem.groups;
-  const int64_t outputs = shape[1] / problem.groups;
-  for_each_index({shape[0], problem.groups, outputs, inputs}, [&](const Dims& index) {
-    const int64_t in = index[1] * inputs + index[3];
-    const int64_t out = index[1] * outputs + index[2];
-    const float* x = arguments.input + offset_of({index[0], in}, problem.input_strides);
-    const float* w = arguments.weight +
-                     offset_of(problem.transposed ? Dims{in, index[2]} : Dims{out, index[3]}, problem.weight_strides);
-    double* y = values.data() + (index[0] * shape[1] + out) * pixels;
-    if (problem.bias && index[3] == 0) std::fill_n(y, pixels, arguments.bias[out]);
+  for (int64_t i = 0; problem.bias && i < std::ssize(values); ++i) values[i] = arguments.bias[i / pixels % shape[1]];
+  const std::vector<Link> links = links_of(problem);
+  for (const Link& pair : channel_pairs(problem)) {
+    const float* x = arguments.input + pair.input;
+    const float* w = arguments.weight + pair.weight;
+    double* y = values.data() + pair.output;
     for (const Link& link : links) y[link.output] += term(x[link.input], w[link.weight]);
-  });
+  }
   return values;
 }
 
@@ -169,6 +136,45 @@ Dims convolution_shape(const Problem& problem) {
     }
   }
   return shape;
+}
+
+std::vector<Link> links_of(const Problem& problem) {
+  const Dims shape = convolution_shape(problem);
+  std::vector<Link> links = {{}};
+  for (std::size_t axis = 0; axis + 2 < shape.size(); ++axis) {
+    const int64_t inputs = problem.input_shape[axis + 2];
+    const int64_t outputs = shape[axis + 2];
+    std::vector<Link> longer;
+    for (const Link& link : links) {
+      for (int64_t near = 0; near < (problem.transposed ? inputs : outputs); ++near) {
+        for (int64_t k = 0; k < problem.weight_shape[axis + 2]; ++k) {
+          const int64_t far = near * problem.stride[axis] + k * problem.dilation[axis] - problem.padding[axis];
+          if (far < 0 || far >= (problem.transposed ? outputs : inputs)) continue;
+          longer.push_back({link.input + (problem.transposed ? near : far) * problem.input_strides[axis + 2],
+                            link.weight + k * problem.weight_strides[axis + 2],
+                            link.output * outputs + (problem.transposed ? far : near)});
+        }
+      }
+    }
+    links = std::move(longer);
+  }
+  return links;
+}
+
+std::vector<Link> channel_pairs(const Problem& problem) {
+  const Dims shape = convolution_shape(problem);
+  const int64_t pixels = count_of({shape.begin() + 2, shape.end()});
+  const int64_t inputs = problem.input_shape[1] / problem.groups;
+  const int64_t outputs = shape[1] / problem.groups;
+  std::vector<Link> pairs;
+  for_each_index({shape[0], problem.groups, outputs, inputs}, [&](const Dims& index) {
+    const int64_t in = index[1] * inputs + index[3];
+    const int64_t out = index[1] * outputs + index[2];
+    pairs.push_back({offset_of({index[0], in}, problem.input_strides),
+                     offset_of(problem.transposed ? Dims{in, index[2]} : Dims{out, index[3]}, problem.weight_strides),
+                     (index[0] * shape[1] + out) * pixels});
+  });
+  return pairs;
 }
 
 std::vector<double> reference_energy(Problem problem, const Arguments& arguments) {

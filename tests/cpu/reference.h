@@ -20,6 +20,17 @@ double pointwise(const Step& step, double y, double a);
 // The convolution's own shape, whether or not a reduction follows.
 Dims convolution_shape(const Problem& problem);
 
+// The offsets of a weight, and of an input and an output that it connects.
+struct Link {
+  std::int64_t input = 0;
+  std::int64_t weight = 0;
+  std::int64_t output = 0;
+};
+
+// Each product of a convolution is the sum of one link in space and one between channels.
+std::vector<Link> links_of(const Problem& problem);
+std::vector<Link> channel_pairs(const Problem& problem);
+
 // Every list of the problem must be filled in. The result is in row-major order, whatever the output's layout.
 std::vector<double> reference(const Problem& problem, const Arguments& arguments);
 // For each output of the convolution, the sum of the squares of the inputs that its taps reach.

@@ -58,6 +58,15 @@ std::vector<Op> pointwise_ops() {
   return ops;
 }
 
+std::string refusal(const std::function<void()>& call) {
+  try {
+    call();
+  } catch (const std::invalid_argument& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
 bool is_steep(Op op) {
   return op == Op::kExp || op == Op::kLog || op == Op::kSqrt || op == Op::kRsqrt || op == Op::kReciprocal ||
          op == Op::kSquare || op == Op::kPower;

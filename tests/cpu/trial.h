@@ -20,6 +20,9 @@ std::vector<Op> pointwise_ops();
 // Whether its slope has no bound, so that it would magnify the rounding of the steps before it.
 bool is_steep(Op op);
 
+// The message of the std::invalid_argument that a call throws.
+std::string refusal(const std::function<void()>& call);
+
 class Trial {
  public:
   Trial(const Problem& problem, unsigned seed);
