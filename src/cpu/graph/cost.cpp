@@ -106,7 +106,8 @@ Banding CostModel::lone(const Part& part, int convolution) {
     if (i != 1) traffic += traffic_cycles(node.operands[i], whole_box(graph_.nodes[node.operands[i]].shape), 1);
   }
   const double threads = real(target_.threads);
-  const double cycles = whole_convolution_cycles(id) + traffic / threads;
+  const double cycles = std::max(whole_convolution_cycles(id), fetching_cycles(node, whole_box(node.shape)) / threads) +
+                        traffic / threads;
   return {.bands = {part.extent(), part.extent()},
           .lone = true,
           .work = cycles * threads,
@@ -177,7 +178,12 @@ CostModel::Estimate CostModel::estimate(const Part& part, const Bands& bands, bo
       band += traffic_cycles(info.id, boxes_[slot], equivalent);
     }
     if (!info.member || is_view(graph_, part, slot) || floats(boxes_[slot]) == 0) continue;
-    band += node_cycles(part, slot, exact);
+    double cycles = node_cycles(part, slot, exact);
+    if (node.is<Convolve>()) {  // each thread fetches its weights from memory once
+      const double sharing = equivalent / real(std::max(bands.cuts(kChannel), target_.threads));
+      cycles = std::max(cycles, fetching_cycles(node, boxes_[slot]) / std::max(sharing, 1.0));
+    }
+    band += cycles;
     double used = node.is<graph::Map>() || tallies ? 0 : floats(boxes_[slot]);
     if (!info.root) buffered += used;
     for (std::size_t i = 0; i < info.operands.size(); ++i) {
@@ -220,8 +226,16 @@ double CostModel::node_cycles(const Part& part, int slot, bool exact) {
     return rates().band_convolution_cycles + entry->second;
   }
   double touched = floats(box);
+  // One thread clears and combines the partial results of all bands.
+  if (node.is<graph::Statistic>()) touched += real(box[kBatch].size() * box[kChannel].size() * target_.threads) * lanes;
   if (node.is<graph::Window, graph::Reduce>()) touched += floats(boxes_[part.slot(slot).operands[0]]);
-  return rates().band_node_cycles + touched / lanes * rates().band_step_cycles;
+  const auto* map = node.as<graph::Map>();
+  return rates().band_node_cycles +
+         touched / lanes * (rates().band_step_cycles + (map != nullptr ? formula_cycles(map->op) : 0));
+}
+
+double CostModel::fetching_cycles(const Node& convolution, const Box& box) const {
+  return floats(operand_box(graph_.nodes, convolution, 1, box)) * rates().far_move_cycles;
 }
 
 // What several bands read comes from far away only once. Each run of memory wastes some lines at its ends.

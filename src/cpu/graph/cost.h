@@ -44,6 +44,7 @@ class CostModel {
   Estimate estimate(const Part& part, const Bands& bands, bool exact);
   double node_cycles(const Part& part, int slot, bool exact);
   [[nodiscard]] double traffic_cycles(Id id, const Box& box, double bands) const;
+  [[nodiscard]] double fetching_cycles(const graph::Node& convolution, const Box& box) const;
   [[nodiscard]] double packing_cycles(const Part& part) const;
   [[nodiscard]] double cache_floats() const;
 

@@ -2,6 +2,7 @@
 
 #include "core/graph/layers.h"
 #include "cpu/machine/rates.h"
+#include "cpu/machine/shares.h"
 
 namespace convfuse::cpu {
 namespace {
@@ -69,7 +70,17 @@ double convolution_cycles(const Arranged& graph, const Node& node, const Box& bo
   strides.push_back(graph::dense(sizes(box), layout));
   options.prepacked = prepacked;
   const Lowered problem = lower_box(graph.nodes, node, box, strides);
-  return graph::best_offer(problem, options).candidate.seconds * rates().cycles_per_second;
+  double steps = 0;  // which the algorithms' own models leave out
+  for (const graph::Convolve::Step& step : node.as<graph::Convolve>()->epilogue) steps += formula_cycles(step.op);
+  const Target target = describe(options);
+  const Index vectors = ceil_div(graph::volume(sizes(box)), target.lanes() * target.threads);
+  return graph::best_offer(problem, options).candidate.seconds * rates().cycles_per_second + steps * real(vectors);
+}
+
+double formula_cycles(Op op) {
+  constexpr std::array kCheap = {Op::kAdd,       Op::kSubtract, Op::kMultiply, Op::kMinimum, Op::kMaximum,
+                                 Op::kLeakyRelu, Op::kRelu,     Op::kAbs,      Op::kSquare};
+  return std::ranges::find(kCheap, op) != kCheap.end() ? 0 : 5 * rates().band_step_cycles;
 }
 
 bool has_frozen_weight(const Nodes& nodes, const Node& convolution) {

@@ -21,6 +21,9 @@ Lowered lower_box(const graph::Nodes& nodes, const graph::Node& node, const Box&
 double convolution_cycles(const Arranged& graph, const graph::Node& node, const Box& box, Layout layout,
                           Options options, bool prepacked);
 
+// For a vector, beyond loading and storing it.
+double formula_cycles(Op op);
+
 bool has_frozen_weight(const graph::Nodes& nodes, const graph::Node& convolution);
 
 }  // namespace convfuse::cpu

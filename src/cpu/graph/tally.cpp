@@ -27,7 +27,12 @@ Tally::Tally(const Part& part, int slot, const Bands& bands, BufferMap& shared)
       shape_(part.shape(slot)),
       bands_(bands),
       cuts_(bands.cuts(2) * bands.cuts(3) * bands.cuts(4)),
-      partials_(shared.reserve<Moments>(shape_[kBatch] * cuts_ * shape_[kChannel])) {}
+      partials_(shared.reserve<Moments>(shape_[kBatch] * cuts_ * shape_[kChannel])) {
+  for (int other = slot; other < part.count(); ++other) {
+    const auto* statistic = part.slot(other).member ? part.node(other).as<Statistic>() : nullptr;
+    squares_ |= statistic != nullptr && statistic->fold == Fold::kVariance && serves(part.node(other));
+  }
+}
 
 bool Tally::serves(const graph::Node& statistic) const {
   return statistic.operands[0] == operand_ && partial_fold(statistic) == fold_;
@@ -62,14 +67,13 @@ void Tally::run(const Band& band) const {
     Loop rows = pixels.take_nearest();
     if (rows.count > 1 && (columns.count == 1 || rows.from < columns.from)) std::swap(columns, rows);
     pixels.for_each([&](Index offset, Index) {
-      (this->*(fold_ == Fold::kSum ? &Tally::add_sums : &Tally::add_extremes))(band, first + offset, columns, rows,
-                                                                               totals);
+      (this->*(squares_ ? &Tally::add_moments : &Tally::add_folds))(band, first + offset, columns, rows, totals);
     });
   }
 }
 
 // The kernel reads whole vectors of adjacent columns. Any others are copied first.
-void Tally::add_sums(const Band& band, const float* from, Loop columns, Loop rows, Moments* totals) const {
+void Tally::add_moments(const Band& band, const float* from, Loop columns, Loop rows, Moments* totals) const {
   const Kernels& kernels = *band.kernels;
   const Index in_place = columns.from == 1 ? columns.count / kernels.lanes * kernels.lanes : 0;
   for (Index column = 0; column < columns.count;) {
@@ -94,16 +98,24 @@ void Tally::add_sums(const Band& band, const float* from, Loop columns, Loop row
   }
 }
 
-void Tally::add_extremes(const Band& band, const float* from, Loop columns, Loop rows, Moments* totals) const {
+void Tally::add_folds(const Band& band, const float* from, Loop columns, Loop rows, Moments* totals) const {
   const Loop channels = columns.to == 1 ? columns : rows;
   const Loop pixels = columns.to == 1 ? rows : columns;
+  const Index most_pixels = columns.to == 1 ? 256 : 4096;  // which keeps the sums short, and the lines in the cache
   for (Index first = 0; first < channels.count; first += kSpareFloats) {
     const Index count = std::min(kSpareFloats, channels.count - first);
-    Loops loops;
-    loops.add({count, channels.from, 1});
-    fold_loops(fold_kernels(*band.kernels, fold_), from + first * channels.from, band.floats(),
-               {pixels.count, pixels.from}, loops);
-    for (Index i = 0; i < count; ++i) add(totals[first + i], {.sum = band.floats()[i]});
+    for (Index pixel = 0; pixel < pixels.count; pixel += most_pixels) {
+      Loops loops;
+      loops.add({count, channels.from, 1});
+      fold_loops(fold_kernels(*band.kernels, fold_), from + first * channels.from + pixel * pixels.from, band.floats(),
+                 {std::min(most_pixels, pixels.count - pixel), pixels.from}, loops);
+      const float* results = band.floats();
+      if (fold_ == Fold::kSum) {
+        for (Index i = 0; i < count; ++i) totals[first + i].sum += results[i];
+      } else {
+        for (Index i = 0; i < count; ++i) add(totals[first + i], {.sum = results[i]});
+      }
+    }
   }
 }
 

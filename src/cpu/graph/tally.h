@@ -24,13 +24,14 @@ class Tally final : public Task {
 
  private:
   void add(Moments& total, const Moments& more) const;
-  void add_sums(const Band& band, const float* from, Loop columns, Loop rows, Moments* totals) const;
-  void add_extremes(const Band& band, const float* from, Loop columns, Loop rows, Moments* totals) const;
+  void add_moments(const Band& band, const float* from, Loop columns, Loop rows, Moments* totals) const;
+  void add_folds(const Band& band, const float* from, Loop columns, Loop rows, Moments* totals) const;
 
   int slot_;
   int operand_slot_;
   Id operand_;
-  Fold fold_;  // kSum for a mean and a variance too. An extreme is kept in Moments::sum
+  Fold fold_;             // kSum for a mean and a variance too. An extreme is kept in Moments::sum
+  bool squares_ = false;  // a variance needs them
   Extents shape_;
   Bands bands_;
   Index cuts_;              // of one sample's pixels
