@@ -1,10 +1,10 @@
-"""The six convolutions of `torch.nn.functional`, with the same arguments and an optional fused epilogue.
+"""The six convolutions of `torch.nn.functional`, with the same arguments and fused steps in front and after.
 
-    y = convfuse.functional.conv2d(x, weight, bias, padding=1, epilogue=[("add", skip), "relu"])
+    y = convfuse.functional.conv2d(x, weight, prologue=[("cat", skip, 1)], epilogue=["relu", ("max_pool2d", 2)])
 
-Each step of `epilogue` is the name of a PyTorch function, or a tuple of that name and the function's arguments after
-the first. `direct_only=True` rules out transform algorithms such as Winograd's. Calls that convfuse has no kernel
-for (other dtypes, autocast) go to PyTorch, and `strict=True` makes them an error.
+Each step is the name of a PyTorch function, or a tuple of that name and the function's arguments after the first.
+docs/python-api.md lists them. `direct_only=True` rules out transform algorithms such as Winograd's. Calls that convfuse
+has no kernel for (other dtypes, autocast) go to PyTorch, and `strict=True` makes them an error.
 """
 
 from __future__ import annotations
@@ -14,12 +14,12 @@ from typing import Any
 
 from torch import Tensor
 
-from convfuse._run.entry import convolve as _convolve
+from convfuse._functional.calls import convolve as _convolve
 
 __all__ = ["conv1d", "conv2d", "conv3d", "conv_transpose1d", "conv_transpose2d", "conv_transpose3d"]
 
 _Sizes = int | Sequence[int]
-_Epilogue = str | Sequence[Any] | None
+_Steps = str | Sequence[Any] | None
 
 
 def _forward(rank: int) -> Callable[..., Tensor]:
@@ -32,12 +32,13 @@ def _forward(rank: int) -> Callable[..., Tensor]:
         dilation: _Sizes = 1,
         groups: int = 1,
         *,
-        epilogue: _Epilogue = None,
+        prologue: _Steps = None,
+        epilogue: _Steps = None,
         direct_only: bool = False,
         strict: bool = False,
     ) -> Tensor:
         parameters = (rank, False, stride, padding, dilation, 0, groups)
-        result: Tensor = _convolve((input, weight, bias), parameters, epilogue, (False, strict, direct_only))
+        result: Tensor = _convolve((input, weight, bias), parameters, prologue, epilogue, (False, strict, direct_only))
         return result
 
     return _named(convolution, f"conv{rank}d")
@@ -54,12 +55,13 @@ def _transposed(rank: int) -> Callable[..., Tensor]:
         groups: int = 1,
         dilation: _Sizes = 1,
         *,
-        epilogue: _Epilogue = None,
+        prologue: _Steps = None,
+        epilogue: _Steps = None,
         direct_only: bool = False,
         strict: bool = False,
     ) -> Tensor:
         parameters = (rank, True, stride, padding, dilation, output_padding, groups)
-        result: Tensor = _convolve((input, weight, bias), parameters, epilogue, (False, strict, direct_only))
+        result: Tensor = _convolve((input, weight, bias), parameters, prologue, epilogue, (False, strict, direct_only))
         return result
 
     return _named(convolution, f"conv_transpose{rank}d")
@@ -67,7 +69,7 @@ def _transposed(rank: int) -> Callable[..., Tensor]:
 
 def _named(function: Callable[..., Tensor], name: str) -> Callable[..., Tensor]:
     function.__name__ = function.__qualname__ = name
-    function.__doc__ = f"`torch.nn.functional.{name}`, followed by the steps of `epilogue` in the same kernel."
+    function.__doc__ = f"`torch.nn.functional.{name}`, fused with the steps of `prologue` and `epilogue`."
     return function
 
 
