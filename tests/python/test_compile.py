@@ -1,11 +1,15 @@
 """`torch.compile` and `torch.export`. Inductor takes seconds for each graph, so most tests stop just before it."""
 
+import copy
+
 import convfuse
 import pytest
 import torch
 import torch.nn.functional as F
 from convfuse import _compile
+from convfuse._compile import programs, running
 from convfuse._run import operators
+from convfuse._run.site import Site
 from convfuse._settings import Settings
 from convfuse._vocabulary import steps
 from models import Block, Net, assert_agree, assert_close, aten_operators, convolves_in_pytorch, image, pair, parameter
@@ -32,8 +36,20 @@ class Backend:
 
     def fused(self):
         graphs = [part.graph for part in self.graphs[-1].modules() if isinstance(part, torch.fx.GraphModule)]
-        nodes = [node for graph in graphs for node in graph.nodes if node.target is torch.ops.convfuse.fused.default]
-        return [" ".join(steps.labels(operators.decode(node.args[4]).steps)) for node in nodes]
+        sites = []
+        for node in [node for graph in graphs for node in graph.nodes]:
+            if node.target is torch.ops.convfuse.fused.default:
+                sites.append(operators.decode(node.args[4]))
+            elif node.target is running.REGION:
+                sites += [x.target for x in programs.read(node.args[2]).graph.nodes if isinstance(x.target, Site)]
+        return [" ".join(steps.labels(site.steps)) for site in sites]
+
+    def outline(self):
+        """The names of what the last graph still calls."""
+        names = [
+            getattr(node.target, "__name__", node.target) for node in self.graphs[-1].graph.nodes if "call" in node.op
+        ]
+        return " ".join(name.removesuffix(".default") for name in names if name not in ("getitem", "item"))
 
 
 @pytest.mark.parametrize(("function", "expected"), CHAINS)
@@ -58,6 +74,58 @@ def test_dynamic_shapes_take_one_graph(optimized):
         stock[0].scale = fast[0].scale = 3.0
         assert_agree(stock, compiled, image(2, 3, 9, 11))
     assert backend.fused()[2:] == ["batch_norm mul add relu", "instance_norm leaky_relu", "group_norm"]
+
+
+def mobile(m, x):
+    y = F.max_pool2d(m.norm(m.conv(x)).relu_(), 2)
+    y = torch.cat([y * m.gate(y.mean((2, 3), keepdim=True)).sigmoid(), y], 1)
+    return m.last(F.interpolate(y, scale_factor=2))[..., 1:].softmax(1).max(1)[0].flatten(1)
+
+
+def mobile_net(function=mobile):
+    return Net(function, norm=nn.BatchNorm2d(4), gate=nn.Conv2d(4, 4, 1), last=nn.Conv2d(8, 3, 3))
+
+
+@pytest.mark.parametrize(("dynamic", "training"), [(False, False), (True, True)])
+@torch.no_grad()
+def test_without_gradients_a_network_is_one_operator(dynamic, training):
+    stock, backend = mobile_net().train(training), Backend(aot=True, frozen=True)
+    compiled = torch.compile(ours := copy.deepcopy(stock), backend=backend, fullgraph=True, dynamic=dynamic)
+    assert_agree(stock, compiled, image(2, 3, 9, 11))
+    with torch.compiler.set_stance("fail_on_recompile"):
+        assert_agree(stock, compiled, x := image(5, 3, 14, 8) if dynamic else image(2, 3, 9, 11))
+    torch.testing.assert_close(ours.state_dict(), stock.state_dict())
+    assert backend.outline() == "region" + " copy_" * 3 * training
+    assert not aten_operators(lambda: compiled(x)) & {"convolution", "max_pool2d", "cat", "softmax", "batch_norm"}
+
+
+@pytest.mark.parametrize(
+    ("function", "outline"),
+    [
+        (lambda m, x: m.gate(m.conv(x.relu_())), "relu_ region"),
+        (lambda m, x: m.gate(m.conv(x)).chunk(2, 1), "region chunk"),
+        (lambda m, x: (y := m.gate(m.conv(x)), y.transpose(2, 3), x[0]), "region transpose"),
+        (lambda m, x: x.add_(m.gate(m.conv(x))[:, :3]), "region add_"),
+        (lambda m, x: m.gate(F.dropout(F.avg_pool2d(m.conv(x), 2))), "region dropout fused"),
+        (lambda m, x: m.gate(m.conv(x)).max(1), "region max"),
+        (lambda m, x: m.gate(m.conv(x)).permute(0, 2, 3, 1), "region"),
+        (lambda m, x: m.gate(m.conv(x)).unsqueeze_(0), "fused fused unsqueeze_"),
+        (lambda m, x: m.gate(m.conv(x)).double(), "region double"),
+    ],
+)
+@torch.no_grad()
+def test_what_an_operator_may_not_do_stays_outside(function, outline):
+    model, backend = mobile_net(function), Backend(aot=True)
+    assert_agree(model, torch.compile(model, backend=backend, fullgraph=True), image())
+    assert backend.outline() == outline
+
+
+def test_only_what_needs_no_gradient_joins_a_region():
+    model, backend = mobile_net().eval().requires_grad_(False), Backend(aot=True)
+    weight, x = model.last.weight.requires_grad_(), image()
+    results = [m(x).square().sum() for m in (torch.compile(model, backend=backend, fullgraph=True), model)]
+    assert_close(*(torch.autograd.grad(result, weight) for result in results))
+    assert backend.outline() == "region fused softmax max flatten"
 
 
 def test_gradients_through_a_compiled_graph():
@@ -115,6 +183,16 @@ def test_functional_has_no_graph_break():
     assert backend.fused() == ["add min gelu"]
 
 
+def test_nor_with_steps_on_both_sides():
+    def function(x, weight, skip):
+        before = [("cat", [skip, ...], 1), ("add", ["sin"])]
+        return convfuse.functional.conv2d(x, weight, prologue=before, epilogue=[("avg_pool2d", 2, {"stride": 1})])
+
+    backend, inputs = Backend(), (image(), image(4, 5, 3, 3), image(2, 2, 6, 7))
+    assert_agree(function, torch.compile(function, backend=backend, fullgraph=True), *inputs)
+    assert backend.outline() == "region"
+
+
 @pytest.mark.parametrize("strict", [False, True])
 def test_export_gives_pytorchs_operators(strict):
     stock, fast = pair(Block().eval())
@@ -127,8 +205,10 @@ def test_export_gives_pytorchs_operators(strict):
 
 @torch.no_grad()
 def test_the_registered_back_end_hands_the_rest_to_inductor():
-    model = Net(lambda m, x: m.conv(x).relu().atan() + 1)
-    compiled = torch.compile(model, backend="convfuse", fullgraph=True, dynamic=True, options={"direct_only": True})
+    model = Net(lambda m, x: F.max_pool2d(m.norm(m.conv(x)).relu(), 2).atan() + 1, norm=nn.BatchNorm2d(4))
+    ours = copy.deepcopy(model)
+    compiled = torch.compile(ours, backend="convfuse", fullgraph=True, dynamic=True, options={"direct_only": True})
     for x in (image(), image(4, 3, 9, 5)):
         assert_agree(model, compiled, x)
-    assert not aten_operators(lambda: compiled(x)) & {"convolution", "relu", "atan"}
+    torch.testing.assert_close(ours.state_dict(), model.state_dict())
+    assert not aten_operators(lambda: compiled(x)) & {"convolution", "max_pool2d", "relu", "atan"}
