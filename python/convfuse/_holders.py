@@ -43,7 +43,7 @@ def modules_called_by(subject: object) -> dict[str, nn.Module]:
     variables = {name: scope[name] for name in code.co_names if name in scope}
     for name, cell in zip(code.co_freevars, subject.__closure__ or (), strict=True):
         variables |= {name: cell.cell_contents} if _is_filled(cell) else {}
-    return modules_in(types.SimpleNamespace(**variables))
+    return {name + path: module for name, value in variables.items() for path, module in modules_in(value).items()}
 
 
 def _is_filled(cell: types.CellType) -> bool:

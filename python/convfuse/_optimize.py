@@ -28,7 +28,7 @@ def optimize(model: Model, *, frozen: bool = False, strict: bool = False, direct
             On a GPU, run our kernels without comparing them with PyTorch's.
         direct_only: Use no transform algorithm, which may round about 100 times as much as a direct sum.
     """
-    require_module(model, "optimize")
+    _require_module(model, "optimize")
     if strict and any(isinstance(module, torch.jit.ScriptModule) and _convolves(module) for module in model.modules()):
         raise FallbackError("strict is set, and the convolutions of a TorchScript module would run in PyTorch")
     if _internals.REFUSAL:
@@ -43,13 +43,13 @@ def optimize(model: Model, *, frozen: bool = False, strict: bool = False, direct
 
 def restore(model: Model) -> Model:
     """Undoes `optimize`, and returns `model`."""
-    require_module(model, "restore")
+    _require_module(model, "restore")
     for module in model.modules():
         _forward.remove(module)
     return model
 
 
-def require_module(model: object, function: str = "optimize") -> None:
+def _require_module(model: object, function: str) -> None:
     if isinstance(model, nn.Module):
         return
     message = f"model is a {type(model).__name__}, but must be a torch.nn.Module"

@@ -38,26 +38,26 @@ def test_zeros_would_not_pass(kernelbench, number):
     assert model(*inputs).abs().max() > 0.05
 
 
+@torch.no_grad()
 def outcome(path):
     """Whether the results agree, and the rows of the problem's convolutions."""
     model, inputs = build(path)
-    with torch.no_grad():
-        expected = call_seeded(model, inputs)
-    result = call_seeded(convfuse.optimize(model, strict=True), inputs).detach()
+    expected = call_seeded(model, inputs)
+    result = call_seeded(convfuse.optimize(model, strict=True), inputs)
     pairs = zip(result.flatten().split(1 << 22), expected.flatten().split(1 << 22), strict=True)
     agree = result.shape == expected.shape and all(torch.allclose(*pair, atol=1e-4, rtol=1e-4) for pair in pairs)
     del result, expected, pairs
-    return agree, convfuse.explain(model, *(x[:1] for x in inputs)).rows
+    return agree, convfuse.explain(model, *inputs).rows
 
 
 def test_every_convolution_problem(kernelbench):
-    paths, wrong, whole = problem_files(kernelbench), [], 0
+    paths, wrong, unfinished = problem_files(kernelbench), [], {}
     for path in paths:
         agree, rows = outcome(path)
         name = f"{path.parent.name}/{path.name.partition('_')[0]}"
         wrong += [name] * (not agree or not rows or any(row.kernel == "pytorch" for row in rows))
-        whole += not any(row.left for row in rows)
+        unfinished |= {name: left} if (left := [label for row in rows for label in row.left]) else {}
         print(name, "ok" if agree else "WRONG", *(f"{row.fused} then {row.left} {row.reason}" for row in rows))
         gc.collect()
-    print(f"{len(paths) - len(wrong)} of {len(paths)} match at 1e-4 on our kernels; {whole} are fully fused")
     assert paths and not wrong
+    assert unfinished == {"level2/83": ["dropout"]}  # which draws random numbers
