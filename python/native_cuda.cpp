@@ -77,7 +77,7 @@ auto of_each_leg(const cuda::Itinerary& itinerary) {
 
 // What a GraphPlan would do, before anything is compiled.
 cuda::Itinerary itinerary(const Graph& graph, const cuda::Gpu& gpu, const Options& options) {
-  return cuda::make_itinerary(graph::simplified(graph.state().builder.nodes()), gpu, options);
+  return cuda::make_itinerary(graph::simplified(graph.state().builder.nodes(), Device::kCuda), gpu, options);
 }
 
 }  // namespace

@@ -38,7 +38,7 @@ GraphPlan::GraphPlan(const Graph& graph, const Options& options) {
   const graph::Nodes& nodes = graph.state().builder.nodes();
   if (nodes.outputs.empty()) refuse("graph has no output, but must have at least one");
   auto state = std::make_shared<State>();
-  state->nodes = graph::simplified(nodes);
+  state->nodes = graph::simplified(nodes, options.device);
   state->options = options;
   state->schedule = graph::scheduler_for(options.device)(state->nodes, state->options);
   state->workspace_bytes = with_room_to_align(state->schedule->workspace_bytes());

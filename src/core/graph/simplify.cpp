@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <utility>
+#include <vector>
 
 #include "core/graph/rewrites/rules.h"
 
@@ -12,7 +13,7 @@ namespace {
 // Of those for one kind of node, the first that applies is taken.
 constexpr std::array kRules = {
     // Convolve
-    pad_into_convolution, upsampling_into_convolution,
+    pad_into_convolution, upsampling_into_convolution, convolve_upsampled_part,
     // Map
     step_before_move, merge_scales_and_shifts,
     // Remap and Join
@@ -39,10 +40,13 @@ bool is_vast(const Node& node) {
 
 }  // namespace
 
-Nodes simplified(const Nodes& nodes) {
+Nodes simplified(const Nodes& nodes, Device device) {
+  std::vector<Rule> rules(kRules.begin(), kRules.end());
+  // A GPU would store the image all the same, and read it twice.
+  if (device == Device::kCpu) rules.push_back(pool_before_normalization);
   Nodes result = nodes;
   if (std::ranges::none_of(nodes.all, is_vast)) {
-    for (int round = 0; round < kMostRounds && Rewriter::rewrite(result, kRules);) ++round;
+    for (int round = 0; round < kMostRounds && Rewriter::rewrite(result, rules);) ++round;
   }
   return pruned(std::move(result));
 }

@@ -145,6 +145,22 @@ TEST_F(Rewrites, UpsampleByPhasesIfTheImageIsLarge) {
   EXPECT_EQ(path(twin, layer(twin, twin.upsample(x, {2, 2}), 2, 3)), "Remap Convolve Add");
 }
 
+TEST_F(Rewrites, ConvolveTheUpsampledPartOfAJoinByItself) {
+  const auto joins = [&](const Dims& shape, int64_t size, bool in_front) {
+    const Value upsampled = twin.upsample(twin.input(shape), {2});
+    const Value skip = twin.input({1, 3, 2 * shape[2]});
+    twin.output(layer(twin, in_front ? twin.join({upsampled, skip}) : twin.join({skip, upsampled}), 3, size,
+                      {.padding = {size / 2}}));
+    return std::ranges::count_if(twin.simplified().all, &Node::is<graph::Join>);
+  };
+  for (const bool in_front : {false, true}) {
+    EXPECT_EQ(joins({1, 2, 256}, 1, in_front), 0);
+    EXPECT_EQ(joins({1, 2, 4096}, 3, in_front), 0);
+  }
+  EXPECT_EQ(joins({1, 2, 256}, 3, true), 1);
+  EXPECT_EQ(twin.check(), "");
+}
+
 TEST_F(Rewrites, MergeScalesAndShiftsThatNoConvolutionTakes) {
   const auto run = [&](Value y) {
     for (const Op op : {Op::kMultiply, Op::kSubtract, Op::kMultiply, Op::kAdd})
@@ -200,6 +216,14 @@ TEST_F(Rewrites, PoolBeforeATanh) {
   EXPECT_EQ(path(twin, pooled(Op::kTanh, 2)), "Window Tanh Multiply Add");
   EXPECT_EQ(path(twin, pooled(Op::kSigmoid, -2)), "Sigmoid Multiply Add Window");
   EXPECT_EQ(path(twin, pooled(Op::kSilu, 2)), "Silu Multiply Add Window");
+}
+
+TEST_F(Rewrites, PoolBeforeTheStatisticsAreKnown) {
+  const Value y = twin.apply(Op::kRelu, norm(twin, x, {1, 2, 3}, 4));
+  const Value either_sign = twin.by_channel(y, {.mean = 0});
+  EXPECT_EQ(path(twin, twin.pool(twin.apply(Op::kMultiply, norm(twin, x, {2, 3}), either_sign), {.window = {4, 4}})),
+            "Window Multiply Maximum Add");
+  EXPECT_EQ(path(twin, twin.pool(y, {.window = {3, 5}, .padding = {1, 1}})), "Window Multiply Maximum Add Relu");
 }
 
 TEST_F(Rewrites, AverageBeforeAConvolution) {

@@ -166,7 +166,7 @@ void Twin::output(Value value, const Dims& strides) {
   calls_ += "\n  " + call("output", value, strides);
 }
 
-graph::Nodes Twin::simplified() const { return graph::simplified(graph_.state().builder.nodes()); }
+graph::Nodes Twin::simplified() const { return graph::simplified(graph_.state().builder.nodes(), Device::kCpu); }
 
 double Twin::sharpness() const {
   double share = 0;

@@ -1,14 +1,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/graph/rewrites/questions.h"
 #include "core/graph/rewrites/rules.h"
-#include "core/graph/rewrites/shapes.h"
 #include "core/operations.h"
 
 namespace convfuse::graph {
 namespace {
-
-constexpr int kDeepestSearch = 8;
 
 Affinity affinity(const Builder& graph, const Node& node) {
   const auto* map = node.as<Map>();
@@ -29,13 +27,6 @@ bool is_rounded(const Builder& graph, Id id, int depth = kDeepestSearch) {
   const Affinity found = affinity(graph, node);
   if (found == Affinity::kShift) return depth > 0 && is_rounded(graph, node.operands[0], depth - 1);
   return found == Affinity::kScale || node.is<Convolve>();
-}
-
-// Whether a small value is known only after a whole pass over some image.
-bool awaits_statistic(const Builder& graph, Id id, int depth = kDeepestSearch) {
-  const Node& node = graph[id];
-  const auto awaits = [&](Id operand) { return awaits_statistic(graph, operand, depth - 1); };
-  return node.is<Statistic>() || (depth > 0 && node.is<Map>() && std::ranges::any_of(node.operands, awaits));
 }
 
 // What a step makes of `y`, which may be smaller than its operand.
@@ -93,7 +84,8 @@ std::optional<Id> merge_scales_and_shifts(Rewriter& graph, const Node& node) {
   // A tensor may well have a zero to divide by, and the two infinities would then make a NaN.
   const bool by_number = std::isnormal(graph.constant_of(node.operands[1]).value_or(0));
   const Op op = node.as<Map>()->op;
-  if (last == Affinity::kShift ? !shifted : op != Op::kMultiply && !(op == Op::kDivide && by_number)) return std::nullopt;
+  if (last == Affinity::kShift ? !shifted : op != Op::kMultiply && !(op == Op::kDivide && by_number))
+    return std::nullopt;
 
   Id y = product;
   if (last == Affinity::kScale) {
@@ -116,7 +108,8 @@ std::optional<Id> sum_before_scale_or_shift(Rewriter& graph, const Node& node) {
       volume(node.shape) >= volume(step.shape)) {
     return std::nullopt;
   }
-  if (found == Affinity::kShift && !(is_rounded(graph, step.operands[0]) && (reduce != nullptr || keeps_constants(graph, node))))
+  if (found == Affinity::kShift &&
+      !(is_rounded(graph, step.operands[0]) && (reduce != nullptr || keeps_constants(graph, node))))
     return std::nullopt;
   const Id sum = graph.improved(graph.with_input(node, step.operands[0]));
   return stepped_sum(graph, step, sum, reduce != nullptr ? step.shape[reduce->axis] : 1);
@@ -125,11 +118,13 @@ std::optional<Id> sum_before_scale_or_shift(Rewriter& graph, const Node& node) {
 // If others read the step too, this is only worth it to spare a pass that must wait for another statistic.
 std::optional<Id> statistic_before_scale_or_shift(Rewriter& graph, const Node& node) {
   const auto* statistic = node.as<Statistic>();
-  if (statistic == nullptr || statistic->fold == Fold::kMinimum || statistic->fold == Fold::kMaximum) return std::nullopt;
+  if (statistic == nullptr || statistic->fold == Fold::kMinimum || statistic->fold == Fold::kMaximum)
+    return std::nullopt;
   const Fold fold = statistic->fold;
   const Node step = graph[node.operands[0]];
   const Affinity found = channel_affinity(graph, step);
-  if (found == Affinity::kNone || (found == Affinity::kShift && !is_rounded(graph, step.operands[0]))) return std::nullopt;
+  if (found == Affinity::kNone || (found == Affinity::kShift && !is_rounded(graph, step.operands[0])))
+    return std::nullopt;
   const bool rid_of_step = graph.is_sole(node.operands[0]) && fold != Fold::kVariance;
   if (!rid_of_step && !awaits_statistic(graph, step.operands[1])) return std::nullopt;
   if (statistic->group_channels > 1 || statistic->over_batch) return from_channels(graph, node);

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "core/graph/composites.h"
+#include "core/graph/rewrites/questions.h"
 #include "core/graph/rewrites/rules.h"
-#include "core/graph/rewrites/shapes.h"
 
 namespace convfuse::graph {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 constexpr double kProductsPerAddition = 4;  // of a pool or a sum, which loads each of its terms
 constexpr double kProductsPerWeight = 200;  // that is made or packed in each run
 constexpr double kLeastGain = 1.5;
-constexpr double kLeastGainOverTransform = 3;  // a larger kernel might have had a transform algorithm
+constexpr double kLeastGainOverTransform = 3;
 
 double size_of(const Builder& graph, Id id) { return static_cast<double>(volume(graph.shape(id))); }
 
@@ -33,8 +33,13 @@ double work_of(const Builder& graph, const Node& node) {
 bool clearly_saves(const Builder& graph, const Node& before, const Node& after, double additions) {
   const double weights = before.operands[1] == after.operands[1] ? 0 : size_of(graph, after.operands[1]);
   const double work = work_of(graph, after) + kProductsPerAddition * additions + kProductsPerWeight * weights;
-  const bool one_tap = pixels(graph.shape(before.operands[1])) == 1;
-  return work * (one_tap ? kLeastGain : kLeastGainOverTransform) < work_of(graph, before);
+  // A larger kernel may have a transform algorithm, which a stride would cost it.
+  const auto strides = [](const Node& node) {
+    const auto& [depth, height, width] = node.as<Convolve>()->axes;
+    return std::array{depth.stride, height.stride, width.stride};
+  };
+  const bool alike = pixels(graph.shape(before.operands[1])) == 1 || strides(after) <= strides(before);
+  return work * (alike ? kLeastGain : kLeastGainOverTransform) < work_of(graph, before);
 }
 
 bool reads_sole_convolution(const Rewriter& graph, const Node& node) {
@@ -43,7 +48,8 @@ bool reads_sole_convolution(const Rewriter& graph, const Node& node) {
 
 bool pools_along(const Window::Axis& axis) { return axis.size > 1 || axis.stride > 1; }
 
-// The caller shares packed weights among plans by their format, which does not tell one stride or dilation from another.
+// The caller shares packed weights among plans by their format, which does not tell one stride or dilation from
+// another.
 Id thawed(Rewriter& graph, Id weight) {
   std::optional<Given> given = graph.as<Given>(weight);
   if (!given) return weight;
@@ -75,7 +81,8 @@ std::optional<Id> with_pooled_input(Rewriter& graph, const Node& before, const W
     Convolve::Axis& along = convolve.axes[axis - kDepth];
     along = {.stride = std::max<Index>(stride / step, 1), .dilation = std::max<Index>(dilation / step, 1)};
     if (convolve.transposed) along.padding = along.padding_after = reach;
-    if (along.stride != old.stride || along.dilation != old.dilation) after.operands[1] = thawed(graph, after.operands[1]);
+    if (along.stride != old.stride || along.dilation != old.dilation)
+      after.operands[1] = thawed(graph, after.operands[1]);
   }
   after.operands[0] = graph.add({box, boxes, {before.operands[0]}});
   const double additions = size_of(graph, after.operands[0]) * static_cast<double>(window_volume(box));
@@ -140,7 +147,8 @@ Id collapsed(Rewriter& graph, Id input, int axis, Interior interior) {
   };
   Scope scope;
   scope.axes[axis] = true;
-  Id all = placed(reduce(graph, Fold::kSum, graph.slice(input, axis, interior.first, interior.count), scope), interior.first);
+  Id all = placed(reduce(graph, Fold::kSum, graph.slice(input, axis, interior.first, interior.count), scope),
+                  interior.first);
   if (interior.first > 0) all = graph.map(Op::kAdd, all, placed(graph.slice(input, axis, 0, interior.first), 0));
   if (rest > 0) all = graph.map(Op::kAdd, all, placed(graph.slice(input, axis, end, rest), interior.first + 1));
   return all;
@@ -160,7 +168,8 @@ std::optional<Id> with_collapsed_input(Rewriter& graph, const Node& before, cons
     if (!edgeless.axes[axis]) input = collapsed(graph, input, axis, interior);
     after.shape[axis] -= (interior.count - 1) * before.as<Convolve>()->axes[axis - kDepth].stride;
   }
-  return clearly_saves(graph, before, after, size_of(graph, before.operands[0])) ? std::optional(graph.add(after)) : std::nullopt;
+  return clearly_saves(graph, before, after, size_of(graph, before.operands[0])) ? std::optional(graph.add(after))
+                                                                                 : std::nullopt;
 }
 
 }  // namespace
@@ -182,7 +191,8 @@ std::optional<Id> sum_before_convolution(Rewriter& graph, const Node& node) {
     if (!small) return std::nullopt;
     Statistic sum = *statistic;
     sum.fold = Fold::kSum;
-    const double count = static_cast<double>(pixels(before.shape) * sum.group_channels * (sum.over_batch ? before.shape[kBatch] : 1));
+    const double count =
+        static_cast<double>(pixels(before.shape) * sum.group_channels * (sum.over_batch ? before.shape[kBatch] : 1));
     return graph.map(Op::kDivide, graph.statistic(sum, *small, node.shape[kChannel]),
                      graph.constant(statistic->fold == Fold::kMean ? static_cast<float>(count) : 1));
   }

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/graph/rewrites/questions.h"
 #include "core/graph/rewrites/rules.h"
-#include "core/graph/rewrites/shapes.h"
 
 namespace convfuse::graph {
 namespace {

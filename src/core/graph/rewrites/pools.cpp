@@ -3,11 +3,13 @@
 #include <ranges>
 #include <vector>
 
+#include "core/graph/rewrites/questions.h"
 #include "core/graph/rewrites/rules.h"
-#include "core/graph/rewrites/shapes.h"
 
 namespace convfuse::graph {
 namespace {
+
+constexpr Index kLeastShrinkageForTwoPools = 16;  // smaller windows spare too little for a second pool
 
 bool tiles_its_input(const Builder& graph, const Node& node) {
   const auto abuts = [](const Window::Axis& axis) { return axis.size == axis.stride; };
@@ -35,6 +37,28 @@ bool rises(const Builder& graph, const Node& node) {
          op == Op::kMaximum || op == Op::kRelu;
 }
 
+Index shrinkage(const Builder& graph, const Node& fold) {
+  return volume(graph.shape(fold.operands[0])) / volume(fold.shape);
+}
+
+bool is_passable(const Rewriter& graph, Id id, const Node& fold) {
+  return graph[id].is<Map>() && graph.is_sole(id) && is_uniform_under(graph, graph[id], fold);
+}
+
+// Those straight in front of a pool or a Reduce, the last first.
+std::vector<Id> rising_steps(const Rewriter& graph, const Node& fold) {
+  std::vector<Id> steps;
+  for (Id id = fold.operands[0]; steps.size() < kMaxSteps && is_passable(graph, id, fold) && rises(graph, graph[id]);
+       id = graph.operand(id))
+    steps.push_back(id);
+  return steps;
+}
+
+Id after(Rewriter& graph, const std::vector<Id>& steps, Id y) {
+  for (const Id step : std::views::reverse(steps)) y = graph.with_input(graph[step], y);
+  return y;
+}
+
 }  // namespace
 
 std::optional<Id> merge_pools(Rewriter& graph, const Node& node) {
@@ -59,18 +83,26 @@ std::optional<Id> whole_pool_as_statistic(Rewriter& graph, const Node& node) {
 }
 
 std::optional<Id> extreme_before_rising_steps(Rewriter& graph, const Node& node) {
-  if (!takes_extremes(node) || 2 * volume(node.shape) > volume(graph.shape(node.operands[0]))) return std::nullopt;
-  std::vector<Id> steps;  // the last first
-  for (Id id = node.operands[0]; steps.size() < kMaxSteps; id = graph.operand(id)) {
-    const Node& step = graph[id];
-    if (!step.is<Map>() || !graph.is_sole(id) || !rises(graph, step) || !is_uniform_under(graph, step, node)) break;
-    steps.push_back(id);
-  }
+  if (!takes_extremes(node) || shrinkage(graph, node) < 2) return std::nullopt;
+  std::vector<Id> steps = rising_steps(graph, node);
   while (!steps.empty() && !is_costly_and_bounded(graph[steps.back()].as<Map>()->op)) steps.pop_back();
   if (steps.empty()) return std::nullopt;
-  Id y = graph.with_input(node, graph.operand(steps.back()));
-  for (const Id step : std::views::reverse(steps)) y = graph.with_input(graph[step], y);
-  return y;
+  return after(graph, steps, graph.with_input(node, graph.operand(steps.back())));
+}
+
+std::optional<Id> pool_before_normalization(Rewriter& graph, const Node& node) {
+  if (!node.is<Window>() || !takes_extremes(node) || shrinkage(graph, node) < kLeastShrinkageForTwoPools)
+    return std::nullopt;
+  const std::vector<Id> steps = rising_steps(graph, node);
+  const Id product = steps.empty() ? node.operands[0] : graph.operand(steps.back());
+  if (!is_passable(graph, product, node) || graph[product].as<Map>()->op != Op::kMultiply) return std::nullopt;
+  const Id input = graph.operand(product);
+  const Id scale = graph.operand(product, 1);
+  if (!awaits_statistic(graph, scale)) return std::nullopt;
+  const auto negated = [&](Id id) { return graph.map(Op::kMultiply, id, graph.constant(-1)); };
+  const Id highest = graph.map(Op::kMultiply, graph.with_input(node, input), scale);
+  const Id deepest = graph.with_input(node, negated(input));
+  return after(graph, steps, graph.map(Op::kMaximum, highest, graph.map(Op::kMultiply, deepest, negated(scale))));
 }
 
 }  // namespace convfuse::graph

@@ -22,6 +22,8 @@ std::optional<Id> step_before_move(Rewriter& graph, const Node& node);
 std::optional<Id> pad_into_upsampling(Rewriter& graph, const Node& node);
 std::optional<Id> statistic_before_upsampling(Rewriter& graph, const Node& node);
 std::optional<Id> upsampling_into_convolution(Rewriter& graph, const Node& node);
+// The upsampled part of a join gets a convolution of its own, for the rule above.
+std::optional<Id> convolve_upsampled_part(Rewriter& graph, const Node& node);
 
 // Scales and shifts (affine.cpp).
 std::optional<Id> merge_scales_and_shifts(Rewriter& graph, const Node& node);
@@ -33,6 +35,9 @@ std::optional<Id> merge_pools(Rewriter& graph, const Node& node);
 std::optional<Id> whole_pool_as_statistic(Rewriter& graph, const Node& node);
 // The largest of some values' tanh or sigmoid is that of the largest.
 std::optional<Id> extreme_before_rising_steps(Rewriter& graph, const Node& node);
+// The sign of a normalisation's scale is not known in time, so it keeps both ends of each window. The image then need
+// not be stored until its statistics are there.
+std::optional<Id> pool_before_normalization(Rewriter& graph, const Node& node);
 
 // Averages of a convolution, where it clearly saves work to average first (averages.cpp).
 std::optional<Id> pool_before_convolution(Rewriter& graph, const Node& node);

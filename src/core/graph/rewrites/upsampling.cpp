@@ -1,16 +1,22 @@
 #include <algorithm>
 #include <utility>
+#include <vector>
 
+#include "core/graph/rewrites/questions.h"
 #include "core/graph/rewrites/rules.h"
-#include "core/graph/rewrites/shapes.h"
 
 namespace convfuse::graph {
 namespace {
 
-// Summed weights are made and packed in each run, which the products that they save must pay for. These are pixels of
-// the input, over the whole batch. Frozen weights would otherwise cost nothing.
+// Weights that a rule changes are made and packed in each run, which the products that it saves must pay for. These
+// are pixels before the upsampling, over the whole batch.
 constexpr Index kLeastPixels = 1024;
-constexpr Index kLeastPixelsIfFrozen = 2048;
+constexpr Index kLeastPixelsInAJoin = 4096;  // which also has two results to add
+constexpr Index kLeastPixelsInAJoinForOneTap = 256;
+
+Index source_pixels(const Builder& graph, const Node& upsampling) {
+  return upsampling.shape[kBatch] * pixels(graph.shape(upsampling.operands[0]));
+}
 
 bool repeats_pixels(const Builder& graph, const Node& node) {
   const auto repeats = [](const Remap::Axis& axis) { return axis.repeats > 1; };
@@ -33,18 +39,28 @@ Id pointwise_first(Rewriter& graph, const Node& node, const Node& upsampling) {
   return graph.remap(*upsampling.as<Remap>(), graph.improved(graph.with_input(small, source)), node.shape);
 }
 
-// The caller's weight with its first two axes swapped, as a transposed convolution wants them.
+// A caller's tensor, or a slice of one, with its first two axes swapped.
+std::optional<Id> swapped(Rewriter& graph, Id id) {
+  Extents shape = graph.shape(id);
+  std::swap(shape[kBatch], shape[kChannel]);
+  if (std::optional<Given> given = graph.as<Given>(id)) {
+    std::swap(given->strides[kBatch], given->strides[kChannel]);
+    given->frozen = false;
+    return graph.add({*given, shape});
+  }
+  std::optional<Remap> remap = graph.as<Remap>(id);
+  const std::optional<Id> whole = remap ? swapped(graph, graph.operand(id)) : std::nullopt;
+  if (!remap || !whole) return std::nullopt;
+  std::swap(remap->axes[kBatch], remap->axes[kChannel]);
+  return graph.remap(*remap, *whole, shape);
+}
+
+// A convolution's weight with its channels in the order of a transposed one's.
 std::optional<Id> swapped_weight(Rewriter& graph, const Node& node) {
   const Id weight = node.operands[1];
-  Extents shape = graph.shape(weight);
   const Index groups = node.as<Convolve>()->groups;
-  if (shape[kBatch] == groups && shape[kChannel] == 1) return weight;
-  std::optional<Given> given = graph.as<Given>(weight);
-  if (!given || groups > 1) return std::nullopt;
-  std::swap(shape[kBatch], shape[kChannel]);
-  std::swap(given->strides[kBatch], given->strides[kChannel]);
-  given->frozen = false;
-  return graph.add({*given, shape});
+  if (graph.shape(weight)[kBatch] == groups && graph.shape(weight)[kChannel] == 1) return weight;
+  return groups == 1 ? swapped(graph, weight) : std::nullopt;
 }
 
 // A pixel that is repeated r times meets r neighbouring taps at once. So the transposed convolution of stride r has the
@@ -108,7 +124,8 @@ std::optional<Id> statistic_before_upsampling(Rewriter& graph, const Node& node)
 
 std::optional<Id> upsampling_into_convolution(Rewriter& graph, const Node& node) {
   const auto* convolve = node.as<Convolve>();
-  if (convolve == nullptr || convolve->transposed || !repeats_pixels(graph, graph[node.operands[0]])) return std::nullopt;
+  if (convolve == nullptr || convolve->transposed || !repeats_pixels(graph, graph[node.operands[0]]))
+    return std::nullopt;
   const Node upsampling = graph[node.operands[0]];
   const Extents source = graph.shape(upsampling.operands[0]);
   const Extents kernel = graph.shape(node.operands[1]);
@@ -118,12 +135,39 @@ std::optional<Id> upsampling_into_convolution(Rewriter& graph, const Node& node)
   double share = 1;  // of the products that remain
   for (int axis = kDepth; axis < kAxes; ++axis) {
     const Index repeats = upsampling.as<Remap>()->axes[axis].repeats;
-    share *= static_cast<double>(kernel[axis] + repeats - 1) / static_cast<double>(repeats) / static_cast<double>(kernel[axis]);
+    share *= static_cast<double>(kernel[axis] + repeats - 1) / static_cast<double>(repeats) /
+             static_cast<double>(kernel[axis]);
   }
-  const std::optional<Given> weight = graph.as<Given>(node.operands[1]);
-  const Index least = weight && weight->frozen ? kLeastPixelsIfFrozen : kLeastPixels;
-  if (share > 0.75 || source[kBatch] * pixels(source) < least) return std::nullopt;
+  if (share > 0.75 || source_pixels(graph, upsampling) < kLeastPixels) return std::nullopt;
   return by_phases(graph, node, upsampling);
+}
+
+std::optional<Id> convolve_upsampled_part(Rewriter& graph, const Node& node) {
+  const auto* convolve = node.as<Convolve>();
+  const Id join = node.operands[0];
+  if (convolve == nullptr || convolve->transposed || convolve->groups > 1 || !graph[join].is<Join>())
+    return std::nullopt;
+  const Id weight = node.operands[1];
+  const Index all = graph.shape(join)[kChannel];
+  const auto pays = [&](Id part) {
+    const Index least = pixels(graph.shape(weight)) == 1 ? kLeastPixelsInAJoinForOneTap : kLeastPixelsInAJoin;
+    return repeats_pixels(graph, graph[part]) && 3 * graph.shape(part)[kChannel] >= all &&
+           source_pixels(graph, graph[part]) >= least;
+  };
+  const bool in_front = pays(graph.operand(join));
+  if (!in_front && !pays(graph[join].operands.back())) return std::nullopt;
+
+  std::vector<Id> rest(graph[join].operands.size());
+  for (std::size_t i = 0; i < rest.size(); ++i) rest[i] = graph.bypass(join, i);
+  const Id part = in_front ? rest.front() : rest.back();
+  rest.erase(in_front ? rest.begin() : rest.end() - 1);
+  const Index channels = graph.shape(part)[kChannel];
+  Node half = node;
+  half.operands = {part, graph.slice(weight, kChannel, in_front ? 0 : all - channels, channels)};
+  const std::optional<Id> upsampled = upsampling_into_convolution(graph, half);
+  if (!upsampled) return std::nullopt;
+  half.operands = {graph.join(rest), graph.slice(weight, kChannel, in_front ? channels : 0, all - channels)};
+  return graph.map(Op::kAdd, graph.improved(graph.add(half)), *upsampled);
 }
 
 }  // namespace convfuse::graph

@@ -1,4 +1,4 @@
-// What several rewrites ask about a node's geometry.
+// What several rewrites ask about a node.
 #pragma once
 
 #include <algorithm>
@@ -7,12 +7,15 @@
 
 namespace convfuse::graph {
 
+inline constexpr int kDeepestSearch = 8;  // through the operands of operands
+
 // Whether a Remap reads its border.
 inline bool passes_edge(const Builder& graph, const Node& node) {
   for (int axis = 0; axis < kAxes; ++axis) {
     const auto [first, step, repeats] = node.as<Remap>()->axes[axis];
     const Index last = first + (node.shape[axis] - 1) * step;
-    if (std::min(first, last) < 0 || std::max(first, last) / repeats >= graph.shape(node.operands[0])[axis]) return true;
+    if (std::min(first, last) < 0 || std::max(first, last) / repeats >= graph.shape(node.operands[0])[axis])
+      return true;
   }
   return false;
 }
@@ -59,7 +62,8 @@ inline bool has_full_windows(const Builder& graph, const Node& node) {
   bool full = node.is<Window>();
   for (int axis = kDepth; full && axis < kAxes; ++axis) {
     const auto [size, stride, padding, dilation] = node.as<Window>()->axes[axis - kDepth];
-    full = padding == 0 && dilation == 1 && (node.shape[axis] - 1) * stride + size <= graph.shape(node.operands[0])[axis];
+    full =
+        padding == 0 && dilation == 1 && (node.shape[axis] - 1) * stride + size <= graph.shape(node.operands[0])[axis];
   }
   return full;
 }
@@ -71,12 +75,20 @@ inline Index window_volume(const Window& window) {
 // Of an average with full windows.
 inline Index divisor_of(const Window& window) { return window.divisor != 0 ? window.divisor : window_volume(window); }
 
-// Whether a Map keeps the shape of its `y`, and its operand, if any, is the same over each result of a pool or a Reduce.
+// Whether a Map keeps the shape of its `y`, and its operand, if any, is the same over each result of a pool or a
+// Reduce.
 inline bool is_uniform_under(const Builder& graph, const Node& map, const Node& fold) {
   if (graph.shape(map.operands[0]) != map.shape) return false;
   if (map.operands.size() == 1) return true;
   const Extents operand = graph.shape(map.operands[1]);
   return fold.is<Reduce>() ? operand[fold.as<Reduce>()->axis] == 1 : pixels(operand) == 1;
+}
+
+// Whether a small value is known only after a whole pass over some image.
+inline bool awaits_statistic(const Builder& graph, Id id, int depth = kDeepestSearch) {
+  const Node& node = graph[id];
+  const auto awaits = [&](Id operand) { return awaits_statistic(graph, operand, depth - 1); };
+  return node.is<Statistic>() || (depth > 0 && node.is<Map>() && std::ranges::any_of(node.operands, awaits));
 }
 
 }  // namespace convfuse::graph
