@@ -120,6 +120,14 @@ def test_what_an_operator_may_not_do_stays_outside(function, outline):
     assert backend.outline() == outline
 
 
+@torch.no_grad()
+def test_a_graph_of_regions_alone_needs_no_inductor(monkeypatch):
+    monkeypatch.setattr("convfuse._internals.compile_with_inductor", None)
+    stock, fast = pair(mobile_net())
+    assert_agree(stock, torch.compile(fast, backend="convfuse", fullgraph=True), image())
+    torch.testing.assert_close(fast.state_dict(), stock.state_dict())
+
+
 def test_only_what_needs_no_gradient_joins_a_region():
     model, backend = mobile_net().eval().requires_grad_(False), Backend(aot=True)
     weight, x = model.last.weight.requires_grad_(), image()

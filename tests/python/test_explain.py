@@ -90,10 +90,11 @@ def test_the_summary_names_the_line_that_ended_a_fusion():
     model = Net(unfusable, layers=nn.ModuleList(nn.Conv2d(3, 3, 1) for _ in range(3)))
     explanation, line = convfuse.explain(model, image()), inspect.getsourcelines(unfusable)[1] + 3
     assert [(row.file, row.line) for row in explanation.rows] == [(__file__, line)] * 3 + [(None, None)]
-    counts, stop, advice = explanation.summary.splitlines()
+    counts, reason, place = explanation.summary.splitlines()
     assert counts.endswith("1 fully fused, 3 next to an operation in PyTorch, 0 in PyTorch.")
-    assert stop == f"- {__file__}:{line}: cumsum, at layers.0 and 2 more: convfuse has no fused form of it."
-    assert explanation.summary in str(explanation) and advice.strip() == explanation.rows[0].advice != ""
+    assert reason.startswith("- 3 of them: convfuse has no fused form of it. It costs one more pass")
+    assert place == f"    {__file__}:{line}: cumsum, at layers.0 and 2 more"
+    assert explanation.summary in str(explanation)
 
 
 def test_a_short_table_has_the_line_and_the_advice_itself():

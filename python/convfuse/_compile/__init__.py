@@ -12,7 +12,7 @@ from typing import Any
 from torch.fx import GraphModule
 
 from convfuse import _internals
-from convfuse._compile import regions, sites
+from convfuse._compile import regions, running, sites
 from convfuse._settings import Settings
 
 
@@ -20,6 +20,8 @@ def backend(module: GraphModule, inputs: Sequence[Any], mode: str | None = None,
     """`options` may hold the keywords of `optimize`. The others, and `mode`, are Inductor's."""
     options = dict(options or {})
     fuse(module, Settings(**{name: bool(options.pop(name)) for name in Settings._fields if name in options}))
+    if mode in (None, "default") and not options and regions.are_all(module.graph):
+        return running.without_dispatcher(module)
     return _internals.compile_with_inductor(module, inputs, mode, {k.replace("-", "_"): v for k, v in options.items()})
 
 

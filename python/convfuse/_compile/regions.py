@@ -32,6 +32,7 @@ _CHANGING_SIZES = frozenset(
     f"{name}_"
     for name in ("squeeze", "unsqueeze", "t", "transpose", "swapaxes", "swapdims", "resize", "resize_as", "as_strided")
 ) | {"set_", "detach_"}
+_UPDATE = "convfuse_update"  # in the meta of a node that copies a running average back
 # With the argument that makes each of them update its running averages.
 _AVERAGING = {F.batch_norm: "training", F.instance_norm: "use_input_stats"}
 
@@ -46,6 +47,16 @@ def place(graph: Graph, settings: Settings) -> None:
     for region in partition.regions(graph, settings):
         for nodes in list(_operators(region.nodes)):
             _replace(Outline(nodes), settings)
+
+
+def are_all(graph: Graph) -> bool:
+    """Whether the regions leave Inductor nothing to compile, nor a CUDA graph to record."""
+    calls = [node for node in graph.nodes if node.op.startswith("call")]
+    regions = [node for node in calls if node.target is REGION]
+    results = [user for region in regions for user in region.users]
+    copies = [node for result in results for node in result.users if _UPDATE in node.meta]
+    on_cpu = all(tensor.is_cpu for region in regions for tensor in examples.tensors(region))
+    return bool(regions) and on_cpu and len(calls) == len(regions) + len(results) + len(copies)
 
 
 def _operators(nodes: Sequence[Node]) -> Iterator[Sequence[Node]]:
@@ -175,6 +186,6 @@ def _replace(outline: Outline, settings: Settings) -> None:
                 node.replace_all_uses_with(result)
             else:
                 result.meta = {"example_value": example(node)}
-                graph.call_method("copy_", (node, result)).meta["example_value"] = example(node)
+                graph.call_method("copy_", (node, result)).meta = {**result.meta, _UPDATE: True}
     for node in reversed(outline.nodes):
         graph.erase_node(node)

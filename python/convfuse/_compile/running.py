@@ -77,3 +77,11 @@ def _fake(tensors: list[Tensor], integers: list[int], text: str) -> list[Tensor]
 _library.impl("region", _run, "CompositeExplicitAutograd")
 torch.library.register_fake("convfuse::region", _fake, lib=_library)
 REGION = torch.ops.convfuse.region.default
+
+
+def without_dispatcher(module: torch.fx.GraphModule) -> Callable[..., Any]:
+    """Runs a graph as it is. The dispatcher and Inductor's code would each look at a network's every tensor."""
+    for node in module.graph.find_nodes(op="call_function", target=REGION):
+        node.target = _run
+    module.recompile()
+    return module.forward

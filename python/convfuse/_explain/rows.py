@@ -90,7 +90,7 @@ class Explanation:
 def _time(seconds: float | None) -> str:
     if seconds is None:
         return "-"
-    return f"{seconds * 1e3:,.2f} ms" if seconds >= 1e-2 else f"{seconds * 1e6:,.1f} us"
+    return f"{seconds * 1e3:,.3f} ms" if seconds >= 1e-3 else f"{seconds * 1e6:,.1f} us"
 
 
 def _table(rows: Sequence[Row], *, advise: bool) -> str:
@@ -120,15 +120,21 @@ def _counts(rows: Sequence[Row]) -> str:
 
 
 def _stops(rows: Sequence[Row]) -> list[str]:
-    """The commonest first."""
-    groups: dict[tuple[object, ...], list[Row]] = {}
-    for row in rows:
-        if row.left:
-            groups.setdefault((row.file, row.line, row.reason, row.kernel == PYTORCH or row.left), []).append(row)
+    """Each reason with its advice and its places, the commonest first."""
     lines = []
-    for first, *others in sorted(groups.values(), key=len, reverse=True):
-        what = "the convolution" if first.kernel == PYTORCH else ", ".join(first.left)
-        which = first.name + f" and {len(others)} more" * bool(others)
-        lines.append(f"- {f'{first.file}:{first.line}: ' * bool(first.file)}{what}, at {which}: {first.reason}.")
-        lines += [f"  {first.advice}"] * bool(first.advice)
+    for alike in _groups([row for row in rows if row.left], lambda row: row.reason):
+        lines.append(f"- {len(alike)} of them: {alike[0].reason}. {alike[0].advice}".rstrip())
+        places = _groups(alike, lambda row: (row.file, row.line, row.kernel == PYTORCH or row.left))
+        for first, *others in places[:_MOST_NAMED]:
+            what = "the convolution" if first.kernel == PYTORCH else ", ".join(first.left)
+            which = first.name + f" and {len(others)} more" * bool(others)
+            lines.append(f"    {f'{first.file}:{first.line}: ' * bool(first.file)}{what}, at {which}")
+        lines += [f"    and {len(places) - _MOST_NAMED} more"] * (len(places) > _MOST_NAMED)
     return lines
+
+
+def _groups(rows: Sequence[Row], key: Callable[[Row], object]) -> list[list[Row]]:
+    groups: dict[object, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(key(row), []).append(row)
+    return sorted(groups.values(), key=len, reverse=True)
