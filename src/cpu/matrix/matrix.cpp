@@ -93,7 +93,7 @@ class MatrixKernel final : public BlockedKernel {
   }
 
   void work(Worker& worker) const override {
-    const TileRoute route(worker.sink, problem_, problem_.out_channels >= lanes_, plan_.partition.block_samples);
+    const TileRoute route(worker.sink, problem_.out_channels, plan_.partition.block_samples);
     Share pixels;
     const float* input = nullptr;
     const auto enter = [&](const Block& block) {

@@ -87,7 +87,7 @@ class SlidingKernel final : public BlockedKernel {
   }
 
   void work(Worker& worker) const override {
-    const TileRoute route(worker.sink, problem_, true, 1);
+    const TileRoute route(worker.sink, problem_.all_out_channels(), 1);
     Rectangle rectangle;
     const auto enter = [&](const Block& block) {
       const Index row = block.index / plan_.across;
