@@ -76,6 +76,17 @@ CONVFUSE_INLINE B exp_minus_one(const B& x) {
   return parts.scale * parts.fraction + (parts.scale - 1.0F);
 }
 
+// 2^t is (even + t) / (even - t) for t within a half of zero, so one division serves both that and the quotient.
+// The result is good to about four roundings.
+template <typename B>
+CONVFUSE_INLINE B sigmoid(const B& value) {
+  const B x = at_least(at_most(value, 88.0F), -88.8F);
+  const B rounded = x * -kLog2OfE + kRounder;
+  const B t = x * -kLog2OfE - (rounded - kRounder);
+  const B even = t * t * 0.115234673F + 2.8854084F;
+  return (even - t) / (power_of_two(rounded) * (even + t) + (even - t));
+}
+
 // The standard normal distribution's mass below x. Its tail is 2 to the power of a polynomial, and zero past 6.
 template <typename B>
 CONVFUSE_INLINE B normal_distribution(const B& x) {

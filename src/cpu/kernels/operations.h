@@ -37,9 +37,9 @@ CONVFUSE_FORMULA(kElu, kKeepsSize) { return where_positive(y, y, a * exp_minus_o
 CONVFUSE_FORMULA(kDivideByDeviation, kKeepsSize) { return y / square_root(a + epsilon); }
 CONVFUSE_FORMULA(kRelu, kKeepsSize) { return at_least(y, 0.0F); }
 CONVFUSE_FORMULA(kGelu, kKeepsSize) { return y * normal_distribution(y); }
-CONVFUSE_FORMULA(kGeluTanh, kKeepsSize) { return y / (1.0F + exp(y * (-1.59576912F - 0.0713548163F * y * y))); }
-CONVFUSE_FORMULA(kSilu, kKeepsSize) { return y / (1.0F + exp(0.0F - y)); }
-CONVFUSE_FORMULA(kSigmoid, kCanShrink) { return 1.0F / (1.0F + exp(0.0F - y)); }
+CONVFUSE_FORMULA(kGeluTanh, kKeepsSize) { return y * sigmoid(y * (1.59576912F + 0.0713548163F * y * y)); }
+CONVFUSE_FORMULA(kSilu, kKeepsSize) { return y * sigmoid(y); }
+CONVFUSE_FORMULA(kSigmoid, kCanShrink) { return sigmoid(y); }
 CONVFUSE_FORMULA(kTanh, kCanShrink) {
   const B e = exp_minus_one(2.0F * at_most(y, 10.0F));
   return e / (e + 2.0F);
