@@ -1,4 +1,4 @@
-// The shortest way from a product's register tiles, with output channels in the lanes, through the epilogue.
+// The shortest way from a product's register tiles through the epilogue.
 #pragma once
 
 #include <algorithm>
@@ -8,6 +8,22 @@
 
 namespace convfuse::cpu {
 
+// Points `to`, which is otherwise a copy of `from`, at a later place in the output and a later channel of the tables.
+inline void move_store(const Store& from, Index place, Index channel, Store& to) {
+  to.output = from.output + place;
+  if (from.residual != nullptr) to.residual = from.residual + place;
+  if (from.scale == nullptr) return;
+  to.scale = from.scale + channel;
+  to.shift = from.shift + channel;
+}
+
+// Whether a product may store bare sums in the output, for `Sink::apply` to finish there in whole vectors.
+inline bool steps_run_in_place(const Destination& to) {
+  const auto gathers = [](const FoldedStep& folded) { return folded.arguments.operand_varies; };
+  return to.output != nullptr && to.folded->stores_unchanged() && std::ranges::none_of(to.folded->steps(), gathers);
+}
+
+// For tiles with output channels in the lanes.
 class TileRoute {
  public:
   // The tiles cover `channels` of each pixel, and their pixels are evenly spaced through `samples` of the output.
@@ -50,10 +66,7 @@ class TileRoute {
       return Way::kBuffered;
     }
     if (sink.only_stores(samples)) return Way::kFinished;
-    const bool gathers = std::ranges::any_of(to.folded->steps(),
-                                             [](const FoldedStep& folded) { return folded.arguments.operand_varies; });
-    return channels % to.kernels->lanes == 0 && to.folded->stores_unchanged() && !gathers ? Way::kInPlace
-                                                                                          : Way::kBuffered;
+    return channels % to.kernels->lanes == 0 && steps_run_in_place(to) ? Way::kInPlace : Way::kBuffered;
   }
 
   Sink& sink_;

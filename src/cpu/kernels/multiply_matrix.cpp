@@ -7,7 +7,8 @@
 namespace convfuse::cpu::CONVFUSE_ISA {
 namespace {
 
-constexpr int kRound = 4;  // terms
+constexpr int kRound = 4;             // terms
+constexpr Index kWeightsAhead = 768;  // floats
 
 // The lines of `MatrixProduct::coming`, spread over all rounds.
 struct Stream {
@@ -36,6 +37,7 @@ __attribute__((noinline)) void multiply_tiles(const MatrixProduct& job, Index pi
   const Bounded bounded(job.to);
   Stream stream = coming;
   for (; tiles > 0; --tiles, pixel += kPixels) {
+    if (job.prefetch != nullptr) prefetch_some(*job.prefetch);
     const Index place = pixel * job.to.output_row;
     expect_tile<kPixels, kVectors>(job.to.output, place + job.next_output, job.to.output_row);
     if (job.to.residual != nullptr)
@@ -60,7 +62,13 @@ __attribute__((noinline)) void multiply_tiles(const MatrixProduct& job, Index pi
       weights += count.value * kPanel;
     };
     for (const float* end = weights + (job.depth & -kRound) * kPanel; weights != end;) {
-      stream.fetch();
+      if constexpr (2 * kPixels <= tile_pixels(kVectors)) {
+        // So short a tile is the only one, and waits for its own weights.
+        unroll<(kRound * kPanel + kLineFloats - 1) / kLineFloats>(
+            [&](auto line) CONVFUSE_LAMBDA { prefetch_ahead(weights, kWeightsAhead + line.value * kLineFloats); });
+      } else {
+        stream.fetch();
+      }
       add_terms(Constant<kRound>{});
     }
     for (Index left = job.depth & (kRound - 1); left > 0; --left) add_terms(Constant<1>{});
@@ -78,12 +86,12 @@ __attribute__((noinline)) void multiply_tiles(const MatrixProduct& job, Index pi
 void multiply_matrix(const MatrixProduct& job) {
   with_constant<1, kMaxPanelVectors>(job.vectors, [&](auto vectors) {
     constexpr Index kMost = tile_pixels(vectors.value);
-    const Index rounds = (job.pixels + kMost - 1) / kMost * (job.depth / kRound);
-    const Index bytes = job.coming_floats * Index{sizeof(float)};
-    Stream coming{.next = reinterpret_cast<std::uintptr_t>(bytes > 0 ? job.coming : job.weights),
-                  .step = bytes > 0 ? smaller(bytes / (rounds + 1) + 1, kLineFloats * sizeof(float)) : 0};
-    for_tiles<vectors.value>(job.pixels, [&](auto height, Index first, Index tiles) {
-      multiply_tiles<height.value, decltype(vectors)::value>(job, first, tiles, coming);
+    const Index tiles = (job.pixels + kMost - 1) / kMost;
+    const Index bytes = smaller(kRound * vectors.value * kLanes / tiles + 1, kLineFloats) * Index{sizeof(float)};
+    Stream coming{.next = reinterpret_cast<std::uintptr_t>(job.coming != nullptr ? job.coming : job.weights),
+                  .step = job.coming != nullptr ? bytes : 0};
+    for_tiles<vectors.value>(job.pixels, [&](auto height, Index first, Index count) {
+      multiply_tiles<height.value, decltype(vectors)::value>(job, first, count, coming);
     });
   });
 }

@@ -20,11 +20,11 @@ struct MatrixProduct {
   Index last_vector = 0;           // its first channel
   const float* earlier = nullptr;  // sums to add, or null
   Index earlier_pixel = 0;
-  Store to;
+  Store to = {};
   // These are prefetched on the way.
-  Index next_output = 0;  // from this product's output and residual to the next one's
-  const float* coming = nullptr;
-  Index coming_floats = 0;
+  Index next_output = 0;          // from this product's output and residual to the next one's
+  const float* coming = nullptr;  // as many floats as the weights have, or null
+  PrefetchQueue* prefetch = nullptr;
 };
 
 // A row of taps of one input channel.
@@ -54,7 +54,7 @@ struct SlidingProduct {
   const Index* vector_inputs = nullptr;
   const float* weights = nullptr;  // [vector][tap row][tap][lane]
   Index vector_weights = 0;
-  Store to;
+  Store to = {};
   Index output_row = 0;
 };
 inline constexpr Index kSlidingPixels = 8;

@@ -63,89 +63,135 @@ class MatrixKernel final : public BlockedKernel {
     pack_panel(weight, group, panel, packed + packed_offset(group, panel));
   }
 
+  [[nodiscard]] Share pixels_of(Index block) const {
+    return even_share(problem_.output_pixels(), plan_.partition.blocks, block);
+  }
+
+  // Calls `body(offset, step, count)` for each stretch of the pixels whose inputs are evenly spaced.
+  template <typename Body>
+  void for_each_stretch(Share pixels, Body body) const {
+    if (plan_.in_place) return body(pixels.first * plan_.input_pixel, plan_.input_pixel, pixels.count);
+    const auto& [depth, height, width] = problem_.axes;
+    const auto offset = [&](int index, Index output) {
+      return output * problem_.axes[index].input_step * problem_.input.spatial[index];
+    };
+    for (Index pixel = pixels.first, end = pixel + pixels.count, count = 0; pixel < end; pixel += count) {
+      const Index row = pixel / width.output_size;
+      const Index x = pixel % width.output_size;
+      count = std::min(end - pixel, width.output_size - x);
+      body(offset(0, row / height.output_size) + offset(1, row % height.output_size) + offset(2, x),
+           count > 1 ? offset(2, 1) : 0, count);
+    }
+  }
+
   // Returns the block's inputs as [pixel][channel].
   const float* read(const Worker& worker, const Block& block, Share pixels) const {
     const Share all{.first = 0, .count = problem_.in_channels};
     if (plan_.in_place)
       return worker.input.in_place(block.channels(0, all.count, all), pixels.first * plan_.input_pixel);
-    const auto& [depth, height, width] = problem_.axes;
-    const auto offset = [&](int index, Index output) {
-      return output * problem_.axes[index].input_step * problem_.input.spatial[index];
-    };
-    Copy job{.from_row = width.output_size > 1 ? offset(2, 1) : 0,
-             .from_column = problem_.input.channel,
-             .to = staged_.in(worker.scratch),
-             .to_row = plan_.input_pixel,
-             .columns = all.count,
-             .spill = true};
+    float* to = staged_.in(worker.scratch);
     for (Index sample = 0; sample < block.samples; ++sample) {
-      for (Index pixel = pixels.first, end = pixel + pixels.count; pixel < end; pixel += job.rows) {
-        const Index row = pixel / width.output_size;
-        const Index x = pixel % width.output_size;
-        job.rows = std::min(end - pixel, width.output_size - x);
-        worker.input.read(block.channels(sample, all.count, all),
-                          offset(0, row / height.output_size) + offset(1, row % height.output_size) + offset(2, x),
-                          job);
-        job.to += job.rows * job.to_row;
-      }
+      for_each_stretch(pixels, [&](Index offset, Index step, Index count) {
+        worker.input.read(block.channels(sample, all.count, all), offset,
+                          {.from_row = step,
+                           .from_column = problem_.input.channel,
+                           .to = to,
+                           .to_row = plan_.input_pixel,
+                           .rows = count,
+                           .columns = all.count,
+                           .spill = true});
+        to += count * plan_.input_pixel;
+      });
     }
     return staged_.in(worker.scratch);
   }
 
+  // A panel of a small block takes a few hundred cycles, so all that its panels share is worked out once.
   void work(Worker& worker) const override {
     const TileRoute route(worker.sink, problem_.out_channels, plan_.partition.block_samples);
     Share pixels;
-    const float* input = nullptr;
+    Store first_panel;
+    MatrixProduct job{.input_pixel = plan_.input_pixel};
     const auto enter = [&](const Block& block) {
-      pixels = even_share(problem_.output_pixels(), plan_.partition.blocks, block.index);
-      input = read(worker, block, pixels);
+      pixels = pixels_of(block.index);
+      job.input = read(worker, block, pixels);
+      job.pixels = block.samples * pixels.count;
+      job.to = first_panel = route.aim(block.channels(0, problem_.out_channels, {}), pixels.first,
+                                       results_.in(worker.scratch), plan_.panel(plan_.panels - 1).count * lanes_);
     };
-    worker.for_each_turn(plan_.panels, enter, [&](const Turn& turn) { compute(worker, route, turn, input, pixels); });
+    worker.for_each_turn(plan_.panels, enter, [&](const Turn& turn) {
+      const Share panel = plan_.panel(turn.item);
+      const Share channels = channels_of(panel);
+      job.vectors = panel.count;
+      job.last_vector = std::max<Index>(channels.count - lanes_, 0);
+      if (!route.buffered()) {
+        move_store(first_panel, channels.first, channels.first, job.to);
+        const bool last = turn.item + 1 == plan_.panels;
+        job.next_output = last ? job.pixels * job.to.output_row - channels.first : channels.count;
+      }
+      job.prefetch = queue_prefetches(worker, route, turn, pixels, channels);
+      multiply(worker, turn, panel, job);
+      for (Index sample = 0; sample < turn.block.samples; ++sample) {
+        route.finish(turn.block.channels(sample, problem_.out_channels, channels),
+                     job.to.output + sample * pixels.count * job.to.output_row, job.to.output_row, pixels.first,
+                     pixels.count);
+      }
+    });
   }
 
-  void compute(const Worker& worker, const TileRoute& route, const Turn& turn, const float* input, Share pixels) const {
+  // Those of results that go through the Sink, and this turn's share of the next block's inputs. Null if there are
+  // none.
+  PrefetchQueue* queue_prefetches(Worker& worker, const TileRoute& route, const Turn& turn, Share pixels,
+                                  Share channels) const {
     const Block& block = turn.block;
-    const Share panel = plan_.panel(turn.item);
-    const Share channels = channels_of(panel);
-    const Index width = panel.count * lanes_;
-    float* results = results_.in(worker.scratch);
-    Store to = route.aim(block.channels(0, problem_.out_channels, channels), pixels.first, results, width);
-    MatrixProduct job{.input = input,
-                      .input_pixel = plan_.input_pixel,
-                      .pixels = block.samples * pixels.count,
-                      .vectors = panel.count,
-                      .last_vector = std::max<Index>(channels.count - lanes_, 0),
-                      .earlier_pixel = width,
-                      .to = {.output = results, .output_row = width}};
-    const float* weights = weights_.in(worker.scratch);
-    if (plan_.packs_in_blocks) {
-      pack_panel(worker.weight, block.group, panel, weights_.in(worker.scratch));
-    } else {
-      weights = worker.packed + packed_offset(block.group, panel);
+    const bool inputs = prefetches_input_ && block.index + 1 < plan_.partition.blocks;
+    if (!inputs && !route.buffered()) return nullptr;
+    worker.prefetcher.clear();
+    const Piece piece{.from = 0, .pixel = pixels.first, .length = pixels.count};
+    for (Index sample = 0; sample < block.samples && route.buffered(); ++sample) {
+      worker.sink.expect(block.channels(sample, problem_.out_channels, channels), {&piece, 1}, worker.prefetcher);
     }
-    const float* coming = turn.last() ? nullptr : next_weights(worker, block.group, panel);
+    if (inputs) {
+      Share next = pixels_of(block.index + 1);
+      Share some{.first = 0, .count = problem_.in_channels};
+      Share& cut = problem_.input.channel == 1 ? next : some;
+      const Share share = even_share(cut.count, turn.count, turn.number);
+      cut = {cut.first + share.first, share.count};
+      for_each_stretch(next, [&](Index offset, Index step, Index count) {
+        if (share.count == 0) return;
+        worker.input.expect(block.channels(0, problem_.in_channels, some), offset, {.count = count, .step = step},
+                            worker.prefetcher);
+      });
+    }
+    return worker.prefetcher.spread(block.samples * pixels.count / kernels_.tile_pixels[1]);
+  }
 
-    for (Index done = 0; done < problem_.in_channels; done += job.depth, job.earlier = results) {
-      job.depth = std::min(plan_.sum_length, problem_.in_channels - done);
-      job.input = input + done;
-      job.weights = weights + done * width;
-      const bool last = done + job.depth == problem_.in_channels;
-      if (last) {
-        job.to = to;
-        const bool last_panel = turn.item + 1 == plan_.panels;
-        if (!route.buffered()) job.next_output = last_panel ? job.pixels * to.output_row - channels.first : width;
+  // Gives the job its weights, and runs it in sums of bounded length.
+  void multiply(const Worker& worker, const Turn& turn, Share panel, MatrixProduct& job) const {
+    const Index group = turn.block.group;
+    const Index width = panel.count * lanes_;
+    if (plan_.packs_in_blocks) pack_panel(worker.weight, group, panel, weights_.in(worker.scratch));
+    job.weights = plan_.packs_in_blocks ? weights_.in(worker.scratch) : worker.packed + packed_offset(group, panel);
+    job.coming = turn.last() ? nullptr : next_weights(worker, group, panel);
+    job.depth = problem_.in_channels;
+    if (job.depth == plan_.sum_length) return kernels_.multiply_matrix(job);
+
+    MatrixProduct part = job;
+    part.to = {.output = results_.in(worker.scratch), .output_row = plan_.panel(plan_.panels - 1).count * lanes_};
+    part.next_output = 0;
+    part.earlier_pixel = part.to.output_row;
+    for (Index done = 0; done < job.depth; done += part.depth, part.earlier = results_.in(worker.scratch)) {
+      part.depth = std::min(plan_.sum_length, job.depth - done);
+      part.input = job.input + done;
+      part.weights = job.weights + done * width;
+      part.coming = part.weights + part.depth * width;
+      if (done + part.depth == job.depth) {
+        part.to = job.to;
+        part.next_output = job.next_output;
+        part.coming = job.coming;
       }
-      if (plan_.packs_in_blocks) {
-        job.coming = coming == nullptr ? nullptr : coming + done * lanes_;
-      } else {
-        job.coming = last ? coming : job.weights + job.depth * width;
-      }
-      job.coming_floats = job.coming == nullptr ? 0 : job.depth * width;
-      kernels_.multiply_matrix(job);
-    }
-    for (Index sample = 0; sample < block.samples; ++sample) {
-      route.finish(block.channels(sample, problem_.out_channels, channels),
-                   to.output + sample * pixels.count * to.output_row, to.output_row, pixels.first, pixels.count);
+      if (plan_.packs_in_blocks) part.coming = job.coming == nullptr ? nullptr : job.coming + done * lanes_;
+      kernels_.multiply_matrix(part);
     }
   }
 
@@ -162,6 +208,7 @@ class MatrixKernel final : public BlockedKernel {
   const Kernels& kernels_ = *target_.kernels;
   const Index lanes_ = kernels_.lanes;
   const Index vector_floats_ = problem_.in_channels * lanes_;  // of weights
+  const bool prefetches_input_ = input_needs_prefetch(problem_, target_);
   Slot<float> results_;
   Slot<float> staged_;
   Slot<float> weights_;

@@ -92,9 +92,12 @@ double MatrixPlan::cycles(const Lowered& problem, const Target& target) const {
   const double per_input = in_place                     ? rate.matrix_input_cycles
                            : problem.input.channel == 1 ? rate.staging_cycles
                                                         : rate.staging_cycles + rate.staging_row_cycles / row;
-  const double inputs = pixels * real(ceil_div(problem.in_channels, target.lanes())) * per_input;
+  const double input_vectors = real(ceil_div(problem.in_channels, target.lanes()));
+  const double inputs = pixels * input_vectors * per_input;
+  const double sharers = real(std::min(partition.parts, target.threads));
+  const double crossing = pixels * (input_vectors * (sharers - 1) + real(vectors) * (1 - 1 / sharers));
   return all_panels * real(round_up(panels, partition.parts)) / real(panels) +
-         (inputs + blocks * rate.matrix_block_cycles) * real(std::min(partition.parts, target.threads));
+         (inputs + blocks * rate.matrix_block_cycles) * sharers + crossing * rate.crossing_cycles;
 }
 
 std::string matrix_refusal(const Lowered& problem) {

@@ -87,7 +87,10 @@ double SlidingPlan::cycles(const Lowered& problem, const Target& target) const {
       target.prepacked ? 0 : real(vectors * problem.in_channels * problem.kernel_volume()) * rate.packing_cycles;
   const Index grains = std::max<Index>(vectors / grain, 1);
   const double unevenness = real(round_up(grains, partition.parts)) / real(grains);
-  return all_tiles * unevenness + turns * (rate.sliding_panel_cycles + tiles * rate.sliding_call_cycles) + packing;
+  const double outputs = rows * real(columns * vectors);
+  const double crossing = 2 * outputs * (1 - 1 / real(std::min(partition.parts, target.threads)));
+  return all_tiles * unevenness + crossing * rate.crossing_cycles +
+         turns * (rate.sliding_panel_cycles + tiles * rate.sliding_call_cycles) + packing;
 }
 
 std::string sliding_refusal(const Lowered& problem, const Target& target) {

@@ -130,7 +130,7 @@ class SlidingKernel final : public BlockedKernel {
       const auto same_taps = [&](Share other) { return other.first == taps.first && other.count == taps.count; };
       for (job.rows = 1; row + job.rows < rows.count && same_taps(taps_inside(height, y + job.rows));) ++job.rows;
       job.tap_row_count = list_tap_rows(z, y, tap_rows_.in(worker.scratch));
-      multiply_rows(job, input, columns, row * job.output_row, to.output_row);
+      multiply_rows(job, input, columns, to, row * job.output_row);
     }
     const Index at_once = plan_.across == 1 ? rows.count : 1;
     for (Index row = 0; row < rows.count; row += at_once) {
@@ -159,10 +159,9 @@ class SlidingKernel final : public BlockedKernel {
     return next - list;
   }
 
-  // Covers the columns with tiles. The results begin at `place`, and their pixels are `pitch` apart.
-  void multiply_rows(SlidingProduct job, const float* input, Share columns, Index place, Index pitch) const {
+  // Covers the columns with tiles. Their results begin at `place` in `to`.
+  void multiply_rows(SlidingProduct& job, const float* input, Share columns, const Store& to, Index place) const {
     const Axis& width = problem_.axes[2];
-    const Store to = job.to;
     for (Index residue = 0; residue < std::min(width.tap_step, columns.count); ++residue) {
       Index left = ceil_div(columns.count - residue, width.tap_step);
       Index x = residue;
@@ -173,8 +172,7 @@ class SlidingKernel final : public BlockedKernel {
         job.first_column = real.first;
         job.end_column = real.first + real.count;
         job.input = input + (first + real.first * width.tap_step) * problem_.input.spatial[2];
-        job.to.output = to.output + place + x * pitch;
-        if (to.residual != nullptr) job.to.residual = to.residual + place + x * pitch;
+        move_store(to, place + x * to.output_row, 0, job.to);
         kernels_.multiply_sliding(job);
         left -= job.pixels;
         x += job.pixels * width.tap_step;

@@ -5,9 +5,11 @@
 // A block is some strips of some rows at one depth. The last strip of a row overlaps the one before it.
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "cpu/algorithms.h"
 #include "cpu/driver/blocked.h"
+#include "cpu/epilogue/tile_route.h"
 #include "cpu/strips/plan.h"
 
 namespace convfuse::cpu {
@@ -100,8 +102,13 @@ class StripKernel final : public BlockedKernel {
     return geometry;
   }
 
+  // Whether register tiles go straight to the output.
+  [[nodiscard]] static bool stores_tiles(const Sink& sink) {
+    return sink.only_stores(1) || steps_run_in_place(sink.destination());
+  }
+
   void work(Worker& worker) const override {
-    const bool plain = worker.sink.only_stores(1);
+    const bool plain = stores_tiles(worker.sink);
     Geometry geometry;
     const auto enter = [&](const Block& block) {
       geometry = lay_out(block.index, plain ? output_row() : result_pitch_, strips_.in(worker.scratch));
@@ -126,7 +133,7 @@ class StripKernel final : public BlockedKernel {
     const Index across = problem_.axes[2].output_step;
     const Index first_channel = block.group * problem_.out_channels;
     std::optional<Store> store;
-    if (worker.sink.only_stores(1))
+    if (stores_tiles(worker.sink))
       store = worker.sink.aimed({.sample = block.sample, .first = first_channel, .count = 1}, 0, {});
     StripProduct job{.input = staged_.in(worker.scratch),
                      .input_strip = strip_pitch_,
@@ -153,13 +160,26 @@ class StripKernel final : public BlockedKernel {
                     .shift = store->shift[channel]};
     }
     kernels_.multiply_strips(job);
-    for (Index i = 0; !store && i < std::min(count, rows_ - first); i += across) {
+    if (worker.sink.only_stores(1)) return;
+    for (Index i = 0; i < std::min(count, rows_ - first); i += across) {
+      const Channels channel{.sample = block.sample, .first = first_channel + (first + i) / plan_.phases, .count = 1};
+      const Index pixel = geometry.pixel + phases_[(first + i) % plan_.phases].output;
       const Values rows{.data = job.output + job.row[i].output,
-                        .pitch = result_pitch_,
+                        .pitch = store ? output_row() : result_pitch_,
                         .rows = geometry.rows,
                         .columns = geometry.columns * across};
-      worker.sink.put_rows(block.sample, first_channel + (first + i) / plan_.phases, rows,
-                           geometry.pixel + phases_[(first + i) % plan_.phases].output, output_row());
+      store ? finish_in_place(worker.sink, channel, rows, pixel)
+            : worker.sink.put_rows(block.sample, channel.first, rows, pixel, output_row());
+    }
+  }
+
+  // Puts rows of one channel, which hold bare sums, through the steps.
+  void finish_in_place(Sink& sink, const Channels& channel, Values rows, Index pixel) const {
+    if (rows.columns == rows.pitch) rows.columns *= std::exchange(rows.rows, 1);
+    const Index whole = rows.columns / kernels_.lanes * kernels_.lanes;
+    for (Index row = 0; row < rows.rows; ++row, pixel += rows.pitch) {
+      sink.apply(channel, {.data = rows.data + row * rows.pitch, .rows = 1, .columns = whole}, pixel);
+      if (whole < rows.columns) sink.revisit(channel, pixel + whole, rows.columns - whole);
     }
   }
 
