@@ -51,6 +51,9 @@ class KeptWorkspace {
 
   KeptWorkspace() : memory_(mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
     if (memory_ == MAP_FAILED) throw std::bad_alloc();
+#ifdef MADV_HUGEPAGE
+    madvise(memory_, kBytes, MADV_HUGEPAGE);  // blocks walk through megabytes of it; a refusal costs only speed
+#endif
   }
   KeptWorkspace(const KeptWorkspace&) = delete;
   KeptWorkspace& operator=(const KeptWorkspace&) = delete;
@@ -156,6 +159,7 @@ NB_MODULE(_native, module) {
   convfuse::bind_problem(module);
   convfuse::bind_plan(module);
   convfuse::bind_graph(module);
+  convfuse::bind_guards(module);
   convfuse::bind_cuda(module);
   convfuse::bind_rates(module);
   convfuse::bind_weights(module);

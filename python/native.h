@@ -25,6 +25,7 @@ inline Operand operand_of(nanobind::handle value) {
 
 void bind_cuda(nanobind::module_& parent);
 void bind_graph(nanobind::module_& module);
+void bind_guards(nanobind::module_& module);
 void bind_rates(nanobind::module_& parent);
 void bind_weights(nanobind::module_& module);
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -13,21 +14,24 @@
 #include <utility>
 #include <vector>
 
+#include "cpu/machine/parallel.h"
+#include "native.h"
+
 namespace nb = nanobind;
 using namespace nb::literals;
 
 namespace convfuse {
 namespace {
 
-using Address = std::uintptr_t;
 using Sizes = std::vector<std::size_t>;
 
-constexpr std::size_t kLine = 16;  // floats in a cache line
+constexpr std::size_t kLine = 16;   // floats in a cache line
+constexpr std::size_t kAhead = 24;  // lines
 constexpr std::uint64_t kGoldenFraction = 0x9E37'79B9'7F4A'7C15U;
 
 float* floats(Address address) {
   if (address == 0) throw std::invalid_argument("a tensor has elements, but its memory has been freed");
-  return reinterpret_cast<float*>(address);
+  return pointer<float>(address);
 }
 
 // Both halves of a product, so that every bit of each word reaches the whole state.
@@ -55,6 +59,7 @@ std::uint64_t hash_lines(const float* data, std::size_t count, std::size_t lines
   std::array<float, kLine> rest{};
   std::copy_n(data + count / kLine * kLine, count % kLine, rest.begin());
   for (std::size_t index = 0; index <= lines; ++index) {
+    if (index + kAhead < lines) __builtin_prefetch(data + start(index + kAhead));
     const float* line = index < lines ? data + start(index) : rest.data();
     a = mix(a, line);
     b = mix(b, line + 4);
@@ -79,7 +84,29 @@ std::size_t extent(const Sizes& shape, const Sizes& strides) {
 class Sample {
  public:
   Sample(const Sizes& shape, const Sizes& strides, std::size_t lines)
-      : extent_(extent(shape, strides)), starts_(extent_ == 0 ? 0 : lines) {
+      : Sample(extent(shape, strides), shape, strides, lines) {}
+
+  // With about as few lines as meet every index. Where rows begin with a line, each line meets many along its row.
+  static Sample least(Sizes shape, Sizes strides) {
+    const std::size_t whole = extent(shape, strides);
+    std::vector<std::size_t> inner;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      if (shape[axis] > 1 && strides[axis] % kLine != 0) inner.push_back(axis);
+    }
+    if (inner.size() == 1 && strides[inner[0]] == 1) {
+      shape[inner[0]] = (shape[inner[0]] + kLine - 1) / kLine;
+      strides[inner[0]] = kLine;
+    }
+    return {whole, shape, strides, shape.empty() ? 0 : std::ranges::max(shape)};
+  }
+
+  [[nodiscard]] std::uint64_t hash(Address address) const {
+    return hash_lines(floats(address), extent_, starts_.size(), [&](std::size_t line) { return starts_[line]; });
+  }
+
+ private:
+  Sample(std::size_t floats, const Sizes& shape, const Sizes& strides, std::size_t lines)
+      : extent_(floats), starts_(extent_ == 0 ? 0 : lines) {
     std::minstd_rand random;
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
       std::ranges::shuffle(starts_, random);  // so that the axes' indices are paired at random
@@ -90,13 +117,9 @@ class Sample {
     for (std::size_t& start : starts_) start -= start % kLine;
     std::erase_if(starts_, [&](std::size_t start) { return start + kLine > extent_; });  // always read
     std::ranges::sort(starts_);
+    starts_.erase(std::ranges::unique(starts_).begin(), starts_.end());
   }
 
-  [[nodiscard]] std::uint64_t hash(Address address) const {
-    return hash_lines(floats(address), extent_, starts_.size(), [&](std::size_t line) { return starts_[line]; });
-  }
-
- private:
   std::size_t extent_;
   Sizes starts_;
 };
@@ -111,18 +134,23 @@ class Watch {
         extent_(extent(shape, strides)),
         piece_(whole || extent_ <= kSmall ? extent_ : kPiece),
         sample_(shape, strides, piece_ == extent_ ? 0 : std::max(kLeastLines, std::ranges::max(shape))),
-        sampled_(sample_.hash(address)) {
+        sampled_(sample_.hash(address)),
+        glance_(Sample::least(shape, strides)),
+        glanced_(glance_.hash(address)),
+        whole_(whole) {
     for (std::size_t start = 0; start < extent_; start += piece_) pieces_.push_back(hash_piece(start));
   }
 
   bool changed() {
     if (pieces_.empty()) return false;
-    if (sample_.hash(address_) != sampled_ || hash_piece(next_ * piece_) != pieces_[next_]) return true;
+    if (stale_ || sample_.hash(address_) != sampled_ || has_changed(next_)) return true;
     next_ = (next_ + 1) % pieces_.size();
     return false;
   }
 
  private:
+  friend class Watches;
+
   static constexpr std::size_t kSmall = 40960;
   static constexpr std::size_t kPiece = 4096;
   static constexpr std::size_t kLeastLines = 256;
@@ -132,13 +160,71 @@ class Watch {
     return hash_lines(floats(address_) + start, count, count / kLine, [](std::size_t line) { return line * kLine; });
   }
 
+  [[nodiscard]] bool has_changed(std::size_t piece) const { return hash_piece(piece * piece_) != pieces_[piece]; }
+  [[nodiscard]] bool looks_changed() const { return whole_ ? has_changed(0) : glance_.hash(address_) != glanced_; }
+
   Address address_;
   std::size_t extent_;
   std::size_t piece_;
   Sample sample_;
   std::uint64_t sampled_;
+  Sample glance_;
+  std::uint64_t glanced_;
+  bool whole_;
+  bool stale_ = false;  // Watches has seen a change
   std::vector<std::uint64_t> pieces_;
   std::size_t next_ = 0;
+};
+
+// Watches all the weights of a graph, which must not be empty. If they are large in all, each call reads only the
+// least sample of each, and goes on through the pieces of one after another. Callers keep the watches alive.
+class Watches {
+ public:
+  explicit Watches(std::vector<Watch*> watches) : watches_(std::move(watches)) {
+    for (const Watch* watch : watches_) floats_ += watch->extent_;
+  }
+
+  bool changed(int threads) {
+    if (floats_ <= kSmall) return std::ranges::any_of(watches_, &Watch::changed);
+    const std::vector<Turn> turns = next_turns();
+    const auto count = std::ssize(watches_);
+    std::atomic<bool> found = false;
+    cpu::Tickets tickets(count + std::ssize(turns));
+    cpu::run_workers({}, threads, threads, [&](int /*worker*/) {
+      for (Index ticket = 0; tickets.take(ticket);) {
+        Watch* watch = ticket < count ? watches_[ticket] : watches_[turns[ticket - count].watch];
+        if (ticket < count ? watch->looks_changed() : watch->has_changed(turns[ticket - count].piece)) {
+          std::atomic_ref(watch->stale_) = true;
+          found = true;
+        }
+      }
+    });
+    return found;
+  }
+
+ private:
+  static constexpr std::size_t kSmall = std::size_t{1} << 18;
+  static constexpr std::size_t kFloatsInTurn = std::size_t{1} << 16;
+
+  struct Turn {
+    std::size_t watch = 0;
+    std::size_t piece = 0;
+  };
+
+  std::vector<Turn> next_turns() {
+    std::vector<Turn> turns;
+    for (std::size_t read = 0; read < kFloatsInTurn;) {
+      const Watch& watch = *watches_[next_.watch];
+      if (!watch.whole_) turns.push_back(next_);
+      read += std::min(watch.piece_, watch.extent_ - next_.piece * watch.piece_);
+      if (++next_.piece == watch.pieces_.size()) next_ = {.watch = (next_.watch + 1) % watches_.size()};
+    }
+    return turns;
+  }
+
+  std::vector<Watch*> watches_;
+  std::size_t floats_ = 0;
+  Turn next_;
 };
 
 // Joins dense tensors, each given by its index among a call's addresses and its number of floats.
@@ -166,6 +252,9 @@ void bind_weights(nb::module_& module) {
   nb::class_<Watch>(module, "Watch")
       .def(nb::init<Address, const Sizes&, const Sizes&, bool>(), "address"_a, "shape"_a, "strides"_a, "whole"_a)
       .def("changed", &Watch::changed);
+  nb::class_<Watches>(module, "Watches")
+      .def(nb::init<std::vector<Watch*>>(), "watches"_a)
+      .def("changed", &Watches::changed, "threads"_a);
   nb::class_<Joiner>(module, "Joiner")
       .def(nb::init<std::vector<std::pair<std::size_t, std::size_t>>>())
       .def("join", &Joiner::join);

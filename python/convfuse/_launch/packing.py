@@ -74,21 +74,25 @@ class _CpuCopies:
 
     def __init__(self, weight: Tensor) -> None:
         self.formats: dict[Any, Packed] = {}
-        self._watch: _native.Watch | None = None
+        self.watch: _native.Watch | None = None
 
     def expire(self) -> None:
-        self._watch = None
+        self.watch = None
+        _forget_finds()
 
     def find(self, name: Any, plan: Form, weight: Tensor, stream: int) -> Packed:
-        watch = self._watch
+        watch = self.watch
         if watch is None or watch.changed():
-            self.formats = {}
-            self._watch = _native.Watch(weight.data_ptr(), weight.shape, weight.stride(), _has_no_version(weight))
+            if self.formats:
+                self.formats = {}
+                _forget_finds()
+            self.watch = _native.Watch(weight.data_ptr(), weight.shape, weight.stride(), _has_no_version(weight))
         formats = self.formats
         result = formats.get(name)
         if result is None:
             if len(formats) >= _FORMATS_KEPT:
                 formats.clear()
+                _forget_finds()
             result = formats[name] = pack(plan, weight, stream)
         return result
 
@@ -158,6 +162,11 @@ _entries: dict[int, _Entry] = {}  # by the weight's id
 _version = _internals.version
 
 
+def _forget(key: int, _: Any) -> None:
+    if _entries is not None and _entries.pop(key, None) is not None:  # globals may have gone while the interpreter ends
+        _forget_finds()
+
+
 def packed(plan: Form, convolution: Convolution, weight: Tensor, stream: int) -> Packed:
     """The caller holds the result until its launch is enqueued: it is not always one that is kept."""
     storage = weight.untyped_storage()
@@ -168,9 +177,10 @@ def packed(plan: Form, convolution: Convolution, weight: Tensor, stream: int) ->
     # reference to the tensor itself would stop `torch.utils.swap_tensors`.
     if entry is None or entry.storage() is not storage or entry.place != place:
         _hear_optimizers()
-        forget = _entries.pop
+        forget = functools.partial(_forget, key)
+        forget(None)
         copies = _GpuCopies(weight) if weight.is_cuda else _CpuCopies(weight)
-        entry = _entries[key] = _Entry(weakref.ref(storage, lambda _: forget(key, None)), place, version, copies)
+        entry = _entries[key] = _Entry(weakref.ref(storage, forget), place, version, copies)
     elif entry.version != version:
         entry.copies.expire()
         entry.version = version
@@ -182,15 +192,66 @@ class Found(NamedTuple):
     addresses: list[int]
 
 
+class _Find(NamedTuple):
+    """What `packed` gave for a graph's weights on the CPU, and what shows that it would give the same again."""
+
+    found: Found
+    marks: list[int]
+    watches: _native.Watches
+    watched: list[_native.Watch]
+
+
 class Packings:
-    """`packed` for all the weights of a graph."""
+    """`packed` for all the weights of a graph. They must have the same shapes and strides in each call."""
 
     def __init__(self, forms: Sequence[tuple[Form, Convolution]]) -> None:
         self._forms = forms
+        self.last: _Find | None = None
+
+    @staticmethod
+    def _marks(weights: Sequence[Tensor]) -> list[int]:
+        try:
+            versions = [*map(_version, weights)]
+        except RuntimeError:
+            versions = [0 if weight.is_inference() else _version(weight) for weight in weights]
+        return [*map(id, weights), *map(Tensor.data_ptr, weights), *versions]
 
     def find(self, weights: Sequence[Tensor], stream: int) -> Found:
+        if not weights:
+            return _NO_WEIGHTS
+        last, marks = self.last, self._marks(weights)
+        if last is not None and last.marks == marks and not last.watches.changed(torch.get_num_threads()):
+            return last.found
+        self.last, changes = None, _finds.changes
         copies = [packed(*form, weight, stream) for form, weight in zip(self._forms, weights, strict=True)]
-        return Found(copies, [each.address for each in copies])
+        found = Found(copies, [each.address for each in copies])
+        watched: list[Any] = [(entry := _entries.get(id(x))) and getattr(entry.copies, "watch", None) for x in weights]
+        if all(watched):
+            self.last = _Find(found, marks, _native.Watches(watched), watched)
+            _finds.holders.add(self)
+            if _finds.changes != changes:
+                self.last = None
+        return found
+
+
+_NO_WEIGHTS = Found([], [])
+
+
+@dataclasses.dataclass
+class _Finds:
+    holders: weakref.WeakSet[Packings]
+    changes: int = 0
+
+
+_finds = _Finds(weakref.WeakSet())
+
+
+def _forget_finds() -> None:
+    """A packed copy has gone out of date, or is to be freed."""
+    _finds.changes += 1
+    with contextlib.suppress(KeyError):
+        while True:
+            _finds.holders.pop().last = None
 
 
 def expect_change(weight: Tensor) -> None:

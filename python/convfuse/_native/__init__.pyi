@@ -287,6 +287,33 @@ class GraphPlan:
 
     def run(self, arg0: list, arg1: list, arg2: int, arg3: list, arg4: int, /) -> None: ...
 
+class Test(enum.Enum):
+    identical = 0
+
+    equal = 1
+
+    type = 2
+
+    attributes = 3
+
+    present = 4
+
+    absent = 5
+
+    empty = 6
+
+    keys = 7
+
+class Conditions:
+    def __init__(self, entries: list) -> None: ...
+
+    def hold(self, decide: object) -> bool: ...
+
+class Gatherer:
+    def __init__(self, entries: list) -> None: ...
+
+    def gather(self, arg: tuple, /) -> list: ...
+
 class Sample:
     def __init__(self, shape: Sequence[int], strides: Sequence[int], lines: int) -> None: ...
 
@@ -296,6 +323,11 @@ class Watch:
     def __init__(self, address: int, shape: Sequence[int], strides: Sequence[int], whole: bool) -> None: ...
 
     def changed(self) -> bool: ...
+
+class Watches:
+    def __init__(self, watches: Sequence[Watch]) -> None: ...
+
+    def changed(self, threads: int) -> bool: ...
 
 class Joiner:
     def __init__(self, arg: Sequence[tuple[int, int]], /) -> None: ...

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -37,6 +38,7 @@ def _reordered(items: Sizes, order: Order) -> Sizes:
     return tuple(items[order.index(axis)] for axis in range(AXES))
 
 
+@functools.lru_cache(maxsize=1024)
 def _tidy(shape: Sizes, strides: Sizes) -> Sizes:
     """The strides of axes of size 1 mean nothing, so they must not hide a dense layout."""
     for channels_last in (False, True):

@@ -23,6 +23,10 @@ class Names:
             self._namespace[self._names[id(value)]] = value
         return self._names[id(value)]
 
+    def gathered(self, sources: Sequence[str]) -> str:
+        """The expression for a list of these."""
+        return f"[{', '.join(sources)}]"
+
     def compile(self, name: str, parameters: str, lines: Sequence[str]) -> Callable[..., Any]:
         source = f"def {name}({parameters}):\n" + "".join(f"    {line}\n" for line in lines)
         defined: dict[str, Callable[..., Any]] = {}

@@ -33,7 +33,7 @@ class Exports:
             return VALUES, value.slot
         if is_constant(value):
             return self._made(lambda pools: value)
-        require(type(value) is tuple, "its result is needed as an object")
+        require(isinstance(value, tuple), "its result is needed as an object")
         places = list(map(self.place, value))
         return self._made(lambda pools: tuple([pools[pool][index] for pool, index in places]))
 

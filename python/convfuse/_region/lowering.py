@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
+import statistics
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from torch.fx import Node
 
@@ -16,6 +18,7 @@ from convfuse._region.outline import Outline
 from convfuse._region.pieces import Fused, Place, Stretch
 from convfuse._region.scope import Update
 from convfuse._region.signatures import Feature
+from convfuse._region.tensors import Tensor
 from convfuse._region.walk import Walk
 from convfuse._run.entry import Padded
 from convfuse._settings import Settings
@@ -24,13 +27,23 @@ _ALONE = "no convolution is next to it"
 _LEAST_POOLED = 1 << 13  # elements, from which a pool without a convolution repays a native call
 
 
-def lower(
-    outline: Outline, start: int, values: Sequence[Any], settings: Settings
-) -> tuple[Fused | Stretch, Iterable[Feature]]:
-    """The piece, and all that it depends on."""
+class Lowered(NamedTuple):
+    piece: Fused | Stretch
+    features: Iterable[Feature]  # all that it depends on
+    mean_size: float  # of the results that it computes
+
+
+def lower(outline: Outline, start: int, values: Sequence[Any], settings: Settings) -> Lowered:
     walk = Walk(outline, values, settings)
+    piece = _piece(walk, outline, start, values)
+    results = [walk.results[node] for node in walk.working]
+    sizes = [math.prod(result.shape) for result in results if type(result) is Tensor]
+    return Lowered(piece, walk.features, statistics.fmean(sizes) if isinstance(piece, Fused) and sizes else 0)
+
+
+def _piece(walk: Walk, outline: Outline, start: int, values: Sequence[Any]) -> Fused | Stretch:
     stop, refusal = _advance(walk, outline.nodes, start)
-    features, hopeless = walk.features, walk.hopeless and stop < len(outline.nodes)
+    hopeless = walk.hopeless and stop < len(outline.nodes)
     while stop > start and _repays(walk, outline, values):
         exports = Exports(walk.scope.builder)
         results: list[tuple[int, Place]] = []
@@ -39,12 +52,12 @@ def lower(
                 results.append((outline.slots[node], exports.place(walk.results[node])))
         except Refusal as error:  # the node that gives this result must run in PyTorch
             stop, refusal, hopeless = outline.nodes.index(node), str(error), False
-            _advance(walk := Walk(outline, values, settings), outline.nodes[:stop], start)
+            _advance(walk := Walk(outline, values, walk.scope.settings), outline.nodes[:stop], start)
         else:
-            return _fused(walk, Stretch(outline, start, stop, refusal=refusal), exports, results), features
+            return _fused(walk, Stretch(outline, start, stop, refusal=refusal), exports, results)
     if hopeless or stop == start:
-        return Stretch(outline, start, len(outline.nodes) if hopeless else start + 1, refusal), features
-    return Stretch(outline, start, stop, _ALONE, refusal), features
+        return Stretch(outline, start, len(outline.nodes) if hopeless else start + 1, refusal)
+    return Stretch(outline, start, stop, _ALONE, refusal)
 
 
 def _advance(walk: Walk, nodes: Sequence[Node], start: int) -> tuple[int, str]:

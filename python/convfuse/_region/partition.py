@@ -66,7 +66,7 @@ def lines(graph: Graph, settings: Settings, names: code.Names, variable: Callabl
         drop = [f"del {', '.join(done)}"] * bool(done)
         if isinstance(step, Region):
             targets = "".join(f"{variable(node)}, " for node in step.outputs)
-            result += [f"given = {code.expression(step.inputs, names, variable)}", *drop]
+            result += [f"given = {names.gathered([*map(variable, step.inputs)])}", *drop]
             result += [f"({targets}) = {names.name(step)}(given)", "del given"]
         elif step.op == "output":
             result.append(f"return {code.expression(step.args[0], names, variable)}")

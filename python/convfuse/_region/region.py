@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import collections
+import dataclasses
+import threading
 from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch.fx import Node
 
+from convfuse import _settings
 from convfuse._launch import checks
 from convfuse._launch.graphs import picker
 from convfuse._region import lowering
@@ -19,6 +22,20 @@ from convfuse._settings import Settings
 
 _grad_enabled = torch.is_grad_enabled
 _inference = torch.is_inference_mode_enabled
+# Lowering costs about twice what planning the sites for a new size does. So once sizes keep changing, a signature runs
+# node by node until it has come this often, unless its nodes' results have so many elements that one call repays it.
+_FREE_LOWERINGS = 8
+_CALLS = 4
+_LEAST_MEAN_SIZE = 1 << 18
+
+
+@dataclasses.dataclass
+class _Start:
+    """What is known of the pieces that start at one node. A number counts the calls of a signature that waits."""
+
+    pieces: Signatures[Fused | Stretch | int] = dataclasses.field(default_factory=Signatures)
+    lowerings: int = 0
+    growth: float = 0  # in the last one, the mean size of the nodes' results over that of the varying inputs
 
 
 class Region:
@@ -30,7 +47,7 @@ class Region:
         self._results = picker([outline.slots[node] for node in outline.outputs])
         self._whole = Stretch(outline, 0, len(nodes))
         # By the first node, and by the modes of autograd.
-        self._pieces: dict[tuple[int, bool, bool], Signatures[Fused | Stretch]] = collections.defaultdict(Signatures)
+        self._starts: dict[tuple[int, bool, bool], _Start] = collections.defaultdict(_Start)
 
     def __call__(self, values: list[Any]) -> Sequence[Any]:
         """Takes over the list of its inputs' values, and drops each from it once it is spent. Returns its outputs'."""
@@ -40,10 +57,22 @@ class Region:
             return self._results(values)
         start, count, gradients, inference = 0, len(self._blanks), _grad_enabled(), _inference()
         while start < count:
-            known = self._pieces[start, gradients, inference]
-            if (piece := known.find(values)) is None:
-                piece, features = lowering.lower(self._outline, start, values, self._settings)
-                known.add(values, features, piece)
+            known = self._starts[start, gradients, inference]
+            piece = known.pieces.find(values)
+            if piece is None or isinstance(piece, int):
+                piece = self._decide(known, start, values, (piece or 0) + 1)
             piece.run(values)
             start = piece.stop
         return self._results(values)
+
+    def _decide(self, known: _Start, start: int, values: list[Any], calls: int) -> Fused | Stretch:
+        """`calls` have had this signature, with the present one."""
+        size = known.pieces.varying_size(values)
+        repays = known.lowerings < _FREE_LOWERINGS or calls >= _CALLS or size * known.growth >= _LEAST_MEAN_SIZE
+        if not repays and threading.get_ident() not in _settings.recorders:
+            known.pieces.add(values, (), calls)
+            return Stretch(self._outline, start, len(self.nodes))
+        piece, features, mean_size = lowering.lower(self._outline, start, values, self._settings)
+        known.pieces.add(values, features, piece)
+        known.lowerings, known.growth = known.lowerings + 1, mean_size / max(known.pieces.varying_size(values), 1)
+        return piece

@@ -18,9 +18,9 @@ from convfuse._region.tensors import (
     Memory,
     Tensor,
     Variable,
+    given_frame,
     native_layout,
     usual_axes,
-    usual_frame,
 )
 from convfuse._settings import Settings
 from convfuse._vocabulary.convolution import Convolution, Sizes
@@ -94,7 +94,7 @@ class Scope:
     def frame(self, input: Tensor) -> Frame:
         """One in which it has a native value, with every axis at its full size."""
         if input.is_given:
-            return usual_frame(input.shape)
+            return given_frame(input)
         require(all(x or size == 1 for x, size in zip(input.frame, input.shape, strict=True)), "its input is expanded")
         return input.frame
 

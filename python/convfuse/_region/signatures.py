@@ -98,6 +98,10 @@ class Signatures(Generic[Decision]):
             table = self._table = _revised(table, values)
         return table.decisions.get(_key(table, values))
 
+    def varying_size(self, values: Sequence[Any]) -> int:
+        """The elements of the tensors that have differed from call to call."""
+        return sum(values[slot].numel() for slot, _ in self._table.varying if is_readable(values[slot]))
+
     def add(self, values: Sequence[Any], features: Iterable[Feature], decision: Decision) -> None:
         table = self._table
         if not table.check(*table.pick(values)):

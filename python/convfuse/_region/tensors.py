@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import functools
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import torch
 
 from convfuse._launch import layout
-from convfuse._region.builder import AXES, BATCH, CHANNEL, NONE, require
+from convfuse._region.builder import AXES, BATCH, CHANNEL, NONE, Refusal, require
 from convfuse._vocabulary.convolution import Sizes
 
 # For each axis of a tensor, the native axes that it runs over, outermost first, each with its size. An axis has none
@@ -144,6 +145,20 @@ def usual_axes(count: int) -> Sizes:
 
 def usual_frame(shape: Sizes) -> Frame:
     return frame_along(shape, usual_axes(len(shape)))
+
+
+def given_frame(tensor: Tensor) -> Frame:
+    """A view that merges axes keeps them apart, so that a result can get them back."""
+    memory = tensor.memory
+    if len(tensor.shape) < len(memory.shape) <= AXES and layout.is_contiguous(
+        layout.Strided(memory.shape, memory.strides)
+    ):
+        framed = Memory(memory.shape, memory.strides, frame=usual_frame(memory.shape))
+        with contextlib.suppress(Refusal):
+            frame, slices = _decompose(dataclasses.replace(tensor, memory=framed))
+            if not slices and 0 not in tensor.strides and any(len(factors) > 1 for factors in frame):
+                return frame
+    return usual_frame(tensor.shape)
 
 
 def native_axes(frame: Frame, axes: Any) -> list[int]:

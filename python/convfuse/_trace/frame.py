@@ -20,6 +20,7 @@ from convfuse._trace.values import (
     Thrown,
     Untraceable,
     active,
+    is_models,
     is_stock,
     real,
     refuse,
@@ -82,8 +83,9 @@ class Function:
 
 def interpret(tracer: Operators, function: types.FunctionType, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     outer = active.function
-    if not is_stock(function):
+    if is_models(function):
         active.function = function.__qualname__
+    if not is_stock(function):
         tracer.guards.require_identical(f"{tracer.guards.name(function)}.__code__", function.__code__)  # if reloaded
     cells = tuple(Cell(outside=cell) for cell in function.__closure__ or ())
     try:
@@ -107,7 +109,7 @@ class Frame:
     def run(self) -> tuple[str, Any]:
         """Until the next "yield" or "return", which it gives with the value."""
         outer = active.line
-        if not is_stock(self.function.home):
+        if is_models(self.function.home):
             active.line = lambda: Line(self.function.code.co_filename, self._lines[self.place - 1])
         try:
             return self._run()

@@ -6,6 +6,7 @@ import abc
 import collections
 import enum
 import functools
+import inspect
 import itertools
 import math
 import operator
@@ -173,7 +174,7 @@ def _has(tracer: Operators, _: Any, value: Any, name: Any, /) -> bool:
 
 
 def _callable(tracer: Operators, _: Any, value: Any, /) -> bool:
-    if type(value) is Routine and value.kind is not super:
+    if type(value) is Routine and value.kind is not super and not value.members:
         return True
     return not is_symbol(value, Kind.TENSOR) and defined(tracer.type_of(value), "__call__") is not ABSENT
 
@@ -187,6 +188,26 @@ def _super(tracer: Operators, _: Any, after: Any, instance: StandIn, /) -> Routi
 
 def _partial(tracer: Operators, _: Any, function: Any, /, *first: Any, **named: Any) -> Routine:
     return Routine(lambda *args, **kwargs: tracer.call_value(function, first + args, named | kwargs), functools.partial)
+
+
+def _signature(tracer: Operators, _: Any, callee: Any, /) -> Routine:
+    """Only the names of the parameters can be read, which is how libraries filter keywords."""
+    is_method = type(callee) is Routine and callee.kind is types.MethodType
+    function = callee.function if is_method else real(callee)
+    if type(function) is not types.FunctionType or vars(function):  # which may name another signature
+        refuse("asks for the signature of something other than a plain function")
+    name = tracer.guards.name(function)
+    tracer.guards.require_identical(f"{name}.__code__", function.__code__)
+    tracer.guards.require(f"not {name}.__dict__")
+    names = inspect.signature(types.MethodType(function, tracer) if is_method else function).parameters
+    if not names:
+        refuse("asks for an empty signature")
+    keys = Routine(collections.OrderedDict.fromkeys(names).keys)
+    return _with_members(parameters=_with_members(keys=keys))
+
+
+def _with_members(**members: Any) -> Routine:
+    return Routine(lambda *args, **kwargs: refuse("calls something that is no function"), members=members)
 
 
 def _state(tracer: Operators, function: Any, /, *args: Any) -> Any:
@@ -245,6 +266,7 @@ _MODELS: dict[Any, Model] = {
     hasattr: _has,
     callable: _callable,
     super: _super,
+    inspect.signature: _signature,
     functools.partial: _partial,
     vars(dict)["fromkeys"]: lambda tracer, _, kind, *args: dict.fromkeys(*args),
     vars(itertools.chain)["from_iterable"]: lambda tracer, _, kind, items: itertools.chain.from_iterable(items),

@@ -66,7 +66,7 @@ def _require_no_hooks(tracer: Operators, module: nn.Module, tables: tuple[str, .
     guards, attributes = tracer.guards, tracer.own(module)
     places = [(vars(module_globals), table) for table in _internals.GLOBAL_HOOKS]
     for owner, table in places + [(attributes, table) for table in tables]:
-        guards.require(f"{'' if owner[table] else 'not '}{guards.name(owner)}[{table!r}]")
+        guards.require_empty(guards.item(owner, table), owner[table])
         if owner[table]:
             refuse(f"calls a {type(module).__name__} that has a hook")
 

@@ -75,7 +75,7 @@ class Objects:
         """What the trace sees of `value`, which the expression `source` gives before each call."""
         kind, guards, given = type(value), self.guards, is_given(source)
         if given and kind_of(value) is Kind.NUMBER and kind is not bool:  # a time step, say, differs in every call
-            guards.require_identical(f"type({source})", kind)
+            guards.require_type(source, kind)
             self.recording.signature.append(source)
             return self.recording.known(source, value, True)
         if is_constant(value) and not (given and _is_container(kind)):
@@ -84,7 +84,7 @@ class Objects:
             return value
         if issubclass(kind, Tensor) or _is_container(kind):
             if id(value) not in self._wrapped:
-                guards.require_identical(f"type({source})", kind)
+                guards.require_type(source, kind)
                 wrapped = (self._tensor if issubclass(kind, Tensor) else self._container)(value, source)
                 self._wrapped[id(value)] = (value, wrapped)
                 self.sources[id(wrapped)] = source
@@ -93,7 +93,7 @@ class Objects:
                 guards.require(f"{source} is {self.sources[id(wrapped)]}")
             return wrapped
         if given and not issubclass(kind, (torch.nn.Module, enum.Enum, type, *_FUNCTIONS)):
-            guards.require_identical(f"type({source})", kind)
+            guards.require_type(source, kind)
             refuse(f"is given a {kind.__name__}")
         guards.require_identical(source, value)
         return self.held(value)
@@ -123,13 +123,13 @@ class Objects:
             keys = tuple(value)
             if not all(is_constant(key) or (kind is not set and isinstance(key, (type, enum.Enum))) for key in keys):
                 refuse(f"reads a {kind.__name__} whose keys are not constants")
-            text = f"tuple({source}) == {guards.name(keys)}"
+            guards.require_keys(source, keys)
+            topic = Topic.ARGUMENT if is_given(source) else Topic.STATE
             if not all(type(key) is str for key in keys):
-                text += f" and tuple(map(type, {source})) == {guards.name(tuple(map(type, keys)))}"
-            guards.require(text)
+                guards.require(f"tuple(map(type, {source})) == {guards.name(tuple(map(type, keys)))}", topic)
             if kind is set:
                 return value  # a copy may be in another order
-            items = [self.wrap(item, f"{source}[{guards.name(key)}]") for key, item in value.items()]
+            items = [self.wrap(item, guards.entry(source, value, key)) for key, item in value.items()]
             return kind(zip([key if is_constant(key) else self.held(key) for key in keys], items, strict=True))
         guards.require(f"len({source}) == {len(value)}")
         items = [self.wrap(item, f"{source}[{index}]") for index, item in enumerate(value)]
@@ -137,16 +137,16 @@ class Objects:
 
     def item(self, mapping: dict[str, Any], key: str) -> Any:
         if (id(mapping), key) not in self.entries:
-            self.entries[id(mapping), key] = self.wrap(mapping[key], f"{self.guards.name(mapping)}[{key!r}]")
+            self.entries[id(mapping), key] = self.wrap(mapping[key], self.guards.item(mapping, key))
         return self.entries[id(mapping), key]
 
     def has(self, mapping: Any, key: str) -> bool:
-        self.guards.require(f"{key!r} {'in' if key in mapping else 'not in'} {self.guards.name(mapping)}")
+        self.guards.require_key(mapping, (key,), key in mapping)
         return key in mapping
 
     def class_of(self, value: Any) -> type:
         if type(value) not in _FUNCTIONS:
-            self.guards.require_identical(f"type({self.guards.name(value)})", type(value))
+            self.guards.require_type(self.guards.item(value), type(value))
         return type(value)
 
     def own(self, value: Any) -> dict[str, Any]:
@@ -158,7 +158,7 @@ class Objects:
         attributes: dict[str, Any] = object.__getattribute__(value, "__dict__")
         if type(attributes) is not dict:
             refuse(f"reads a {type(value).__name__}, whose attributes are not in a plain dictionary")
-        self.guards.require_identical(f"{self.guards.name(value)}.__dict__", attributes)
+        self.guards.require_attributes(value, attributes)
         return attributes
 
     def object_attribute(self, value: Any, name: str) -> Any:
@@ -222,9 +222,9 @@ class Objects:
             if type(attributes[table]) not in DICTIONARIES:
                 refuse(f"reads a {type(module).__name__}, whose members are not in a plain dictionary")
             if name in attributes[table]:
-                return self.wrap(attributes[table][name], f"{self.guards.name(attributes)}[{table!r}][{name!r}]")
+                return self.wrap(attributes[table][name], self.guards.item(attributes, table, name))
         for table in tables:
-            self.guards.require(f"{name!r} not in {self.guards.name(attributes)}[{table!r}]")
+            self.guards.require_key(attributes, (table, name), False)
         raise Missing(name)
 
     def inherited(self, bases: tuple[type, ...], name: str, instance: Any, kind: type) -> Any:
@@ -276,7 +276,7 @@ class Objects:
 
     def bound(self, function: Any, first: Any) -> Routine:
         kind = types.MethodType if type(function) is types.FunctionType else None
-        return Routine(lambda *args, **kwargs: self.call(function, (first, *args), kwargs), kind)
+        return Routine(lambda *args, **kwargs: self.call(function, (first, *args), kwargs), kind, function)
 
     def special(self, value: Any, name: str, /, *args: Any, **kwargs: Any) -> Any:
         """Calls a special method, which Python looks for in the class alone."""

@@ -163,6 +163,8 @@ class Operators(Protocols):
             return Routine(
                 lambda key, default=None: self.get_item(value, key) if self.contains(value, key) else default
             )
+        if kind is Routine and name in (value.members or ()):
+            return value.members[name]
         if kind is Routine and value.kind is super:
             return value.run(name)
         if isinstance(value, Opaque):

@@ -11,6 +11,7 @@ import dataclasses
 import enum
 import operator
 import os
+import sys
 import threading
 import types
 from collections.abc import Callable, Iterator
@@ -80,6 +81,14 @@ def defined(kind: type, name: str) -> Any:
 def is_stock(function: Any) -> bool:
     """Whether PyTorch wrote this Python function. Unlike its names, its code cannot be copied to a wrapper."""
     return type(function) is types.FunctionType and function.__code__.co_filename.startswith(_TORCH)
+
+
+def is_models(function: types.FunctionType) -> bool:
+    """Whether a message should point into this function: it is neither PyTorch's nor Python's own."""
+    return (
+        not is_stock(function)
+        and function.__globals__.get("__name__", "").partition(".")[0] not in sys.stdlib_module_names
+    )
 
 
 def special_methods(kind: type) -> set[str]:
@@ -159,6 +168,8 @@ class Routine(Opaque):
 
     run: Callable[..., Any]
     kind: type | None = None  # what `type` says of it, if that is known
+    function: Any = None  # the real one, of a bound method
+    members: dict[str, Any] | None = None  # with these it is no function, but an object of which only they can be read
 
 
 @dataclasses.dataclass(eq=False, repr=False, slots=True)

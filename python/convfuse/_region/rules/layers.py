@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,7 +9,7 @@ import torch
 
 from convfuse._launch import launch, layout
 from convfuse._native import Fold, Op
-from convfuse._region.builder import BATCH, CHANNEL, SPACE, require
+from convfuse._region.builder import BATCH, CHANNEL, require
 from convfuse._region.rules import norms, pointwise, reductions, spatial, views
 from convfuse._region.rules.table import rule
 from convfuse._region.scope import Layer, Scope, tensor
@@ -20,9 +19,6 @@ from convfuse._vocabulary.convolution import Convolution
 from convfuse._vocabulary.operations import OPERATIONS
 
 _POINTWISE = Convolution(False, (1,), (0,), (1,), (0,), 1)
-# With fewer rows in a sample, a matrix product waits for its weights, which PyTorch reads once for the whole batch.
-_FEW_ROWS = 16
-_MOST_WEIGHTS_FOR_FEW_ROWS = 1 << 19
 
 # The steps that the table of operations gives no native form for.
 _STEPS: dict[str, Callable[..., Any]] = {
@@ -110,11 +106,6 @@ def linear(scope: Scope, input: Any, weight: Any, bias: Any = None) -> Tensor:
     rows = frame[:-1]
     on_channels = set(native_axes(frame, [-1])) <= {CHANNEL} and CHANNEL not in native_axes(rows, range(len(rows)))
     require(on_channels, "it does not act on the channels")
-    pixels = math.prod(size for factors in rows for axis, size in factors if axis in SPACE)
-    reads = math.prod(shape[:-1]) // pixels * math.prod(weight.shape)
-    require(
-        pixels >= _FEW_ROWS or reads <= _MOST_WEIGHTS_FOR_FEW_ROWS, "with so few rows, PyTorch's product is as fast"
-    )
     filters = scope.whole(weight, usual_frame(weight.shape), _is_frozen(scope, weight))
     value = scope.builder.graph.convolve(scope.placed(input, frame), filters)
     scope.layers.append(Layer(value, _POINTWISE, shape, weight.shape))

@@ -34,7 +34,7 @@ def view(scope: Scope, input: Any, *args: Any, **kwargs: Any) -> Any:
 
 @rule("getitem", label="")
 def index(scope: Scope, input: Any, key: Any) -> Any:
-    if type(input) is tuple:
+    if isinstance(input, tuple):
         return input[key]
     parts = key if type(key) is tuple else (key,)
     bounds = [x for part in parts for x in ((part.start, part.stop, part.step) if type(part) is slice else (part,))]
