@@ -245,8 +245,10 @@ Value Graph::pool(Value input, const Pool& pool) {
   Dims shape = x.shape;
   for (std::size_t axis = 0; axis < x.spatial_axes(); ++axis) {
     shape[axis + 2] = pooled_size(full, axis, shape[axis + 2]);
-    window.axes[node_axis(axis + 2, shape.size()) - kDepth] = {full.window[axis], full.stride[axis], full.padding[axis],
-                                                               full.dilation[axis]};
+    // A stride or a dilation that is never stepped may be of any size, and is made harmless.
+    const Index size = full.window[axis];
+    window.axes[node_axis(axis + 2, shape.size()) - kDepth] = {size, shape[axis + 2] > 1 ? full.stride[axis] : size,
+                                                               full.padding[axis], size > 1 ? full.dilation[axis] : 1};
   }
   return record(*state_, {.what = window, .operands = {x.node}}, shape);
 }

@@ -1,4 +1,5 @@
 // Has a back end schedule the simplified graph, and checks the arguments of each run.
+#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -51,8 +52,13 @@ GraphPlan::GraphPlan(const Graph& graph, const Options& options) {
 
 std::size_t GraphPlan::workspace_bytes() const { return state_->workspace_bytes; }
 const std::vector<PackedWeight>& GraphPlan::packed_weights() const { return state_->packed_weights; }
+
 std::vector<Choice> GraphPlan::choices(bool with_candidates) const {
-  return state_->schedule->choices(with_candidates);
+  // A rewrite may have cut a convolution in two.
+  std::vector<Choice> all = state_->schedule->choices(with_candidates);
+  std::ranges::stable_sort(all, {}, [](const Choice& choice) { return choice.convolution.index; });
+  all.erase(std::ranges::unique(all, {}, &Choice::convolution).begin(), all.end());
+  return all;
 }
 
 void GraphPlan::pack(std::size_t which, const float* weight, void* packed, const Context& context) const {

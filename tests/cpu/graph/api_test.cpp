@@ -145,6 +145,17 @@ TEST(Graphs, GiveAnEmptyWindowMinusInfinity) {
   EXPECT_EQ(twin.run(), (Results{{-INFINITY, -INFINITY}}));
 }
 
+TEST(Graphs, TakeVastStepsThatAreNeverMade) {
+  constexpr int64_t kVast = int64_t{1} << 56;
+  Twin twin;
+  const Value x = twin.input({2, 3, 20, 300});
+  twin.output(twin.pool(x, {.window = {2, 1}, .stride = {kVast, 1}, .dilation = {1, kVast}}));
+  twin.output(twin.slice(x, 2, 1, 1, kVast));
+  const Value y = twin.convolve(x, twin.weight({2, 3, 1, 3}), {.stride = {kHuge, 1}, .dilation = {kHuge, 1}});
+  twin.output(twin.reduce(Fold::kMean, y, {2, 3}));
+  EXPECT_EQ(twin.check(), "");
+}
+
 TEST(Graphs, MeasureASpreadOfOneAroundAThousand) {
   for (const Dims& axes : {Dims{1}, Dims{3}, Dims{2, 3}, Dims{0, 2, 3}}) {
     Twin twin;
@@ -191,6 +202,7 @@ TEST(Epilogues, TakeStepsAsFarAsEachIsTheOnlyReader) {
 TEST(Arenas, KeepLeasesApartAndReuseTheirRoom) {
   Draw draw(0);
   std::vector<graph::Lease> leases;
+  leases.reserve(200);
   for (int step = 0; step < 200; ++step)
     leases.push_back({draw.among({0, 1, 300, 4096, 100'000}), step, step + static_cast<int>(draw.among({0, 1, 1, 9}))});
   const graph::Arena arena = graph::place(leases);

@@ -158,6 +158,7 @@ TEST_F(Rewrites, ConvolveTheUpsampledPartOfAJoinByItself) {
     EXPECT_EQ(joins({1, 2, 4096}, 3, in_front), 0);
   }
   EXPECT_EQ(joins({1, 2, 256}, 3, true), 1);
+  EXPECT_EQ(GraphPlan(twin.graph()).choices().size(), 5);
   EXPECT_EQ(twin.check(), "");
 }
 
@@ -249,7 +250,7 @@ TEST_F(Rewrites, LeaveNoPackedWeightWhoseConvolutionHasChanged) {
 template <typename Before, typename After>
 int sweep(unsigned first_seed, int64_t channels, Before before, After after) {
   int rewritten = 0;
-  for (unsigned seed = first_seed; seed < first_seed + problem_count() / 4; ++seed) {
+  for (unsigned seed = first_seed; seed < first_seed + std::max(problem_count() / 4, 25U); ++seed) {
     Draw draw(seed);
     Twin twin(seed);
     Grower grower(twin, draw, seed % 3 == 0);
