@@ -77,6 +77,7 @@ struct Lowered {
   WeightStrides weight;
   std::vector<Pass> passes;
   Residence input_residence = Residence::kBySize;
+  Residence weight_residence = Residence::kBySize;  // packed ones are taken to be in memory, as a network's are
   Residence output_residence = Residence::kBySize;
 
   [[nodiscard]] Index all_out_channels() const { return groups * out_channels; }

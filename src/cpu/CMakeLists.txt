@@ -32,6 +32,7 @@ target_sources(convfuse PRIVATE
   machine/caches.cpp
   machine/instruction_sets.cpp
   machine/peak.cpp
+  machine/rehearsal.cpp
   machine/target.cpp
   matrix/matrix.cpp
   matrix/plan.cpp
@@ -46,6 +47,7 @@ target_sources(convfuse PRIVATE
   transform/direct_tiles.cpp
   transform/hand_made.cpp
   transform/plan.cpp
+  transform/products.cpp
   transform/screen.cpp
   transform/tile_transform.cpp
   transform/tiling.cpp

@@ -93,11 +93,14 @@ double total_cycles(const DirectPlan& plan, const Target& target, double product
   const double outputs = real(problem.batch * problem.groups) * real(problem.output_pixels()) * vectors;
   const double transposing = rate.transposing_cycles * (plan.depthwise ? 1 : rate.direct_transposing_share);
 
-  double total = product_cycles + outputs * (rate.finishing_cycles + (problem.output.channel == 1 ? 0 : transposing));
+  // A few pixels wait for their weights. A larger kernel may skip most of its own.
+  const double weights = real(problem.in_channels * problem.kernel_volume()) * vectors;
+  const double reading = problem.kernel_volume() == 1 ? blocks * weights * rate.matrix_weight_cycles : 0;
+  double total = std::max(product_cycles, reading) +
+                 outputs * (rate.finishing_cycles + (problem.output.channel == 1 ? 0 : transposing));
   total += blocks * (rate.direct_block_cycles + rate.direct_panel_cycles * real(plan.panels.count()));
   if (!plan.in_place) total += staging_cycles(plan, target);
   if (target.prepacked) return total;
-  const double weights = real(problem.in_channels * problem.kernel_volume()) * vectors;
   const double packings = plan.packs_in_blocks ? blocks : rate.direct_shared_packing * real(problem.groups);
   return total + weights * rate.packing_cycles * packings;
 }

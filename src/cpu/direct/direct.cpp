@@ -3,6 +3,8 @@
 // The block's pixels fall into sets that share a phase and the same taps inside the input. Each set is one product, so
 // neither inserted zeros nor (along the axes that skip it) padding are multiplied.
 #include <algorithm>
+#include <optional>
+#include <tuple>
 #include <utility>
 
 #include "cpu/algorithms.h"
@@ -22,7 +24,10 @@ struct Span {
   Index first_tap = 0;
   Index taps = 0;
 
-  bool operator==(const Span&) const = default;
+  // Whichever taps they are.
+  [[nodiscard]] bool same_pixels(const Span& other) const {
+    return output == other.output && count == other.count && input == other.input && (taps > 0) == (other.taps > 0);
+  }
 };
 
 // A block's outputs, and the arrays that describe them.
@@ -35,8 +40,11 @@ struct Geometry {
   Index samples = 0;
 
   [[nodiscard]] bool same_pixels(const Geometry& other) const {
-    return samples == other.samples && size == other.size && std::ranges::equal(spans, other.spans, std::ranges::equal);
+    const auto same = [](std::span<Span> a, std::span<Span> b) { return std::ranges::equal(a, b, &Span::same_pixels); };
+    return samples == other.samples && size == other.size && std::ranges::equal(spans, other.spans, same);
   }
+  // Whether any of its outputs belongs to a phase that has taps.
+  [[nodiscard]] bool has_phases() const { return std::ranges::none_of(spans, &std::span<Span>::empty); }
 };
 
 class DirectKernel final : public BlockedKernel {
@@ -47,7 +55,7 @@ class DirectKernel final : public BlockedKernel {
         reader_(problem_, kernels_, panels_, problem_.in_channels),
         panel_floats_(problem_.kernel_volume() * problem_.in_channels * panels_.width()) {
     const auto& axes = plan_.axes;
-    const Index pitch = plan_.channels % (4 * kLineFloats) == 0 ? odd_lines(plan_.channels) : plan_.channels;
+    const Index pitch = staged_pitch(plan_.channels);
     stager_ = Stager(problem_, target_, {axes[0].window, axes[1].window, axes[2].window}, pitch,
                      {!axes[0].skips_padding, !axes[1].skips_padding, !axes[2].skips_padding});
     sample_pitch_ = plan_.in_place ? problem_.input.batch : stager_.floats();
@@ -167,14 +175,15 @@ class DirectKernel final : public BlockedKernel {
     }
   }
 
-  [[nodiscard]] Geometry lay_out(const Block& block, const Geometry& last, std::byte* scratch) const {
+  // It leaves the spans of `kept` intact.
+  [[nodiscard]] Geometry lay_out(const Block& block, const Geometry& kept, std::byte* scratch) const {
     Geometry geometry;
     geometry.first = first_output(block);
     const auto& [first, size] = std::tie(geometry.first, geometry.size);
     for (int index = 0; index < 3; ++index) {
       size[index] = std::min(plan_.axes[index].outputs, problem_.axes[index].output_size - first[index]);
       Span* spans = spans_[index].in(scratch);
-      if (spans == last.spans[index].data()) spans += plan_.axes[index].outputs;
+      if (spans == kept.spans[index].data()) spans += plan_.axes[index].outputs;
       geometry.spans[index] = find_spans(index, first[index], size[index], spans);
     }
     geometry.pixels = size[0] * size[1] * size[2];
@@ -256,6 +265,22 @@ class DirectKernel final : public BlockedKernel {
     sum.flush();
   }
 
+  // The largest sets go first: they have the time to fetch weights that are not in the cache.
+  void multiply_sets(PixelProduct job, const Geometry& geometry, Terms* terms) const {
+    Index most = geometry.samples;
+    for (const std::span<Span>& spans : geometry.spans)
+      most *= spans.empty() ? 0 : std::ranges::max(spans, {}, &Span::count).count;
+    const Pixel* pixels = job.pixels;
+    for (const bool largest : {true, false}) {
+      job.pixels = pixels;
+      for_each_set(geometry, [&](const Span& z, const Span& y, const Span& x) {
+        job.pixel_count = geometry.samples * z.count * y.count * x.count;
+        if ((job.pixel_count == most) == largest) multiply_set(job, z, y, x, terms);
+        job.pixels += job.pixel_count;
+      });
+    }
+  }
+
   // Whether register tiles go straight to the output.
   [[nodiscard]] bool stores_tiles(const Worker& worker) const {
     return plan_.may_store_tiles && worker.sink.only_stores(plan_.partition.block_samples);
@@ -271,22 +296,35 @@ class DirectKernel final : public BlockedKernel {
   void work(Worker& worker) const override {
     std::byte* scratch = worker.scratch;
     const bool gaps = std::ssize(problem_.axes[2].phases) < problem_.axes[2].output_step;
+    // What a block leaves in scratch memory may serve the next, as when the phases of one row of positions are blocks.
     Geometry geometry;
-    Index pixel_count = 0;
+    Geometry listed;
+    Index listed_pixels = 0;
+    std::optional<std::tuple<Index, Index, Triple>> staged;
+    bool has_zeros = false;  // in the gaps between the listed pixels' results
     const auto enter = [&](const Block& block) {
-      const Geometry last = std::exchange(geometry, lay_out(block, geometry, scratch));
-      if (!geometry.same_pixels(last)) pixel_count = list_pixels(geometry, stores_tiles(worker), pixels_.in(scratch));
-      if (!plan_.depthwise && pixel_count > 0) stage(worker, block, {.first = 0, .count = plan_.channels});
+      geometry = lay_out(block, listed, scratch);
+      if (!geometry.has_phases()) return;
+      if (!geometry.same_pixels(listed)) {
+        listed = geometry;
+        listed_pixels = list_pixels(geometry, stores_tiles(worker), pixels_.in(scratch));
+        has_zeros = false;
+      }
+      const std::tuple place(block.sample, block.group, origin_of(block));
+      if (!plan_.depthwise && std::exchange(staged, place) != place)
+        stage(worker, block, {.first = 0, .count = plan_.channels});
     };
     worker.for_each_turn(panels_.count(), enter, [&](const Turn& turn) {
+      const Index pixel_count = geometry.has_phases() ? listed_pixels : 0;
       if (plan_.depthwise && pixel_count > 0) {
         stage(worker, turn.block, {.first = turn.item * panels_.width(), .count = panels_.channels_of(turn.item)});
       }
       queue_prefetches(worker, turn, geometry);
       const bool reached = !geometry.spans[0].empty() && !geometry.spans[1].empty();
-      if (gaps && reached && (turn.number == 0 || !worker.sink.keeps_values())) {
+      if (gaps && reached && (!has_zeros || pixel_count == 0)) {
         std::fill_n(results_.in(scratch), turn.block.samples * geometry.pixels * panels_.width(), 0.0F);
       }
+      if (reached) has_zeros = pixel_count > 0 && worker.sink.keeps_values();
       compute_panel(worker, turn, geometry, pixel_count);
     });
   }
@@ -295,6 +333,7 @@ class DirectKernel final : public BlockedKernel {
     const PanelTurn panel(worker, turn, panels_);
     worker.prefetcher.clear();
     if (!stores_tiles(worker)) panel.expect_results(geometry.pieces);
+    if (!geometry.has_phases()) return;
     panel.expect_next_input(stager_, plan_.depthwise ? problem_.out_channels : plan_.channels,
                             [&](const Block& next) { return origin_of(next); });
     if (plan_.packs_in_blocks && !turn.last()) {
@@ -328,11 +367,7 @@ class DirectKernel final : public BlockedKernel {
     } else {
       job.weights = worker.packed + (block.group * panels_.count() + panel) * panel_floats_;
     }
-    for_each_set(geometry, [&](const Span& z, const Span& y, const Span& x) {
-      job.pixel_count = block.samples * z.count * y.count * x.count;
-      multiply_set(job, z, y, x, terms_.in(scratch));
-      job.pixels += job.pixel_count;
-    });
+    multiply_sets(job, geometry, terms_.in(scratch));
     if (job.store == nullptr)
       PanelTurn(worker, turn, panels_).put_results(job.output, geometry.pixels, geometry.pieces);
   }

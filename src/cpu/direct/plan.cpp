@@ -77,6 +77,7 @@ void DirectPlan::choose_blocks(const Target& target) {
   const Index spare = shape_block(wanted_positions(target));
   shrink_block();
   partition.blocks = axes[0].blocks * axes[1].blocks * axes[2].blocks;
+  partition.largest = real(partition.blocks) * real(block_pixels()) / real(problem.output_pixels());
   if (partition.blocks == 1) join_samples(spare);
 }
 

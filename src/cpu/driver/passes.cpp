@@ -96,21 +96,21 @@ Destination PassDriver::destination(const Pass& pass, const FoldedSteps& folded,
           .stream = writes_long_rows && residence == Residence::kMemory};
 }
 
-// Calls `task(sink, scratch)` on each worker.
+// Calls `task(sink, scratch, worker)` on each worker.
 template <typename Task>
 void PassDriver::run_with_sinks(const Destination& to, const Context& context, Task task) const {
-  run_workers(context, target_.threads, workers_, [&](Index index) {
-    std::byte* scratch = all_scratch(*to.call) + index * scratch_bytes_;
+  run_workers(context, target_.threads, workers_, [&](Index worker) {
+    std::byte* scratch = all_scratch(*to.call) + worker * scratch_bytes_;
     Sink sink(to, sink_scratch_.in(scratch));
-    task(sink, scratch);
+    task(sink, scratch, worker);
   });
 }
 
 void PassDriver::convolve(const Convolver& algorithm, const Factors& factors, const Destination& to,
                           const Context& context) const {
-  Tickets tickets(lots_.count());
-  run_with_sinks(to, context, [&](Sink& sink, std::byte* scratch) {
-    Worker worker(factors, scratch, sink, prefetch_lines_.in(scratch), lots_, tickets);
+  Tickets tickets(lots_.count(), workers_);
+  run_with_sinks(to, context, [&](Sink& sink, std::byte* scratch, Index number) {
+    Worker worker(factors, scratch, sink, prefetch_lines_.in(scratch), lots_, tickets, number);
     algorithm.work(worker);
   });
 }
@@ -118,9 +118,9 @@ void PassDriver::convolve(const Convolver& algorithm, const Factors& factors, co
 // Patches belong to no lot, so such a pass stores and takes no sums.
 void PassDriver::revisit(const Destination& to, const Context& context) const {
   const Patches patches(problem_);
-  Tickets tickets(patches.count());
-  run_with_sinks(to, context, [&](Sink& sink, std::byte* /*scratch*/) {
-    for (Index patch = 0; tickets.take(patch);) patches.revisit(patch, sink);
+  Tickets tickets(patches.count(), workers_);
+  run_with_sinks(to, context, [&](Sink& sink, std::byte* /*scratch*/, Index worker) {
+    for (Index patch = 0; tickets.take(patch, worker);) patches.revisit(patch, sink);
   });
 }
 

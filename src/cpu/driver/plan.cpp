@@ -27,7 +27,8 @@ void Partition::share_out(Index batch, Index items, Index threads) {
 
 double Partition::seconds(Index batch, Index threads) const {
   const Index units = all_blocks(batch) * parts;
-  const double share = real(ceil_div(units, workers(batch, threads))) / real(units);
+  const Index count = workers(batch, threads);
+  const double share = (real(ceil_div(units, count)) + (count > 1 ? largest - 1 : 0)) / real(units);
   return cycles * share / rates().cycles_per_second;
 }
 

@@ -14,6 +14,7 @@ struct Partition {
   Index blocks = 1;        // in each image
   Index parts = 1;         // of a block's output channels, for problems with too few blocks to go round
   bool long_rows = false;  // a block has enough consecutive pixels to write them past the cache
+  double largest = 1;      // the work of the largest block, over that of the mean one
   double cycles = 0;       // of all the work, on one core
 
   [[nodiscard]] Index all_blocks(Index batch) const { return ceil_div(batch, block_samples) * groups * blocks; }

@@ -2,6 +2,7 @@
 // Blocks touch hundreds of short rows, which the hardware's prefetchers do not follow.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "cpu/machine/buffers.h"
@@ -33,12 +34,25 @@ class Prefetcher {
       length += (rows.count - 1) * rows.step;
       rows.count = 1;
     }
-    for (Index row = 0; row < rows.count && end_ != storage_ + kCapacity && lines_ < kMostLines; ++row) {
-      const float* from = first + row * rows.step;
-      const auto before = static_cast<Index>(reinterpret_cast<std::uintptr_t>(from) / kFloat % kLineFloats);
-      *end_ = {from - before, std::min((before + length - 1) / kLineFloats + 1, kMostLines)};
-      lines_ += end_++->lines;
+    if (length <= kShortRow && rows.count > 1 && rows.step % kLineFloats == 0) {
+      const Index before = floats_before(first);
+      for (Index column = -before; column < length; column += kLineFloats)
+        push({first + column, rows.count, rows.step});
+      return;
     }
+    for (Index row = 0; row < rows.count && !full(); ++row) {
+      const float* from = first + row * rows.step;
+      const Index before = floats_before(from);
+      push({from - before, (before + length - 1) / kLineFloats + 1});
+    }
+  }
+
+  // Evenly spaced lines.
+  void push(PrefetchQueue::Range range) {
+    if (full()) return;
+    range.lines = std::min(range.lines, kMostLines);
+    *end_++ = range;
+    lines_ += range.lines;
   }
 
   // Spreads the lines over this many register tiles and rows.
@@ -49,6 +63,13 @@ class Prefetcher {
 
  private:
   static constexpr Index kMostLines = 6144;  // more would push each other out of the cache
+  static constexpr Index kShortRow = 3 * kLineFloats;
+
+  // Those in the same cache line.
+  static Index floats_before(const float* element) {
+    return static_cast<Index>(reinterpret_cast<std::uintptr_t>(element) / kFloat % kLineFloats);
+  }
+  [[nodiscard]] bool full() const { return end_ == storage_ + kCapacity || lines_ >= kMostLines; }
 
   PrefetchQueue::Range* storage_;
   PrefetchQueue::Range* end_;

@@ -10,7 +10,7 @@ bool Worker::next(Block& block) {
     return true;
   }
   Index ticket = 0;
-  if (!tickets_.take(ticket)) return false;
+  if (!tickets_.take(ticket, number_)) return false;
   const Partition& partition = lots_.partition;
   const Index lot = ticket / partition.parts;
   Index first = lot * lots_.length;

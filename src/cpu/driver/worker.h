@@ -34,8 +34,14 @@ class Worker : public Factors {
   Prefetcher prefetcher;
 
   Worker(const Factors& factors, std::byte* memory, Sink& results, PrefetchQueue::Range* lines, const Lots& lots,
-         Tickets& tickets)
-      : Factors(factors), scratch(memory), sink(results), prefetcher(lines), lots_(lots), tickets_(tickets) {}
+         Tickets& tickets, Index number)
+      : Factors(factors),
+        scratch(memory),
+        sink(results),
+        prefetcher(lines),
+        lots_(lots),
+        tickets_(tickets),
+        number_(number) {}
 
   // Moves on to the next block, if there is any work left.
   bool next(Block& block);
@@ -62,6 +68,7 @@ class Worker : public Factors {
  private:
   const Lots& lots_;
   Tickets& tickets_;
+  Index number_;
   Index end_ = 0;
 };
 

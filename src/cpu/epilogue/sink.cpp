@@ -7,6 +7,8 @@
 namespace convfuse::cpu {
 namespace {
 
+constexpr Index kPageFloats = 1024;
+
 // The stride from one pixel to the next, if it is the same everywhere, and otherwise -1.
 Index pixel_stride(const Lowered& problem, const Strides& strides) {
   Index step = -1;
@@ -72,7 +74,20 @@ void Sink::expect(const Channels& channels, std::span<const Piece> pieces, Prefe
     if (folded.arguments.operand_varies) add(to_.call->operands[folded.step->slot].data, folded.step->strides);
   }
   if (to_.folded->store().residual != nullptr) add(to_.folded->store().residual, to_.problem->output);
-  if (to_.output != nullptr && !to_.stream) add(to_.output, to_.problem->output);
+  if (to_.output == nullptr) return;
+  if (!to_.stream) {
+    add(to_.output, to_.problem->output);
+    return;
+  }
+  // The partial lines at the ends of a row are read, and one line of each page saves waiting for its address.
+  for (const Piece& piece : pieces) {
+    const auto touch = [&](Index column) {
+      prefetcher.push({to_.output + channels.offset(to_.problem->output) + piece.pixel + column, channels.count,
+                       to_.problem->output.channel});
+    };
+    for (Index column = 0; column < piece.length; column += kPageFloats) touch(column);
+    touch(piece.length - 1);
+  }
 }
 
 void Sink::put_pixels(const Channels& channels, float* values, Index pitch, std::span<const Piece> pieces) {

@@ -55,6 +55,10 @@ Lowered lower_box(const Nodes& nodes, const Node& node, const Box& box, std::spa
   const Layout layout = output[kWidth] == 1 ? Layout::kChannelsFirst : Layout::kChannelsLast;
   Lowered lowered = lower(graph::problem_of(convolve, operands, layout));
   lowered.output = {.batch = output[kBatch], .channel = output[kChannel], .spatial = {output[2], output[3], output[4]}};
+  // Of so many bands that share weights, few find them in memory.
+  constexpr Index kManyBands = 4;
+  if (kManyBands * lowered.batch * lowered.output_pixels() <= node.shape[kBatch] * graph::pixels(node.shape))
+    lowered.weight_residence = Residence::kFar;
   return lowered;
 }
 

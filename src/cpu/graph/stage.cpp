@@ -97,9 +97,9 @@ void Stage::run(const Memory& memory, const Context& context) const {
   if (plan_.banding.bands.count() == 1) {
     run_band(memory, 0, memory.scratch, context);
   } else {
-    Tickets tickets(plan_.banding.bands.count());
+    Tickets tickets(plan_.banding.bands.count(), workers_);
     run_workers(context, target_.threads, workers_, [&](Index worker) {
-      for (Index band = 0; tickets.take(band);)
+      for (Index band = 0; tickets.take(band, worker);)
         run_band(memory, band, memory.scratch + worker * memory.scratch_pitch, context);
     });
   }

@@ -31,6 +31,11 @@ class Window {
   std::vector<Run> runs_;
 };
 
+// Between the pixels of so many staged channels.
+constexpr Index staged_pitch(Index channels) {
+  return channels % (4 * kLineFloats) == 0 ? odd_lines(channels) : channels;
+}
+
 class Stager {
  public:
   Stager() = default;

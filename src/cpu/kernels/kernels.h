@@ -24,6 +24,7 @@ struct PrefetchQueue {
   struct Range {
     const float* next = nullptr;
     Index lines = 0;
+    Index step = kLineFloats;
   };
   Range* range = nullptr;
   Range* end = nullptr;
@@ -97,17 +98,19 @@ struct PixelProduct {
   PrefetchQueue* prefetch = nullptr;
 };
 
-// For each point of a transform, output[tile][panel] (+)= input[tile][depth] x weights[depth][panel].
+// For each point of a transform, output[tile][panel] (+)= input[tile][run][depth] x weights[run][depth][panel].
 struct PointProduct {
   const float* input = nullptr;
   Index input_point = 0;
   Index input_tile = 0;
+  Index input_run = 0;
   const float* weights = nullptr;
   Index weight_point = 0;
   float* output = nullptr;
   Index output_point = 0;
   Index points = 0;
   Index tiles = 0;
+  Index runs = 1;
   Index depth = 0;
   Index vectors = 1;
   bool accumulate = false;

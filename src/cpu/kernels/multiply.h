@@ -21,6 +21,35 @@ CONVFUSE_INLINE void prefetch_weights(const float* weights) {
       [&](auto line) CONVFUSE_LAMBDA { prefetch_ahead(weights, kAhead + line.value * kLineFloats); });
 }
 
+// Fetches the weights that follow those in use, a little in each round of a product's innermost loop, at the pace at
+// which all its tiles together use them up. Memory keeps up only with requests that are spread this evenly.
+// `kLocality` is that of __builtin_prefetch.
+template <int kLocality>
+class WeightFetcher {
+ public:
+  // It covers `floats` in so many rounds, beginning `distance` after `weights`.
+  CONVFUSE_INLINE WeightFetcher(const float* weights, Index distance, Index floats, Index rounds)
+      : next_(reinterpret_cast<std::uintptr_t>(weights) + distance * sizeof(float)),
+        step_(rounds == 0 ? 0 : (floats * sizeof(float) + rounds - 1) / rounds) {}
+
+  // Asks for so many lines, of which all but the first only matter where few tiles share the weights.
+  template <int kLines = 1>
+  CONVFUSE_INLINE void round() {
+    unroll<kLines>([&](auto line) CONVFUSE_LAMBDA {
+      __builtin_prefetch(reinterpret_cast<const void*>(next_ + line.value * kLineFloats * sizeof(float)), 0, kLocality);
+    });
+    next_ += step_;
+  }
+
+ private:
+  std::uintptr_t next_;
+  std::uintptr_t step_;
+};
+
+struct NoFetcher {
+  CONVFUSE_INLINE void round() const {}
+};
+
 template <int kPixels, int kVectors>
 struct Tile {
   Vec sums[kPixels][kVectors] = {};
@@ -38,7 +67,9 @@ struct Tile {
   }
 
   // Adds inputs[pixel][i] times the next row of weights, for each i in [i, end).
-  CONVFUSE_INLINE void add_run(const float* weights, const float* const (&inputs)[kPixels], Index i, Index end) {
+  template <typename Fetcher = NoFetcher>
+  CONVFUSE_INLINE void add_run(const float* weights, const float* const (&inputs)[kPixels], Index i, Index end,
+                               Fetcher&& fetcher = {}) {
     constexpr Index kPanel = kVectors * kLanes;
     const auto step = [&](Index ahead) CONVFUSE_LAMBDA {
       add(weights + ahead * kPanel, [&](int p, int) CONVFUSE_LAMBDA { return splat(inputs[p][i + ahead]); });
@@ -46,6 +77,7 @@ struct Tile {
     for (; i < end - 1; i += 2, weights += 2 * kPanel) {
       __asm__("" : "+r"(i));  // one index for all pixels
       prefetch_weights<kPanel>(weights);
+      fetcher.round();
       step(0);
       step(1);
     }
@@ -65,12 +97,17 @@ struct Tile {
   }
 };
 
+template <int kVectors>
+CONVFUSE_INLINE Index count_tiles(Index pixels) {
+  return (pixels + tile_pixels(kVectors) - 1) / tile_pixels(kVectors);
+}
+
 // Covers `count` pixels with the fewest tiles, of nearly equal height: a short tile would leave multipliers idle.
 // Calls `body(Constant<height>, first, tiles)` for each of the two heights.
 template <int kVectors, typename Body>
 CONVFUSE_INLINE void for_tiles(Index count, Body body) {
   constexpr int kMost = tile_pixels(kVectors);
-  const Index tiles = (count + kMost - 1) / kMost;
+  const Index tiles = count_tiles<kVectors>(count);
   const Index height = (count + tiles - 1) / tiles;
   const Index tall = count - (height - 1) * tiles;
   with_constant<1, kMost>(height, [&](auto pixels) CONVFUSE_LAMBDA {
@@ -119,8 +156,10 @@ CONVFUSE_INLINE void finish_pixels(Tile<kPixels, kVectors>& tile, const PixelPro
 }
 
 template <int kPixels, int kVectors>
-__attribute__((noinline)) void multiply_pixel_tiles(const PixelProduct& job, const Pixel* pixels, Index tiles) {
+__attribute__((noinline)) void multiply_pixel_tiles(const PixelProduct& job, const Pixel* pixels, Index tiles,
+                                                    WeightFetcher<2>& shared) {
   constexpr Index kPanel = kVectors * kLanes;
+  WeightFetcher<2> fetcher = shared;
   for (; tiles > 0; --tiles, pixels += kPixels) {
     prefetch_some(*job.prefetch);
     if (job.store != nullptr && tiles > 2) expect_pixels<kPixels, kVectors>(*job.store, pixels + 2 * kPixels, 0);
@@ -128,16 +167,26 @@ __attribute__((noinline)) void multiply_pixel_tiles(const PixelProduct& job, con
     find_inputs(job, pixels, inputs);
     Tile<kPixels, kVectors> tile;
     for (const Terms* terms = job.terms; terms != job.terms + job.term_count; ++terms) {
-      tile.add_run(job.weights + terms->weight * kPanel, inputs, terms->input, terms->input + terms->length);
+      tile.add_run(job.weights + terms->weight * kPanel, inputs, terms->input, terms->input + terms->length, fetcher);
     }
     finish_pixels(tile, job, pixels, 0);
   }
+  shared = fetcher;
 }
 
 inline void multiply_pixels(const PixelProduct& job) {
+  Index rows = 0;
+  Index end = 0;
+  for (const Terms* terms = job.terms; terms != job.terms + job.term_count; ++terms) {
+    rows += terms->length;
+    end = terms->weight + terms->length;
+  }
   with_constant<1, kMaxPanelVectors>(job.vectors, [&](auto vectors) {
-    for_tiles<vectors.value>(job.pixel_count, [&](auto height, Index first, Index tiles) {
-      multiply_pixel_tiles<height.value, decltype(vectors)::value>(job, job.pixels + first, tiles);
+    constexpr int kVectors = vectors.value;
+    WeightFetcher<2> fetcher(job.weights, end * kVectors * kLanes, rows * kVectors * kLanes,
+                             rows / 2 * count_tiles<kVectors>(job.pixel_count));
+    for_tiles<kVectors>(job.pixel_count, [&](auto height, Index first, Index tiles) {
+      multiply_pixel_tiles<height.value, kVectors>(job, job.pixels + first, tiles, fetcher);
     });
   });
 }
@@ -168,43 +217,6 @@ __attribute__((noinline)) void multiply_depthwise_tiles(const PixelProduct& job,
 inline void multiply_depthwise(const PixelProduct& job) {
   for_tiles<1>(job.pixel_count, [&](auto height, Index first, Index tiles) {
     multiply_depthwise_tiles<height.value>(job, job.pixels + first, tiles);
-  });
-}
-
-template <int kPixels, int kVectors>
-__attribute__((noinline)) void multiply_point_tiles(const PointProduct& job, Index point, Index first, Index tiles) {
-  constexpr Index kPanel = kVectors * kLanes;
-  const Index pitch = job.input_tile;
-  const float* input = job.input + point * job.input_point + first * pitch;
-  float* output = job.output + point * job.output_point + first * kPanel;
-  for (; tiles > 0; --tiles, input += kPixels * pitch, output += kPixels * kPanel) {
-    prefetch_some(*job.prefetch);
-    const float* weights = job.weights + point * job.weight_point;
-    const float* coming = input + kPixels * pitch;
-    Tile<kPixels, kVectors> tile;
-    const auto step = [&](const float* from) CONVFUSE_LAMBDA {
-      tile.add(weights, [&](int p, int) CONVFUSE_LAMBDA { return splat(from[p * pitch]); });
-      weights += kPanel;
-    };
-    const float* from = input;
-    for (const float* end = input + (job.depth & ~1); from != end; from += 2, coming += 2 * kPixels) {
-      prefetch_weights<kPanel>(weights);
-      __builtin_prefetch(coming);
-      step(from);
-      step(from + 1);
-    }
-    if (job.depth % 2 != 0) step(from);
-    tile.finish(job.accumulate, [&](int p) CONVFUSE_LAMBDA { return output + p * kPanel; });
-  }
-}
-
-inline void multiply_points(const PointProduct& job) {
-  with_constant<1, kMaxPanelVectors>(job.vectors, [&](auto vectors) {
-    for (Index point = 0; point < job.points; ++point) {
-      for_tiles<vectors.value>(job.tiles, [&](auto height, Index first, Index tiles) {
-        multiply_point_tiles<height.value, decltype(vectors)::value>(job, point, first, tiles);
-      });
-    }
   });
 }
 

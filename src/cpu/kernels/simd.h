@@ -199,10 +199,11 @@ CONVFUSE_INLINE void prefetch_some(PrefetchQueue& queue) {
   for (Index left = queue.per_step; queue.range != queue.end; ++queue.range) {
     PrefetchQueue::Range& range = *queue.range;
     const Index lines = smaller(left, range.lines);
-    for (Index i = 0; i < lines; ++i) __builtin_prefetch(range.next + i * kLineFloats, 0, 2);
+    for (Index i = 0; i < lines; ++i) __builtin_prefetch(range.next + i * range.step, 0, 2);
     left -= lines;
     if (lines < range.lines) {
-      range = {range.next + lines * kLineFloats, range.lines - lines};
+      range.next += lines * range.step;
+      range.lines -= lines;
       return;
     }
   }

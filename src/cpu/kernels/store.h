@@ -27,6 +27,11 @@ class Storer {
 
   template <Store::Form kForm>
   CONVFUSE_INLINE void rows() const {
+    if (kForm == Store::Form::kPixelRows && job_.columns % kLanes == 0 && job_.columns <= kMaxPanelVectors * kLanes) {
+      with_constant<1, kMaxPanelVectors>(job_.columns / kLanes,
+                                         [&](auto vectors) CONVFUSE_LAMBDA { panel<vectors.value>(); });
+      return;
+    }
     if (kForm == Store::Form::kPixelRows || !job_.stream) {
       for (Index row = 0; row < job_.rows; ++row) write<kForm>(row, 0, job_.columns);
       return;
@@ -104,6 +109,24 @@ class Storer {
       if constexpr (kResidual) copy_row(job_.residual + first + begin, few, end - begin);
       store(few, clamp(kResidual ? scaled(begin) + load(few) : scaled(begin)));
       copy_row(few, job_.output + first + begin, end - begin);
+    }
+  }
+
+  // Rows of pixels that have a few whole vectors.
+  template <int kVectors>
+  CONVFUSE_INLINE void panel() const {
+    Vec scales[kVectors];
+    Vec shifts[kVectors];
+    unroll<kVectors>([&](auto v) CONVFUSE_LAMBDA {
+      scales[v.value] = load(job_.scale + v.value * kLanes);
+      shifts[v.value] = load(job_.shift + v.value * kLanes);
+    });
+    for (Index row = 0; row < job_.rows; ++row) {
+      unroll<kVectors>([&](auto v) CONVFUSE_LAMBDA {
+        const Vec value = load(job_.values + row * job_.pitch + v.value * kLanes);
+        const Index place = row * job_.output_row + v.value * kLanes;
+        store(job_.output + place, finish(value * scales[v.value] + shifts[v.value], place));
+      });
     }
   }
 

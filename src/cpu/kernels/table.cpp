@@ -4,6 +4,7 @@
 #include "cpu/kernels/fourier.h"
 #include "cpu/kernels/multiply.h"
 #include "cpu/kernels/multiply_plane.h"
+#include "cpu/kernels/multiply_points.h"
 #include "cpu/kernels/multiply_strips.h"
 #include "cpu/kernels/pointwise.h"
 #include "cpu/kernels/store.h"

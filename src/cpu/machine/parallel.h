@@ -1,10 +1,9 @@
 // Runs a function on several workers: the caller's Executor if there is one, and OpenMP if not.
 #pragma once
 
-#include <atomic>
-
 #include "convfuse/plan.h"
 #include "core/arithmetic.h"
+#include "cpu/machine/tickets.h"
 
 // Declared here because one compiler cannot read another's omp.h, which would stop clang-tidy.
 extern "C" int omp_get_max_threads() noexcept;
@@ -12,21 +11,12 @@ extern "C" int omp_get_thread_num() noexcept;
 
 namespace convfuse::cpu {
 
-// Hands out the numbers below `count`, each once.
-class Tickets {
- public:
-  explicit Tickets(Index count) : count_(count) {}
-  bool take(Index& ticket) { return (ticket = next_.fetch_add(1, std::memory_order_relaxed)) < count_; }
-
- private:
-  alignas(64) std::atomic<Index> next_ = 0;
-  Index count_;
-};
-
 // Calls `task(worker)` for some or all workers below `workers`, so tasks must share their work through Tickets.
 template <typename Task>
 void run_workers(const Context& context, Index threads, Index workers, Task task) {
-  if (workers <= 1) {
+  if (Rehearsal::current != nullptr) {
+    Rehearsal::current->run(workers, [&] { task(0); });
+  } else if (workers <= 1) {
     task(0);  // without touching OpenMP, whose threads do not survive a fork
   } else if (context.executor != nullptr) {
     const auto call = [](void* state, int worker) { (*static_cast<Task*>(state))(worker); };

@@ -17,6 +17,9 @@ struct Rates final : RateTable {
   CONVFUSE_RATE(finishing_cycles, 7, kFitted);     // to take a vector of results to a channels-last output
   CONVFUSE_RATE(transposing_cycles, 5, kFitted);   // more for a channels-first one
   CONVFUSE_RATE(packing_cycles, 9.5, kFitted);     // to read a vector of weights
+  CONVFUSE_RATE(memory_line_cycles, 15, kFitted);  // for one core to read a line from memory, in a stream
+  CONVFUSE_RATE(region_end_cycles, 3000,
+                kAssumed);  // to start workers and wait for them, for each doubling of the threads
   CONVFUSE_RATE(least_cycles_per_worker, 15000, kPolicy);  // waking a thread costs some thousands
   CONVFUSE_RATE(least_packed_floats_per_worker, 30000, kPolicy);
 
@@ -95,9 +98,12 @@ struct Rates final : RateTable {
   // Winograd and FFT, in cache. A transform loads and stores each element, and so takes about twice its arithmetic.
   CONVFUSE_RATE(transform_ranking_factor, 1.5, kPolicy);  // for all transforms, when drawing up the shortlist
   CONVFUSE_RATE(transform_product_factor, 0.97, kFitted);
-  CONVFUSE_RATE(transform_busy_sums, 10, kAssumed);    // a register tile with fewer waits for its own results
-  CONVFUSE_RATE(transform_idle_share, 0.4, kFitted);   // of that wait, which nothing hides
-  CONVFUSE_RATE(transform_tile_factor, 2.2, kFitted);  // inputs and results
+  CONVFUSE_RATE(transform_busy_sums, 10, kAssumed);        // a register tile with fewer waits for its own results
+  CONVFUSE_RATE(transform_idle_share, 0.4, kFitted);       // of that wait, which nothing hides
+  CONVFUSE_RATE(transform_tile_factor, 2.2, kFitted);      // inputs and results
+  CONVFUSE_RATE(transform_row_factor, 1.5, kAssumed);      // the same, for whole rows of tiles
+  CONVFUSE_RATE(transform_row_tile_cycles, 20, kAssumed);  // to list and screen one of those
+  CONVFUSE_RATE(transform_sum_cycles, 0.5, kAssumed);      // to begin and store a vector of products
   CONVFUSE_RATE(transform_weight_factor, 1.7, kFitted);
   CONVFUSE_RATE(transform_weight_line_cycles, 13, kFitted);  // to write a line of transformed weights to memory
   CONVFUSE_RATE(transform_output_row_cycles, 6, kFitted);    // to begin a vector of rows of a channels-first output
@@ -121,11 +127,11 @@ struct Rates final : RateTable {
   CONVFUSE_RATE(band_cache_share, 0.75, kAssumed);   // of L2, which a band's buffers can count on
   CONVFUSE_RATE(largest_band_caches, 8, kPolicy);    // times that; larger bands are tried only if none is smaller
   CONVFUSE_RATE(band_spill_cycles, 0.15, kAssumed);  // to move a float of a band that is larger
-  CONVFUSE_RATE(near_move_cycles, 0.3, kAssumed);    // to move a float of a stored tensor that fits in L3
-  CONVFUSE_RATE(far_move_cycles, 1.3, kAssumed);
+  CONVFUSE_RATE(near_move_cycles, 1.1, kAssumed);    // to move a float of a stored tensor that fits in L3
+  CONVFUSE_RATE(far_move_cycles, 1.6, kAssumed);
   CONVFUSE_RATE(band_step_cycles, 2, kAssumed);  // for a vector of a node that is no convolution, or a tap of a pool
   CONVFUSE_RATE(band_node_cycles, 200, kAssumed);
-  CONVFUSE_RATE(band_convolution_cycles, 2000, kAssumed);
+  CONVFUSE_RATE(band_convolution_cycles, 4000, kAssumed);
   CONVFUSE_RATE(stage_cycles, 3000, kAssumed);  // to begin and end one on all threads
 };
 

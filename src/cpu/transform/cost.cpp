@@ -56,6 +56,18 @@ double tile_cycles(const TransformPlan& plan, Before before, After after, Cycles
   return total;
 }
 
+// Of the products, which leave out the points where a phase's weights are zero.
+double multiplied_share(const Lowered& problem, const TransformPlan& plan) {
+  double share = 1;
+  for (int index = 0; index < 3; ++index) {
+    const Axis& axis = problem.axes[index];
+    if (axis.output_step == 1 || plan.axes[index].zero_point() < 0) continue;
+    const Index full = std::ranges::count(axis.phases, axis.max_taps(), &Phase::taps);
+    share *= 1 - real(axis.output_step - full) / real(axis.output_step * plan.axes[index].transform.points());
+  }
+  return share;
+}
+
 // The share of a working set that misses a cache.
 double misses(double size, Index cache) {
   return std::clamp(1 - rates().usable_cache_share * real(cache) / size, 0.0, 1.0);
@@ -70,15 +82,16 @@ TransformCost::Sizes::Sizes(const Lowered& problem, const Target& target, const 
       depth(real(problem.in_channels) * segments),
       in_vectors(real(ceil_div(problem.in_channels, target.lanes()))),
       out_vectors(real(ceil_div(problem.out_channels, target.lanes()))),
+      tile_floats(plan.in_rows ? depth * real(problem.axes[2].input_step) / real(plan.axes[2].segments) : depth),
+      tile_vectors(plan.in_rows ? tile_floats / real(target.lanes()) : segments * in_vectors),
       tiles(real(problem.batch * problem.groups)),
       weight_vectors(points * phases * depth * out_vectors) {
   for (const TileAxis& axis : plan.axes) tiles *= real(axis.lattices * axis.tiles);
 }
 
 TransformCost::Arithmetic::Arithmetic(const Lowered& problem, const TransformPlan& plan, const Sizes& n)
-    : products(n.tiles * n.weight_vectors * rates().multiply_cycles),
-      inputs(n.tiles * n.segments * n.in_vectors *
-             tile_cycles(plan, &Bilinear::inputs, &Bilinear::points, input_cycles)),
+    : products(n.tiles * n.weight_vectors * rates().multiply_cycles * multiplied_share(problem, plan)),
+      inputs(n.tiles * n.tile_vectors * tile_cycles(plan, &Bilinear::inputs, &Bilinear::points, input_cycles)),
       results(n.tiles * n.phases * n.out_vectors *
               tile_cycles(plan, &Bilinear::points, &Bilinear::results, result_cycles)),
       weights(real(problem.in_channels) * n.out_vectors * n.phases * n.segments *
@@ -87,8 +100,9 @@ TransformCost::Arithmetic::Arithmetic(const Lowered& problem, const TransformPla
 // How a choice of blocks multiplies the work.
 struct TransformCost::Blocking {
   double blocks = 1;
-  double repeats = 1;  // each worker on a block transforms its inputs
-  double idle = 0;     // what short register tiles add to the products' time
+  double product_calls = 0;  // for each panel, phase and chunk
+  double repeats = 1;        // each worker on a block transforms its inputs
+  double idle = 0;           // what short register tiles add to the products' time
   double staged_pixels = 0;
   double staged_rows = 0;
   double per_row_output = 0;  // the rows of results that one output makes
@@ -109,8 +123,8 @@ struct TransformCost::Footprint {
     const Sizes& n = cost.sizes_;
     const double tiles = real(plan.partition.block_samples * plan.block_tiles());
     const double row = real(cost.panels_.width() * kFloat);
-    inputs = tiles * n.points * n.depth * kFloat;
-    products = tiles * n.points * row;
+    inputs = tiles * n.points * n.tile_floats * kFloat;
+    products = real(plan.product_tiles(cost.panels_, *cost.target_.kernels)) * n.points * row;
     results = tiles * n.phases * row;
     for (const TileAxis& axis : plan.axes) results *= real(axis.transform.results());
     chunk = plan.transforms_in_blocks ? n.points * n.segments * real(plan.chunk_channels) * row : 0;
@@ -155,7 +169,13 @@ std::optional<double> TransformCost::cycles(const TransformPlan& plan) const {
   const Partition& partition = plan.partition;
   Blocking blocking{.blocks = real(partition.all_blocks(problem_.batch)),
                     .repeats = real(std::min(partition.parts, target_.threads))};
-  const double block_tiles = sizes_.tiles / blocking.blocks;
+  blocking.product_calls = blocking.blocks;
+  if (plan.in_rows) {
+    const TileAxis& width = plan.axes[2];
+    const Index spans = width.blocks() * ceil_div(width.block_tiles, plan.product_tiles(panels_, *target_.kernels));
+    blocking.product_calls = sizes_.tiles / real(width.tiles) * real(spans);
+  }
+  const double block_tiles = sizes_.tiles / blocking.product_calls;
   const double register_tiles =
       std::ceil(block_tiles / real(target_.kernels->tile_pixels[panels_.vectors - 1]) - kTileSlack);
   const double sums = block_tiles / register_tiles * real(panels_.vectors);
@@ -177,7 +197,8 @@ std::optional<double> TransformCost::cycles(const TransformPlan& plan) const {
   blocking.weight_passes = in_blocks ? blocking.blocks : target_.prepacked ? 0 : real(problem_.groups);
   blocking.rereads = in_blocks && plan.chunk_channels < problem_.in_channels ? sizes_.phases : 1;
   blocking.shared_lines = in_blocks ? 0 : bytes.weights / kLineBytes;
-  return cycles_in_cache(plan, blocking) + cycles_of_misses(plan, blocking, bytes);
+  return cycles_in_cache(plan, blocking) + cycles_of_misses(plan, blocking, bytes) +
+         cycles_of_waiting(plan, blocking, bytes);
 }
 
 double TransformCost::output_vectors() const {
@@ -199,14 +220,29 @@ double TransformCost::cycles_in_cache(const TransformPlan& plan, const Blocking&
   const double transposing = rate.transposing_cycles + rate.transform_output_row_cycles * blocking.per_row_output;
 
   double total = work_.products * (rate.transform_product_factor + blocking.idle);
-  total += rate.transform_tile_factor * (work_.inputs * blocking.repeats + work_.results);
+  total += (plan.in_rows ? rate.transform_row_factor : rate.transform_tile_factor) *
+           (work_.inputs * blocking.repeats + work_.results);
   total += blocking.weight_passes * weight_pass;
   total +=
       n.in_vectors * (rate.staging_cycles * blocking.staged_pixels + rate.staging_row_cycles * blocking.staged_rows);
   total += output_vectors() * (rate.finishing_cycles + (transposes ? transposing : 0));
-  total += blocking.blocks *
-           (rate.transform_product_call_cycles * n.points * passes * chunks + rate.transform_panel_cycles * panels);
-  return total + rate.transform_tile_call_cycles * n.tiles * tile_calls;
+  total += rate.transform_product_call_cycles * blocking.product_calls * n.points * passes * chunks;
+  total += rate.transform_panel_cycles * blocking.blocks * panels;
+  total += rate.transform_sum_cycles * n.tiles * n.points * n.phases * n.out_vectors * chunks;
+  return total +
+         n.tiles * (plan.in_rows ? rate.transform_row_tile_cycles : rate.transform_tile_call_cycles * tile_calls);
+}
+
+// Packed weights that come from memory hold up the first block of each worker, unless its products take longer.
+double TransformCost::cycles_of_waiting(const TransformPlan& plan, const Blocking& blocking,
+                                        const Footprint& bytes) const {
+  const Residence residence = problem_.weight_residence;
+  if (!target_.prepacked || plan.transforms_in_blocks || residence == Residence::kNear || residence == Residence::kFar)
+    return 0;
+  const double reading = rates().memory_line_cycles * bytes.weights / kLineBytes;
+  const double products = work_.products / blocking.blocks;
+  const double readers = std::clamp(real(target_.threads) / blocking.repeats, real(problem_.groups), blocking.blocks);
+  return readers * (std::sqrt(std::hypot(reading * reading, products * products)) - products);
 }
 
 // Of buffers that do not fit a cache.
@@ -219,7 +255,7 @@ double TransformCost::cycles_of_misses(const TransformPlan& plan, const Blocking
   const double shared_weights = plan.transforms_in_blocks ? 0 : bytes.weights;
   const double inner = bytes.products + bytes.chunk + shared_weights / passes;
   const double far = misses(real(target_.threads) * (bytes.inputs + inner) + shared_weights, target_.shared_cache);
-  const double input_lines = n.tiles * n.points * n.depth / kLineFloats;
+  const double input_lines = n.tiles * n.points * n.tile_floats / kLineFloats;
   const double product_vectors = n.tiles * n.points * n.phases * n.out_vectors;
 
   const Rates& rate = rates();

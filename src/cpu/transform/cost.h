@@ -28,6 +28,8 @@ class TransformCost {
     double depth;
     double in_vectors;
     double out_vectors;
+    double tile_floats;  // that a tile adds to each point of the transformed inputs
+    double tile_vectors;
     double tiles;
     double weight_vectors;
 
@@ -51,6 +53,8 @@ class TransformCost {
   [[nodiscard]] double cycles_in_cache(const TransformPlan& plan, const Blocking& blocking) const;
   [[nodiscard]] double cycles_of_misses(const TransformPlan& plan, const Blocking& blocking,
                                         const Footprint& bytes) const;
+  [[nodiscard]] double cycles_of_waiting(const TransformPlan& plan, const Blocking& blocking,
+                                         const Footprint& bytes) const;
 
   const Lowered& problem_;
   const Target& target_;

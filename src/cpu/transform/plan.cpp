@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "cpu/input/staging.h"
 #include "cpu/transform/cost.h"
 
 namespace convfuse::cpu {
@@ -14,6 +15,9 @@ constexpr Index kMostPoints = 600;
 constexpr std::size_t kShortlist = 16;  // of each family, for which blocks are chosen
 constexpr std::size_t kOffered = 4;
 constexpr Index kUsualDepth = 64;  // of one product, whose rounding error grows with it
+// Of a row of tiles, so many products stay in L1. Where that is too few, each point's weights serve more tiles.
+constexpr Index kNearProductFloats = 3072;
+constexpr Index kFarRegisterTiles = 8;
 
 // A growth of 35 leaves the worst of a billion elements near half the error that the library promises. Deep sums round
 // more, and come in long chains of layers. Steps that can shrink the result far below the convolution's values need
@@ -53,6 +57,8 @@ void shape_blocks(TransformPlan& plan, const Lowered& problem, Index tiles) {
     }
     tiles = std::max<Index>(1, tiles / (axis.block_lattices * axis.block_tiles));
     plan.partition.blocks *= axis.blocks();
+    plan.partition.largest *=
+        real(axis.blocks() * axis.block_lattices * axis.block_tiles) / real(axis.lattices * axis.tiles);
   }
   const TileAxis& width = plan.axes[2];
   const bool whole_lattice = width.block_lattices == problem.axes[2].tap_step;
@@ -69,6 +75,13 @@ Index chunk_channels(const TransformPlan& plan, const Lowered& problem, Index la
   const Index usual = std::max<Index>(1, depth / (plan.segments() * lanes));
   const Index vectors = ceil_div(problem.in_channels, lanes);
   return std::min(problem.in_channels, (vectors % usual == 0 ? usual : even_part(vectors, usual + usual / 2)) * lanes);
+}
+
+// A row's taps must be consecutive floats when staged, and its results too.
+bool fits_rows(const TransformPlan& plan, const Lowered& problem) {
+  const Axis& width = problem.axes[2];
+  return plan.axes[2].transform.kind == Bilinear::Kind::kNone && width.tap_step == 1 && width.output_step == 1 &&
+         plan.chunk_channels == problem.in_channels && staged_pitch(problem.in_channels) == problem.in_channels;
 }
 
 // Tells apart the blocks that `shape_blocks` makes.
@@ -93,7 +106,8 @@ std::optional<TransformPlan> with_best_blocks(TransformPlan plan, const Transfor
   const Index tile_pixels = target.kernels->tile_pixels[panels.vectors - 1];
   std::optional<TransformPlan> best;
   BlockShape last_shape;
-  for (const Index register_tiles : {1, 2, 3, 4, 6, 8, 12, 16, 24, 32}) {
+  for (const Index register_tiles : {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64}) {
+    if (register_tiles > 32 && !plan.in_rows) break;
     shape_blocks(plan, problem, register_tiles * tile_pixels);
     const BlockShape shape = shape_of(plan);
     if (std::exchange(last_shape, shape) == shape) continue;
@@ -117,7 +131,13 @@ struct Combination {
   double rank = 0;
   Index number = 0;
 
-  [[nodiscard]] TransformPlan plan() const { return {.axes = {*axes[0], *axes[1], *axes[2]}, .partition = {}}; }
+  // Without its blocks.
+  [[nodiscard]] TransformPlan plan(const Lowered& problem, const Target& target) const {
+    TransformPlan plan{.axes = {*axes[0], *axes[1], *axes[2]}, .partition = {}};
+    plan.chunk_channels = chunk_channels(plan, problem, target.lanes());
+    plan.in_rows = fits_rows(plan, problem);
+    return plan;
+  }
 };
 
 // Those with the least arithmetic, least first: without a Fourier transform, and with one.
@@ -130,7 +150,7 @@ std::array<std::vector<Combination>, 2> shortlists(const std::array<std::vector<
       for (const TileAxis& x : choices[2]) {
         if (z.error_growth * y.error_growth * x.error_growth > most_growth) continue;
         Combination combination{.axes = {&z, &y, &x}, .number = number++};
-        const TransformPlan plan = combination.plan();
+        const TransformPlan plan = combination.plan(problem, target);
         if (plan.points() == 1 || plan.points() > kMostPoints) continue;
         combination.rank = TransformCost(problem, target, plan).arithmetic_cycles();
         families[plan.has_fourier() ? 1 : 0].push_back(combination);
@@ -156,6 +176,13 @@ Index TransformPlan::block_tiles() const {
   return tiles;
 }
 
+Index TransformPlan::product_tiles(const Panels& panels, const Kernels& kernels) const {
+  if (!in_rows) return partition.block_samples * block_tiles();
+  const Index height = kernels.tile_pixels[panels.vectors - 1];
+  const Index fit = kNearProductFloats / (points() * height * panels.width());
+  return std::min(axes[2].block_tiles, height * (fit < 2 ? kFarRegisterTiles : fit));
+}
+
 bool TransformPlan::has_fourier() const {
   return std::ranges::any_of(axes,
                              [](const TileAxis& axis) { return axis.transform.kind == Bilinear::Kind::kFourier; });
@@ -173,6 +200,7 @@ std::vector<Index> segment_starts(const Axis& axis, const Bilinear& transform) {
   for (Index residue = 0; residue < std::min(axis.input_step, taps); ++residue) {
     for (Index tap = residue; tap < taps; tap += transform.taps * axis.input_step) starts.push_back(tap);
   }
+  if (transform.kind == Bilinear::Kind::kNone) std::ranges::sort(starts);
   return starts;
 }
 
@@ -203,8 +231,7 @@ std::vector<TransformPlan> transform_plans(const Lowered& problem, const std::ve
        shortlists(choices, problem, target, error_limit(problem, passes, *target.kernels))) {
     const std::size_t first = all.size();
     for (const Combination& combination : family) {
-      TransformPlan plan = combination.plan();
-      plan.chunk_channels = chunk_channels(plan, problem, target.lanes());
+      const TransformPlan plan = combination.plan(problem, target);
       const TransformCost cost(problem, target, plan);
       if (to_beat && least_seconds(cost.least_cycles(plan), target.threads) >= *to_beat) continue;
       const std::optional<TransformPlan> best = with_best_blocks(plan, cost, problem, target);

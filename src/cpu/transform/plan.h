@@ -23,12 +23,18 @@ struct TileAxis {
   Index block_lattices = 1;
   Index block_tiles = 1;
 
+  // The point whose weights are all zero in a phase that lacks its first tap, or -1. It is the one that evaluates at 0.
+  [[nodiscard]] Index zero_point() const {
+    const bool has_zero = transform.kind == Bilinear::Kind::kWinograd && transform.inputs % 2 == 0;
+    return has_zero && segments == 1 ? transform.inputs - 2 : -1;
+  }
   [[nodiscard]] Index blocks() const { return ceil_div(lattices, block_lattices) * ceil_div(tiles, block_tiles); }
 };
 
 struct TransformPlan {
   std::array<TileAxis, 3> axes;
   Index chunk_channels = 0;           // input channels that are staged, transformed and multiplied together
+  bool in_rows = false;               // a row of tiles is transformed at once, as the width has no transform
   bool transforms_in_blocks = false;  // each block transforms the weights itself, so they never leave the cache
   Partition partition;
   double seconds = 0;
@@ -36,6 +42,8 @@ struct TransformPlan {
   [[nodiscard]] Index points() const;
   [[nodiscard]] Index segments() const { return axes[0].segments * axes[1].segments * axes[2].segments; }
   [[nodiscard]] Index block_tiles() const;  // of one sample
+  // Those whose products are finished before any is transformed.
+  [[nodiscard]] Index product_tiles(const Panels& panels, const Kernels& kernels) const;
   [[nodiscard]] double error_growth() const {
     return axes[0].error_growth * axes[1].error_growth * axes[2].error_growth;
   }

@@ -22,9 +22,7 @@ Tiling::Tiling(const Lowered& lowered, const Target& target, const TransformPlan
     result_steps[index] = axis.output_step * tiles.block_lattices * result_pixels;
     result_pixels = result_steps[index] * tiles.block_tiles * positions[index];
   }
-  const Index channels = plan.chunk_channels;
-  stager = Stager(problem, target, std::move(windows),
-                  channels % (4 * kLineFloats) == 0 ? odd_lines(channels) : channels, {true, true, true});
+  stager = Stager(problem, target, std::move(windows), staged_pitch(plan.chunk_channels), {true, true, true});
   for (int index = 0; index < 3; ++index) {
     tap_steps[index] = plan.axes[index].block_lattices * stager.pitches()[index];
     input_steps[index] = problem.axes[index].input_step * tap_steps[index];

@@ -1,8 +1,8 @@
 // Winograd's and Fourier's algorithms, with channels in the lanes. A block is a few dozen tiles.
 //
-// Its inputs are staged and transformed once, into [chunk][point][tile][segment][channel]. Then, for each panel of
-// output channels and each phase, a small product for each point gives [point][tile][panel], whose transform is the
-// block's results. Nothing but the input, the weights and the output has to leave the cache.
+// Its inputs are staged and transformed once. Then, for each panel of output channels and each phase, a small product
+// for each point gives values whose transform is the block's results: see products.h. Nothing but the input, the
+// weights and the output has to leave the cache.
 //
 // Results that a transform would get wrong are summed directly instead: see screen.h and hand_made.h.
 #include <algorithm>
@@ -13,6 +13,7 @@
 #include "cpu/driver/panel_turn.h"
 #include "cpu/transform/direct_tiles.h"
 #include "cpu/transform/hand_made.h"
+#include "cpu/transform/products.h"
 
 namespace convfuse::cpu {
 namespace {
@@ -34,22 +35,9 @@ class TransformKernel final : public BlockedKernel {
         tiling_(problem_, target_, plan_, scratch_),
         screen_(tiling_, kernels_, scratch_),
         direct_(tiling_, kernels_, weight_transform_, scratch_),
+        products_(TileProducts::make(tiling_, target_, scratch_)),
         chunks_(tiling_.chunks()) {
-    const Index tiles = plan_.partition.block_samples * plan_.block_tiles();
-    // A segment's last vector may spill over the next segment, which is written after it, but not over the next tile.
-    tile_pitch_ = round_up(
-        (plan_.segments() - 1) * plan_.chunk_channels + round_up(plan_.chunk_channels, kernels_.lanes), kernels_.lanes);
-    input_point_ = odd_lines(tiles * tile_pitch_);
-    product_point_ = odd_lines(tiles * panels_.width());
-    const Index strips = ceil_div(tiling_.stager.floats() * kFloat, target_.core_cache / 8);
-    strip_ = round_up(ceil_div(tiling_.stager.pixels()[2], strips), kernels_.lanes);
-    set_up_inputs();
-    set_up_results();
-
     filters_ = scratch_.reserve<Filters>(problem_.groups * panels_.count());
-    buffer_ = scratch_.reserve<float>(TileTransform::buffer_floats(plan_, kernels_.lanes));
-    inputs_ = scratch_.reserve<float>(chunks_ * plan_.points() * input_point_ + 8 * tile_pitch_);
-    products_ = scratch_.reserve<float>(plan_.points() * product_point_);
     results_ = scratch_.reserve<float>(plan_.partition.block_samples * tiling_.result_pixels * panels_.width());
     if (plan_.transforms_in_blocks) weights_ = scratch_.reserve<float>(weight_transform_.floats());
     const Index jobs = plan_.transforms_in_blocks ? 0 : problem_.groups * panels_.count() * chunks_;
@@ -65,39 +53,6 @@ class TransformKernel final : public BlockedKernel {
 
  private:
   [[nodiscard]] Index phases() const { return std::ssize(tiling_.phases); }
-
-  void set_up_inputs() {
-    std::array<TileTransform::Line, 3> lines;
-    segment_offsets_ = {0};
-    for (int index = 0; index < 3; ++index) {
-      const Bilinear& transform = plan_.axes[index].transform;
-      const std::vector<Index> starts = segment_starts(problem_.axes[index], transform);
-      for (const Index outer : std::exchange(segment_offsets_, {})) {
-        for (const Index start : starts) segment_offsets_.push_back(outer + start * tiling_.tap_steps[index]);
-      }
-      if (transform.kind == Bilinear::Kind::kNone) continue;
-      lines[index] = {
-          .kernel = transform.kernels(kernels_).input, .inputs = transform.inputs, .outputs = transform.points()};
-    }
-    input_transform_ = TileTransform(lines, tiling_.input_steps, point_strides(plan_, input_point_),
-                                     ceil_div(plan_.chunk_channels, kernels_.lanes), kernels_.lanes);
-  }
-
-  void set_up_results() {
-    std::array<TileTransform::Line, 3> lines;
-    Triple steps = {};
-    for (int index = 0; index < 3; ++index) {
-      const Bilinear& transform = plan_.axes[index].transform;
-      steps[index] = tiling_.result_steps[index] * panels_.width();
-      if (transform.kind == Bilinear::Kind::kNone) continue;
-      lines[index] = {
-          .kernel = transform.kernels(kernels_).result, .inputs = transform.points(), .outputs = transform.results()};
-    }
-    for (Index vectors = 1; vectors <= panels_.vectors; ++vectors) {
-      result_transforms_[vectors - 1] =
-          TileTransform(lines, point_strides(plan_, product_point_), steps, vectors, kernels_.lanes);
-    }
-  }
 
   [[nodiscard]] WeightSlice slice(Index group, Index panel, Index chunk) const {
     const Share inputs = tiling_.chunk(chunk);
@@ -124,22 +79,6 @@ class TransformKernel final : public BlockedKernel {
     }
   }
 
-  // Of the tiles that begin in some staged columns.
-  void transform_inputs(const Job& job, const StagedPart& part, Share columns, std::byte* scratch) const {
-    const Index channels = tiling_.chunk(part.chunk).count;
-    const Index vectors = ceil_div(channels, kernels_.lanes);
-    float* to = inputs_.in(scratch) + part.chunk * plan_.points() * input_point_ +
-                part.sample * std::ssize(job.geometry.tiles) * tile_pitch_;
-    for (const TilePlace& tile : job.geometry.tiles) {
-      float* segment = std::exchange(to, to + tile_pitch_);
-      if (tile.element[2] < columns.first || tile.element[2] >= columns.first + columns.count) continue;
-      for (const Index offset : segment_offsets_) {
-        input_transform_.apply(part.data + tile.input + offset, segment, vectors, buffer_.in(scratch));
-        segment += channels;
-      }
-    }
-  }
-
   // Stages, screens and transforms a block's inputs. Usually each part is transformed and measured while it is in the
   // cache, and the next overwrites it. If direct sums are expected, all are kept, and wait for the screen's findings.
   void prepare(const Input& input, Job& job, bool expects_sums, std::byte* scratch) const {
@@ -154,18 +93,20 @@ class TransformKernel final : public BlockedKernel {
       }
     };
     const Index width = tiling_.stager.pixels()[2];
+    const Index strip = products_->strip();
+    const TileProducts::Work work{job.geometry, job.block.samples, scratch};
     for_each_part([&](const StagedPart& part) {
       tiling_.stage(input, job.block, job.geometry.extents, part);
-      for (Index first = 0; first < width; first += strip_) {
-        const Share columns{first, std::min(strip_, width - first)};
-        if (!expects_sums) transform_inputs(job, part, columns, scratch);
+      for (Index first = 0; first < width; first += strip) {
+        const Share columns{first, std::min(strip, width - first)};
+        if (!expects_sums) products_->transform_inputs(work, part, columns);
         screen_.measure(part, columns, scratch);
       }
     });
     job.staged = expects_sums || chunks_ * job.block.samples == 1;
     direct_.take_findings(job, screen_.judge(job.geometry, job.block.samples, scratch));
     if (!expects_sums || job.sums_all) return;
-    for_each_part([&](const StagedPart& part) { transform_inputs(job, part, {0, width}, scratch); });
+    for_each_part([&](const StagedPart& part) { products_->transform_inputs(work, part, {0, width}); });
   }
 
   [[nodiscard]] bool hand_made(const Worker& worker, Index group, Index panel) const {
@@ -227,17 +168,10 @@ class TransformKernel final : public BlockedKernel {
   // Takes the block's transformed inputs to one panel's results.
   void multiply(Worker& worker, const Block& block, const TiledBlock& geometry, Index panel) const {
     std::byte* scratch = worker.scratch;
-    PointProduct job{.input_point = input_point_,
-                     .input_tile = tile_pitch_,
-                     .weight_point = weight_transform_.point_pitch(),
-                     .output = products_.in(scratch),
-                     .output_point = product_point_,
-                     .points = plan_.points(),
-                     .tiles = block.samples * std::ssize(geometry.tiles),
-                     .vectors = panels_.vectors_of(panel)};
-    job.prefetch = worker.prefetcher.spread(phases() * chunks_ * job.points *
-                                            ceil_div(job.tiles, kernels_.tile_pixels[job.vectors - 1]));
-    const Index width = panels_.width();
+    PointProduct job{.weight_point = weight_transform_.point_pitch(), .vectors = panels_.vectors_of(panel)};
+    const Index steps = chunks_ * products_->multiplied_points() *
+                        ceil_div(block.samples * std::ssize(geometry.tiles), kernels_.tile_pixels[job.vectors - 1]);
+    job.prefetch = worker.prefetcher.spread(steps);
     for (Index phase = 0; phase < phases(); ++phase) {
       for (Index chunk = 0; chunk < chunks_; ++chunk) {
         const WeightSlice weights = slice(block.group, panel, chunk);
@@ -248,19 +182,8 @@ class TransformKernel final : public BlockedKernel {
         } else {
           job.weights = worker.packed + packed_offset(block.group, panel, phase, chunk);
         }
-        job.input = inputs_.in(scratch) + chunk * job.points * input_point_;
-        job.depth = plan_.segments() * weights.inputs;
-        job.accumulate = chunk > 0;
-        kernels_.multiply_points(job);
-      }
-      const float* products = job.output;
-      for (Index sample = 0; sample < block.samples; ++sample) {
-        float* results = results_.in(scratch) + (sample * tiling_.result_pixels + tiling_.phases[phase].result) * width;
-        for (const TilePlace& tile : geometry.tiles) {
-          result_transforms_[job.vectors - 1].apply(products, results + tile.result * width, job.vectors,
-                                                    buffer_.in(scratch));
-          products += job.vectors * kernels_.lanes;
-        }
+        products_->multiply({geometry, block.samples, scratch}, job, phase, chunk,
+                            results_.in(scratch) + tiling_.phases[phase].result * panels_.width());
       }
     }
   }
@@ -273,19 +196,10 @@ class TransformKernel final : public BlockedKernel {
   const Tiling tiling_;
   const Screen screen_;
   const DirectTiles direct_;
+  const std::unique_ptr<const TileProducts> products_;
   const Index chunks_;
-  Index strip_ = 0;  // staged columns that are still in the cache after their transform
-  Index tile_pitch_ = 0;
-  Index input_point_ = 0;
-  Index product_point_ = 0;
-  std::vector<Index> segment_offsets_;
-  TileTransform input_transform_;
-  std::array<TileTransform, kMaxPanelVectors> result_transforms_;  // by vectors less one
 
   Slot<Filters> filters_;  // [group][panel]
-  Slot<float> buffer_;
-  Slot<float> inputs_;
-  Slot<float> products_;
   Slot<float> results_;
   Slot<float> weights_;
 };
