@@ -54,7 +54,7 @@ def test_a_whole_model(bench, problem):
 
 def test_training_mode_is_pointed_out_where_it_matters(bench, problem):
     out = bench(problem(("nn.ReLU()", "nn.Dropout(0.5)"))).out
-    assert "is left to PyTorch at 1: " in out
+    assert "(left to PyTorch at 1: dropout; it draws random numbers)" in out
     assert re.search("training mode: BatchNorm takes its statistics.*dropout draws.*Add --eval", out)
     assert "--eval" not in bench(problem(), "--eval").out + bench(problem(("nn.BatchNorm2d(width), ", ""))).out
 

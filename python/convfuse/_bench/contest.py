@@ -216,5 +216,5 @@ def _fusion(rows: list[Row]) -> str:
     if len(rows) == 1:
         return f"left to PyTorch: {', '.join(rows[0].left)} ({rows[0].reason})" if unfinished else "fully fused"
     stops = collections.Counter((", ".join(row.left), row.reason) for row in unfinished).most_common(1)
-    why = "".join(f" ({left} is left to PyTorch at {count}: {reason})" for (left, reason), count in stops)
+    why = "".join(f" (left to PyTorch at {count}: {left}; {reason})" for (left, reason), count in stops)
     return f"{len(rows) - len(unfinished)} of {len(rows)} convolutions fully fused{why}"
