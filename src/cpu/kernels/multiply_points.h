@@ -37,7 +37,7 @@ __attribute__((noinline)) void multiply_point_tiles(const PointProduct& job, Poi
         const float* coming = from + kPixels * pitch;
         for (const float* end = from + (job.depth & ~1); from != end; from += 2, coming += 2 * kPixels) {
           __builtin_prefetch(coming);
-          fetcher.round<(2 * kPanel + kLineFloats - 1) / kLineFloats>();
+          fetcher.round<(kPanel + kLineFloats - 1) / kLineFloats>();
           step(from);
           step(from + 1);
         }
