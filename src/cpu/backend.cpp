@@ -6,6 +6,7 @@
 
 #include "core/rewrites.h"
 #include "cpu/algorithms.h"
+#include "cpu/machine/rates.h"
 
 namespace convfuse::cpu {
 namespace {
@@ -76,6 +77,13 @@ std::shared_ptr<const Request> request_for(const Lowered& problem, const Options
       Request{problem, with_long_rows(problem), describe(options), options.direct_only});
 }
 
+// Where a lean algorithm runs the register tiles that the direct one would, with less around them, the direct one is
+// never the quicker. Its estimate may be the lower all the same, since it counts less of the traffic that both have.
+void rank_behind(Offer& direct, const Offer& lean) {
+  if (!lean.candidate.refusal.empty()) return;
+  direct.candidate.seconds = std::max(direct.candidate.seconds, lean.candidate.seconds * rates().direct_over_lean);
+}
+
 }  // namespace
 
 std::vector<Offer> offers(const Lowered& problem, const Options& options, Listing listing) {
@@ -84,7 +92,9 @@ std::vector<Offer> offers(const Lowered& problem, const Options& options, Listin
   all.reserve(16);
   offer_direct(request, all);
   offer_matrix(request, all);
+  rank_behind(all.front(), all.back());
   offer_sliding(request, all);
+  if (problem.groups > 1 && problem.out_channels == request->target.lanes()) rank_behind(all.front(), all.back());
   offer_planar(request, all);
   offer_strips(request, all);
   offer_transforms(request, listing, all);

@@ -38,16 +38,16 @@ struct Rates final : RateTable {
   CONVFUSE_RATE(direct_panel_cycles, 300, kFitted);    // in each block
   CONVFUSE_RATE(direct_shared_packing, 1.5, kFitted);  // times packing_cycles, if the weights go to memory
 
-  // Matrix and sliding: for a vector that passes between cores because threads share out channels, and not pixels as
-  // those of the layers around them do.
-  CONVFUSE_RATE(crossing_cycles, 4, kFitted);
+  // Matrix and sliding: for a vector that passes between cores, if the layers around share out their pixels.
+  CONVFUSE_RATE(crossing_cycles, 3, kFitted);
+  CONVFUSE_RATE(direct_over_lean, 1.05, kPolicy);  // the least ratio of direct's estimate to theirs, where they suit
 
   // Matrix.
-  CONVFUSE_RATE(matrix_product_factor, 1.03, kFitted);
-  CONVFUSE_RATE(matrix_weight_cycles, 2, kFitted);   // to read a vector of weights, unless the products hide it
-  CONVFUSE_RATE(matrix_input_cycles, 0.5, kFitted);  // to fetch a vector of the input in place
-  CONVFUSE_RATE(matrix_store_cycles, 3, kFitted);    // for a vector, from a register to a channels-last output
-  CONVFUSE_RATE(matrix_panel_cycles, 90, kFitted);   // for each product of a block
+  CONVFUSE_RATE(matrix_product_factor, 1.02, kFitted);
+  CONVFUSE_RATE(matrix_weight_cycles, 0.8, kFitted);  // to read a vector of weights, in each block
+  CONVFUSE_RATE(matrix_input_cycles, 0.5, kFitted);   // to fetch a vector of the input in place
+  CONVFUSE_RATE(matrix_store_cycles, 3, kFitted);     // for a vector, from a register to a channels-last output
+  CONVFUSE_RATE(matrix_panel_cycles, 90, kFitted);    // for each product of a block
   CONVFUSE_RATE(matrix_block_cycles, 200, kFitted);
 
   // Sliding. A row of taps takes the longest of its products, its loads and its chain of dependent sums.

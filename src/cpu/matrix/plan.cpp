@@ -72,7 +72,6 @@ double MatrixPlan::cycles(const Lowered& problem, const Target& target) const {
   const double pixels = real(problem.batch * problem.groups) * real(problem.output_pixels());
   const double weights = real(vectors) * depth;  // vectors, in a group
 
-  // A few pixels wait for their weights.
   const double factor = vectors == 1 ? rate.narrow_product_factor : rate.matrix_product_factor;
   const double products = pixels * weights * rate.multiply_cycles * factor;
   const double reading = blocks * weights * rate.matrix_weight_cycles;
@@ -84,7 +83,7 @@ double MatrixPlan::cycles(const Lowered& problem, const Target& target) const {
                                ? rate.matrix_store_cycles
                                : rate.finishing_cycles + rate.transposing_cycles * rate.direct_transposing_share;
   const double all_panels =
-      std::max(products, reading) + packings * weights * rate.packing_cycles + pixels * real(vectors) * finishing +
+      products + reading + packings * weights * rate.packing_cycles + pixels * real(vectors) * finishing +
       blocks * real(panels * ceil_div(problem.in_channels, sum_length)) * rate.matrix_panel_cycles;
 
   // Each thread that has a part of a block fetches all of its inputs, and the largest part sets the time.

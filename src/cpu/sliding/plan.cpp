@@ -86,9 +86,13 @@ double SlidingPlan::cycles(const Lowered& problem, const Target& target) const {
   const double packing =
       target.prepacked ? 0 : real(vectors * problem.in_channels * problem.kernel_volume()) * rate.packing_cycles;
   const Index grains = std::max<Index>(vectors / grain, 1);
-  const double unevenness = real(round_up(grains, partition.parts)) / real(grains);
-  const double outputs = rows * real(columns * vectors);
-  const double crossing = 2 * outputs * (1 - 1 / real(std::min(partition.parts, target.threads)));
+  double unevenness = real(round_up(grains, partition.parts)) / real(grains);
+  const bool one_each = partition.all_blocks(problem.batch) <= target.threads;
+  if (one_each) unevenness *= real(round_up(height.output_size, down)) / real(height.output_size);
+  // Threads read the rows beside their own, and if they share out channels, those of other threads' pixels.
+  const double halo_rows = real((std::min(down, target.threads) - 1) * (height.kernel_size - 1));
+  const double foreign_rows = rows * (1 - 1 / real(std::min(partition.parts, target.threads)));
+  const double crossing = (halo_rows + foreign_rows) * real(columns * vectors);
   return all_tiles * unevenness + crossing * rate.crossing_cycles +
          turns * (rate.sliding_panel_cycles + tiles * rate.sliding_call_cycles) + packing;
 }
@@ -100,6 +104,7 @@ std::string sliding_refusal(const Lowered& problem, const Target& target) {
       width.input_step > 2) {
     return "it needs a kernel that is 3, 5 or 7 wide, and a stride of 1 or 2 along the width";
   }
+  if (width.tap_step > width.input_size) return "the dilation is wider than the input";
   if (first_input(width, 0) + (width.kernel_size - 1) * width.tap_step < 0 ||
       first_input(width, width.output_size - 1) >= width.input_size) {
     return "the padding is wider than the kernel";

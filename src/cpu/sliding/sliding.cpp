@@ -109,7 +109,7 @@ class SlidingKernel final : public BlockedKernel {
     const Index pixel = (z * height.output_size + rows.first) * width.output_size + columns.first;
     const Store to = route.aim(channels, pixel, results_.in(worker.scratch), panel.count * lanes_);
     SlidingProduct job{.input_column = width.tap_step * problem_.input.spatial[2],
-                       .input_row = height.input_step * problem_.input.spatial[1],
+                       .input_row = rows.count > 1 ? height.input_step * problem_.input.spatial[1] : 0,
                        .tap_rows = tap_rows_.in(worker.scratch),
                        .width = width.kernel_size,
                        .stride = width.input_step,
