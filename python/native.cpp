@@ -162,5 +162,6 @@ NB_MODULE(_native, module) {
   convfuse::bind_guards(module);
   convfuse::bind_cuda(module);
   convfuse::bind_rates(module);
+  convfuse::bind_threads(module);
   convfuse::bind_weights(module);
 }

@@ -27,6 +27,7 @@ void bind_cuda(nanobind::module_& parent);
 void bind_graph(nanobind::module_& module);
 void bind_guards(nanobind::module_& module);
 void bind_rates(nanobind::module_& parent);
+void bind_threads(nanobind::module_& parent);
 void bind_weights(nanobind::module_& module);
 
 }  // namespace convfuse

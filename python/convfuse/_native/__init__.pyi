@@ -6,7 +6,11 @@ from collections.abc import Sequence
 import enum
 from typing import overload
 
-from convfuse._native import cuda as cuda, rates as rates
+from convfuse._native import (
+    cuda as cuda,
+    rates as rates,
+    threads as threads
+)
 
 
 class Op(enum.Enum):
