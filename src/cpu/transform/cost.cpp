@@ -13,6 +13,8 @@ constexpr double kMostBlockBytes = 12 << 20;
 constexpr double kLineBytes = kLineFloats * kFloat;
 constexpr Index kShortWinograd = 6;  // inputs
 constexpr Index kShortFourier = 16;
+// Beginning a row in memory takes as long as reading so many lines: it waits for its page and its partial lines.
+constexpr double kRowLines = 3;
 constexpr double kTileSlack = 0.05;  // of a register tile, by which the mean block may pass a whole number of them
 
 // These three transform one line of vectors.
@@ -265,6 +267,14 @@ double TransformCost::cycles_of_misses(const TransformPlan& plan, const Blocking
   total += rate.product_miss_cycles * product_vectors * chunks *
            misses(bytes.products + bytes.chunk + bytes.inputs / chunks, cache);
   total += rate.result_miss_cycles * output_vectors() * misses(bytes.results, cache);
+  const auto rows_in_memory = [&](const Strides& strides, Index pixels, Index channels, double rows) {
+    const double floats = real(problem_.batch * problem_.groups) * real(pixels) * real(channels);
+    return strides.channel != 1 && floats * kFloat > real(2 * target_.shared_cache) ? rows * real(channels) : 0;
+  };
+  const double output_rows = output_vectors() / n.out_vectors * blocking.per_row_output;
+  total += kRowLines * rate.memory_line_cycles *
+           (rows_in_memory(problem_.input, problem_.input_pixels(), problem_.in_channels, blocking.staged_rows) +
+            rows_in_memory(problem_.output, problem_.output_pixels(), problem_.out_channels, output_rows));
   const double per_line = plan.transforms_in_blocks
                               ? rate.block_weight_miss_cycles * misses(inner + bytes.inputs / chunks, cache)
                               : rate.shared_weight_miss_cycles * misses(bytes.weights + bytes.inputs, cache) +
