@@ -34,7 +34,7 @@ def check(seed):
             with pytest.raises(expected.type):
                 outcome(fast, program.input)
             return False
-        for input in (program.input, -program.input):
+        for input in (program.input, program.input.clone().neg_()):
             results, facts = outcome(fast, input)
             assert facts == outcome(stock, input)[1]
             for result, wanted in zip(results, outcome(exact, input.double())[0], strict=True):

@@ -205,6 +205,17 @@ def test_numbers_need_no_new_plan(lowerings):
     assert len(lowerings) == 2
 
 
+def test_margins_that_are_counts():
+    model = net(lambda m, x: m.conv(F.pad(x, (m.count, m.count + 1, 0, 0), "reflect"))[..., m.count :].softmax(1))
+    model.register_buffer("count", torch.tensor(1))
+    stock, fast = pair(model)
+    for _ in range(3):
+        assert_agree(stock, fast, image())
+        assert convfuse.explain(fast, image()).rows[0].fused == ("pad", "slice", "softmax")
+        stock.count += 1
+        fast.count += 1
+
+
 def test_sizes_that_keep_changing_wait_until_they_repeat(lowerings):
     stock, fast = pair(net(WHOLE["glu"]))
     for width in range(3, 20):

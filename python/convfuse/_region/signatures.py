@@ -57,6 +57,9 @@ def kind(value: Any) -> Any:
 
 
 def integer(value: Any) -> Any:
+    """The value of an int, or of a count on the CPU."""
+    if type(value) is Tensor and value.dtype is torch.int64 and value.is_cpu and is_readable(value) and not value.dim():
+        return int(value)
     return value if type(value) is int else None
 
 

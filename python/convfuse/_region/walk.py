@@ -77,7 +77,7 @@ class Walk:
             padded = site is not node.target
             values = [self._resolve(arg, False) for arg in node.args[padded:]]
             self.hopeless = Absent in map(type, values[:2])
-            result = layers.site(scope, site, self._resolve(node.args[0], True) if padded else (), values)
+            result = layers.site(scope, site, self._sizes(node.args[0]) if padded else (), values)
             self.layers[node] = scope.layers[-1]
             return result
         rule = rule_of(node)
@@ -85,6 +85,8 @@ class Walk:
         fixed = rule is None or not rule.elementwise
         args = tuple([self._resolve(arg, fixed) for arg in node.args])
         kwargs = {name: self._resolve(arg, fixed) for name, arg in node.kwargs.items()}
+        if rule is not None and rule.label == "pad" and len(args) > 1:
+            args = (args[0], self._sizes(node.args[1]), *args[2:])
         kinds = set(map(type, self._read))
         if Later in kinds and kinds <= {Later, Variable, int, float}:
             return self._put_off(node, args, kwargs, on_numbers)
@@ -125,8 +127,18 @@ class Walk:
         if isinstance(arg, (tuple, list)):
             return (list if isinstance(arg, list) else tuple)([self._resolve(item, True) for item in arg])
         if isinstance(arg, slice):
-            return slice(*self._resolve((arg.start, arg.stop, arg.step), True))
+            return slice(*self._sizes((arg.start, arg.stop, arg.step)))
         return arg
+
+    def _sizes(self, arg: Any) -> list[Any]:
+        """Where PyTorch takes a count for its value, as in EnCodec's margins, that value joins the signature."""
+        sizes = list(self._resolve(arg, True))
+        for index, size in enumerate(sizes):
+            if type(size) is Later and not self.written and (size.slot, signatures.kind) in self.features:
+                self.features[size.slot, signatures.integer] = None
+                sizes[index] = signatures.integer(self._values[size.slot])
+                require(sizes[index] is not None, "a size is in a tensor on the GPU")
+        return sizes
 
     def _given(self, slot: int) -> Any:
         value = self._values[slot]
