@@ -15,6 +15,8 @@ from convfuse._bench.workloads import Workload, resolve
 from convfuse._files import InputError
 from convfuse._native.threads import Region, Times, rehearse
 
+MOST_FIRST_CALLS = 8
+
 
 def region_end(threads: int) -> float:
     """The seconds that it takes to start a region's workers and to wait for them."""
@@ -45,13 +47,19 @@ def rehearsed(workload: Workload, counts: Sequence[int], *, frozen: bool, rounds
 
     calls = {threads: optimized() for threads in counts}
     least: dict[int, Times] = {}
-    for turn in range(-2, rounds):  # the first two trace, plan and pack
+    alike = dict.fromkeys(counts, 0)  # the first calls trace, plan and pack, and so have other units
+    for _ in range(rounds + MOST_FIRST_CALLS):
         for threads, call in calls.items():
             torch.set_num_threads(threads)
             times = rehearse(call)
-            if turn >= 0:
+            try:
                 least.setdefault(threads, times).keep_least(times)
-    return least
+                alike[threads] += 1
+            except RuntimeError:
+                least[threads], alike[threads] = times, 1
+        if min(alike.values()) >= rounds:
+            return least
+    raise InputError(f"{workload.name} does not do the same work in {rounds} calls in a row")
 
 
 def describe(region: Region, threads: int) -> str:

@@ -15,6 +15,7 @@ constexpr Index kShortWinograd = 6;  // inputs
 constexpr Index kShortFourier = 16;
 // Beginning a row in memory takes as long as reading so many lines: it waits for its page and its partial lines.
 constexpr double kRowLines = 3;
+constexpr double kLongRow = 144;     // floats, beyond which a longer row gains nothing
 constexpr double kTileSlack = 0.05;  // of a register tile, by which the mean block may pass a whole number of them
 
 // These three transform one line of vectors.
@@ -268,8 +269,9 @@ double TransformCost::cycles_of_misses(const TransformPlan& plan, const Blocking
            misses(bytes.products + bytes.chunk + bytes.inputs / chunks, cache);
   total += rate.result_miss_cycles * output_vectors() * misses(bytes.results, cache);
   const auto rows_in_memory = [&](const Strides& strides, Index pixels, Index channels, double rows) {
-    const double floats = real(problem_.batch * problem_.groups) * real(pixels) * real(channels);
-    return strides.channel != 1 && floats * kFloat > real(2 * target_.shared_cache) ? rows * real(channels) : 0;
+    const double floats = real(problem_.batch * problem_.groups) * real(pixels);  // of one channel of each group
+    if (strides.channel == 1 || floats * real(channels) * kFloat <= real(2 * target_.shared_cache)) return 0.0;
+    return std::max(0.0, rows - floats / kLongRow) * real(channels);
   };
   const double output_rows = output_vectors() / n.out_vectors * blocking.per_row_output;
   total += kRowLines * rate.memory_line_cycles *
