@@ -124,10 +124,10 @@ struct Rates final : RateTable {
   CONVFUSE_RATE(shared_weight_far_miss_cycles, 0.33, kFitted);
 
   // The stages of a graph. Moving a float means reading or writing it once.
-  CONVFUSE_RATE(band_cache_share, 0.75, kAssumed);   // of L2, which a band's buffers can count on
-  CONVFUSE_RATE(largest_band_caches, 8, kPolicy);    // times that; larger bands are tried only if none is smaller
-  CONVFUSE_RATE(band_spill_cycles, 0.15, kAssumed);  // to move a float of a band that is larger
-  CONVFUSE_RATE(near_move_cycles, 1.1, kAssumed);    // to move a float of a stored tensor that fits in L3
+  CONVFUSE_RATE(band_cache_share, 0.75, kAssumed);  // of L2, which a band's buffers can count on
+  CONVFUSE_RATE(largest_band_caches, 5, kPolicy);   // times that; larger bands are tried only if none is smaller
+  CONVFUSE_RATE(band_spill_cycles, 0.3, kAssumed);  // to move a float of a band that is larger
+  CONVFUSE_RATE(near_move_cycles, 1.1, kAssumed);   // to move a float of a stored tensor that fits in L3
   CONVFUSE_RATE(far_move_cycles, 1.6, kAssumed);
   CONVFUSE_RATE(band_step_cycles, 2, kAssumed);  // for a vector of a node that is no convolution, or a tap of a pool
   CONVFUSE_RATE(band_node_cycles, 200, kAssumed);
