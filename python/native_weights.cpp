@@ -84,29 +84,7 @@ std::size_t extent(const Sizes& shape, const Sizes& strides) {
 class Sample {
  public:
   Sample(const Sizes& shape, const Sizes& strides, std::size_t lines)
-      : Sample(extent(shape, strides), shape, strides, lines) {}
-
-  // With about as few lines as meet every index. Where rows begin with a line, each line meets many along its row.
-  static Sample least(Sizes shape, Sizes strides) {
-    const std::size_t whole = extent(shape, strides);
-    std::vector<std::size_t> inner;
-    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-      if (shape[axis] > 1 && strides[axis] % kLine != 0) inner.push_back(axis);
-    }
-    if (inner.size() == 1 && strides[inner[0]] == 1) {
-      shape[inner[0]] = (shape[inner[0]] + kLine - 1) / kLine;
-      strides[inner[0]] = kLine;
-    }
-    return {whole, shape, strides, shape.empty() ? 0 : std::ranges::max(shape)};
-  }
-
-  [[nodiscard]] std::uint64_t hash(Address address) const {
-    return hash_lines(floats(address), extent_, starts_.size(), [&](std::size_t line) { return starts_[line]; });
-  }
-
- private:
-  Sample(std::size_t floats, const Sizes& shape, const Sizes& strides, std::size_t lines)
-      : extent_(floats), starts_(extent_ == 0 ? 0 : lines) {
+      : extent_(extent(shape, strides)), starts_(extent_ == 0 ? 0 : lines) {
     std::minstd_rand random;
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
       std::ranges::shuffle(starts_, random);  // so that the axes' indices are paired at random
@@ -120,6 +98,11 @@ class Sample {
     starts_.erase(std::ranges::unique(starts_).begin(), starts_.end());
   }
 
+  [[nodiscard]] std::uint64_t hash(Address address) const {
+    return hash_lines(floats(address), extent_, starts_.size(), [&](std::size_t line) { return starts_[line]; });
+  }
+
+ private:
   std::size_t extent_;
   Sizes starts_;
 };
@@ -134,23 +117,21 @@ class Watch {
         extent_(extent(shape, strides)),
         piece_(whole || extent_ <= kSmall ? extent_ : kPiece),
         sample_(shape, strides, piece_ == extent_ ? 0 : std::max(kLeastLines, std::ranges::max(shape))),
-        sampled_(sample_.hash(address)),
-        glance_(Sample::least(shape, strides)),
-        glanced_(glance_.hash(address)),
-        whole_(whole) {
+        sampled_(sample_.hash(address)) {
     for (std::size_t start = 0; start < extent_; start += piece_) pieces_.push_back(hash_piece(start));
   }
 
   bool changed() {
     if (pieces_.empty()) return false;
-    if (stale_ || sample_.hash(address_) != sampled_ || has_changed(next_)) return true;
+    if (sample_.hash(address_) != sampled_ || hash_piece(next_ * piece_) != pieces_[next_]) return true;
     next_ = (next_ + 1) % pieces_.size();
     return false;
   }
 
- private:
-  friend class Watches;
+  // About as many as `changed` reads.
+  [[nodiscard]] std::size_t floats_read() const { return std::min(extent_, 2 * piece_); }
 
+ private:
   static constexpr std::size_t kSmall = 40960;
   static constexpr std::size_t kPiece = 4096;
   static constexpr std::size_t kLeastLines = 256;
@@ -160,71 +141,40 @@ class Watch {
     return hash_lines(floats(address_) + start, count, count / kLine, [](std::size_t line) { return line * kLine; });
   }
 
-  [[nodiscard]] bool has_changed(std::size_t piece) const { return hash_piece(piece * piece_) != pieces_[piece]; }
-  [[nodiscard]] bool looks_changed() const { return whole_ ? has_changed(0) : glance_.hash(address_) != glanced_; }
-
   Address address_;
   std::size_t extent_;
   std::size_t piece_;
   Sample sample_;
   std::uint64_t sampled_;
-  Sample glance_;
-  std::uint64_t glanced_;
-  bool whole_;
-  bool stale_ = false;  // Watches has seen a change
   std::vector<std::uint64_t> pieces_;
   std::size_t next_ = 0;
 };
 
-// Watches all the weights of a graph, which must not be empty. If they are large in all, each call reads only the
-// least sample of each, and goes on through the pieces of one after another. Callers keep the watches alive.
+// Watches all the weights of a graph, on several threads if that is worth waking them. Callers keep the watches alive.
 class Watches {
  public:
   explicit Watches(std::vector<Watch*> watches) : watches_(std::move(watches)) {
-    for (const Watch* watch : watches_) floats_ += watch->extent_;
+    std::ranges::sort(watches_);
+    watches_.erase(std::ranges::unique(watches_).begin(), watches_.end());
+    for (const Watch* watch : watches_) floats_ += watch->floats_read();
   }
 
   bool changed(int threads) {
-    if (floats_ <= kSmall) return std::ranges::any_of(watches_, &Watch::changed);
-    const std::vector<Turn> turns = next_turns();
-    const auto count = std::ssize(watches_);
+    constexpr std::size_t kFloatsForAWorker = std::size_t{1} << 16;
     std::atomic<bool> found = false;
-    cpu::Tickets tickets(count + std::ssize(turns));
-    cpu::run_workers({}, threads, threads, [&](int /*worker*/) {
+    cpu::Tickets tickets(std::ssize(watches_));
+    const Index workers = std::min<Index>(threads, static_cast<Index>(floats_ / kFloatsForAWorker));
+    cpu::run_workers({}, threads, workers, [&](Index /*worker*/) {
       for (Index ticket = 0; tickets.take(ticket);) {
-        Watch* watch = ticket < count ? watches_[ticket] : watches_[turns[ticket - count].watch];
-        if (ticket < count ? watch->looks_changed() : watch->has_changed(turns[ticket - count].piece)) {
-          std::atomic_ref(watch->stale_) = true;
-          found = true;
-        }
+        if (watches_[ticket]->changed()) found = true;
       }
     });
     return found;
   }
 
  private:
-  static constexpr std::size_t kSmall = std::size_t{1} << 18;
-  static constexpr std::size_t kFloatsInTurn = std::size_t{1} << 16;
-
-  struct Turn {
-    std::size_t watch = 0;
-    std::size_t piece = 0;
-  };
-
-  std::vector<Turn> next_turns() {
-    std::vector<Turn> turns;
-    for (std::size_t read = 0; read < kFloatsInTurn;) {
-      const Watch& watch = *watches_[next_.watch];
-      if (!watch.whole_) turns.push_back(next_);
-      read += std::min(watch.piece_, watch.extent_ - next_.piece * watch.piece_);
-      if (++next_.piece == watch.pieces_.size()) next_ = {.watch = (next_.watch + 1) % watches_.size()};
-    }
-    return turns;
-  }
-
   std::vector<Watch*> watches_;
   std::size_t floats_ = 0;
-  Turn next_;
 };
 
 // Joins dense tensors, each given by its index among a call's addresses and its number of floats.

@@ -216,16 +216,27 @@ def test_margins_that_are_counts():
         fast.count += 1
 
 
-def test_sizes_that_keep_changing_wait_until_they_repeat(lowerings):
+def test_sizes_that_keep_changing_are_seldom_lowered_and_keep_their_bits(lowerings):
     stock, fast = pair(net(WHOLE["glu"]))
-    for width in range(3, 20):
-        assert_agree(stock, fast, image(1, 3, 2, width))
-    assert len(lowerings) == 8
+    inputs = [image(1, 3, 2, width) for width in range(3, 53)]
+    first = list(map(fast, inputs))
+    assert_close(first, list(map(stock, inputs)))
+    assert len(lowerings) == 34
     for _ in range(5):
-        assert_agree(stock, fast, image(1, 3, 2, 19))
-    assert len(lowerings) == 9
+        assert all(map(torch.equal, first, map(fast, inputs)))
+    assert len(lowerings) == 34
+    assert convfuse.explain(fast, inputs[-1]).rows[0].reason == "the sizes of its input keep changing"
+    fast(image(1, 3, 2, 60))
+    assert len(lowerings) == 35
+
+
+def test_large_sizes_are_always_lowered(lowerings):
+    _, fast = pair(net(WHOLE["glu"]))
+    for width in range(3, 43):
+        fast(image(1, 3, 2, width))
+    count = len(lowerings)
     fast(image(1, 3, 400, 400))
-    assert len(lowerings) == 10
+    assert len(lowerings) == count + 1
 
 
 def test_a_parameter_that_changes_its_layout_or_is_given_twice():
@@ -339,21 +350,12 @@ def test_frozen_weights_are_packed_once_and_follow_changes(channels, monkeypatch
     assert copies and all(each() is None for each in copies)
 
 
-@pytest.mark.parametrize("shape", [(40, 96, 1, 1), (40, 100, 1, 1), (70, 1, 3, 3), (20, 32, 3, 3), (3, 5, 160)])
-def test_among_large_weights_each_is_sampled_and_all_are_read_in_turn(shape):
-    large, weight = torch.zeros(300, 1000), torch.zeros(shape)
-
-    def watch():
-        each = [_native.Watch(x.data_ptr(), x.shape, x.stride(), False) for x in (large, weight)]
-        return _native.Watches(each), each
-
-    for axis, size in enumerate(shape):
-        for index in range(0, size, 7):
-            watches, each = watch()
-            weight.select(axis, index).add_(1)
-            assert watches.changed(1) and each[1].changed() and not each[0].changed()
-    for tensor in (large, weight):
-        watches, each = watch()
-        assert not watches.changed(2)
-        tensor.view(-1)[tensor.numel() // 3] += 1
-        assert any(watches.changed(2) for _ in range(6))
+def test_a_write_to_one_element_of_a_small_weight_shows_at_once_among_large_ones():
+    layers = nn.Conv2d(8, 24, 3), nn.MaxPool2d(2), nn.Conv2d(24, 640, 1), nn.Conv2d(640, 640, 1)
+    (stock, fast), x = pair(nn.Sequential(*layers), frozen=True), image(1, 8, 10, 10)
+    for index in (0, 2):
+        for place in range(5, stock[index].weight.numel(), 701):
+            fast(x)
+            for model in (stock, fast):
+                model[index].weight.data.view(-1)[place] += 3
+            assert_close(fast(x), stock(x))

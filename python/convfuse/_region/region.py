@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import collections
 import dataclasses
-import threading
 from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch.fx import Node
 
-from convfuse import _settings
 from convfuse._launch import checks
 from convfuse._launch.graphs import picker
 from convfuse._region import lowering
@@ -22,19 +20,22 @@ from convfuse._settings import Settings
 
 _grad_enabled = torch.is_grad_enabled
 _inference = torch.is_inference_mode_enabled
-# Lowering costs about twice what planning the sites for a new size does. So once sizes keep changing, a signature runs
-# node by node until it has come this often, unless its nodes' results have so many elements that one call repays it.
-_FREE_LOWERINGS = 8
-_CALLS = 4
+# Lowering costs about twice what planning the sites for a new size does. So once sizes keep changing, a new signature
+# runs node by node, unless its nodes' results have so many elements that one call repays it. It stays that way, because
+# the two ways round differently.
+_FREE_LOWERINGS = 32
+_CALLS_PER_LOWERING = 32
+_RESTLESS = "the sizes of its input keep changing"
 _LEAST_MEAN_SIZE = 1 << 18
 
 
 @dataclasses.dataclass
 class _Start:
-    """What is known of the pieces that start at one node. A number counts the calls of a signature that waits."""
+    """What is known of the pieces that start at one node."""
 
-    pieces: Signatures[Fused | Stretch | int] = dataclasses.field(default_factory=Signatures)
-    lowerings: int = 0
+    pieces: Signatures[Fused | Stretch] = dataclasses.field(default_factory=Signatures)
+    calls: int = 0
+    paid: int = 0  # the calls by which the lowerings so far will have been paid for
     growth: float = 0  # in the last one, the mean size of the nodes' results over that of the varying inputs
 
 
@@ -58,21 +59,20 @@ class Region:
         start, count, gradients, inference = 0, len(self._blanks), _grad_enabled(), _inference()
         while start < count:
             known = self._starts[start, gradients, inference]
-            piece = known.pieces.find(values)
-            if piece is None or isinstance(piece, int):
-                piece = self._decide(known, start, values, (piece or 0) + 1)
+            known.calls += 1
+            piece = known.pieces.find(values) or self._decide(known, start, values)
             piece.run(values)
             start = piece.stop
         return self._results(values)
 
-    def _decide(self, known: _Start, start: int, values: list[Any], calls: int) -> Fused | Stretch:
-        """`calls` have had this signature, with the present one."""
-        size = known.pieces.varying_size(values)
-        repays = known.lowerings < _FREE_LOWERINGS or calls >= _CALLS or size * known.growth >= _LEAST_MEAN_SIZE
-        if not repays and threading.get_ident() not in _settings.recorders:
-            known.pieces.add(values, (), calls)
-            return Stretch(self._outline, start, len(self.nodes))
+    def _decide(self, known: _Start, start: int, values: list[Any]) -> Fused | Stretch:
+        piece: Fused | Stretch
+        in_debt = known.paid - known.calls >= _FREE_LOWERINGS * _CALLS_PER_LOWERING
+        if in_debt and known.pieces.varying_size(values) * known.growth < _LEAST_MEAN_SIZE:
+            known.pieces.add(values, (), piece := Stretch(self._outline, start, len(self.nodes), _RESTLESS))
+            return piece
         piece, features, mean_size = lowering.lower(self._outline, start, values, self._settings)
         known.pieces.add(values, features, piece)
-        known.lowerings, known.growth = known.lowerings + 1, mean_size / max(known.pieces.varying_size(values), 1)
+        known.paid = max(known.paid, known.calls) + _CALLS_PER_LOWERING
+        known.growth = mean_size / max(known.pieces.varying_size(values), 1)
         return piece

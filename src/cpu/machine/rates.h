@@ -12,14 +12,14 @@ struct Rates final : RateTable {
   // All algorithms.
   CONVFUSE_RATE(cycles_per_second, 3e9, kAssumed);
   CONVFUSE_RATE(multiply_cycles, 0.5, kPublished);
-  CONVFUSE_RATE(staging_cycles, 4.3, kFitted);     // to transpose a vector of the input
-  CONVFUSE_RATE(staging_row_cycles, 90, kFitted);  // to begin a vector of rows of the input, which is seldom in cache
-  CONVFUSE_RATE(finishing_cycles, 7, kFitted);     // to take a vector of results to a channels-last output
-  CONVFUSE_RATE(transposing_cycles, 5, kFitted);   // more for a channels-first one
-  CONVFUSE_RATE(packing_cycles, 9.5, kFitted);     // to read a vector of weights
-  CONVFUSE_RATE(memory_line_cycles, 15, kFitted);  // for one core to read a line from memory, in a stream
-  CONVFUSE_RATE(region_end_cycles, 3000,
-                kAssumed);  // to start workers and wait for them, for each doubling of the threads
+  CONVFUSE_RATE(staging_cycles, 4.3, kFitted);      // to transpose a vector of the input
+  CONVFUSE_RATE(staging_row_cycles, 90, kFitted);   // to begin a vector of rows of the input, which is seldom in cache
+  CONVFUSE_RATE(finishing_cycles, 7, kFitted);      // to take a vector of results to a channels-last output
+  CONVFUSE_RATE(transposing_cycles, 5, kFitted);    // more for a channels-first one
+  CONVFUSE_RATE(packing_cycles, 9.5, kFitted);      // to read a vector of weights
+  CONVFUSE_RATE(memory_line_cycles, 15, kAssumed);  // for one core to read a line from memory, in a stream
+  // To start workers and wait for them, for each doubling of the threads.
+  CONVFUSE_RATE(region_end_cycles, 3000, kAssumed);
   CONVFUSE_RATE(least_cycles_per_worker, 15000, kPolicy);  // waking a thread costs some thousands
   CONVFUSE_RATE(least_packed_floats_per_worker, 30000, kPolicy);
 
@@ -39,25 +39,25 @@ struct Rates final : RateTable {
   CONVFUSE_RATE(direct_shared_packing, 1.5, kFitted);  // times packing_cycles, if the weights go to memory
 
   // Matrix and sliding: for a vector that passes between cores, if the layers around share out their pixels.
-  CONVFUSE_RATE(crossing_cycles, 3, kFitted);
+  CONVFUSE_RATE(crossing_cycles, 3, kAssumed);
   CONVFUSE_RATE(direct_over_lean, 1.05, kPolicy);  // the least ratio of direct's estimate to theirs, where they suit
 
   // Matrix.
-  CONVFUSE_RATE(matrix_product_factor, 1.02, kFitted);
-  CONVFUSE_RATE(matrix_weight_cycles, 0.8, kFitted);  // to read a vector of weights, in each block
-  CONVFUSE_RATE(matrix_input_cycles, 0.5, kFitted);   // to fetch a vector of the input in place
-  CONVFUSE_RATE(matrix_store_cycles, 3, kFitted);     // for a vector, from a register to a channels-last output
-  CONVFUSE_RATE(matrix_panel_cycles, 90, kFitted);    // for each product of a block
-  CONVFUSE_RATE(matrix_block_cycles, 200, kFitted);
+  CONVFUSE_RATE(matrix_product_factor, 1.02, kAssumed);
+  CONVFUSE_RATE(matrix_weight_cycles, 0.8, kAssumed);  // to read a vector of weights, in each block
+  CONVFUSE_RATE(matrix_input_cycles, 0.5, kAssumed);   // to fetch a vector of the input in place
+  CONVFUSE_RATE(matrix_store_cycles, 3, kAssumed);     // for a vector, from a register to a channels-last output
+  CONVFUSE_RATE(matrix_panel_cycles, 90, kAssumed);    // for each product of a block
+  CONVFUSE_RATE(matrix_block_cycles, 200, kAssumed);
 
   // Sliding. A row of taps takes the longest of its products, its loads and its chain of dependent sums.
-  CONVFUSE_RATE(sliding_product_factor, 1.4, kFitted);
-  CONVFUSE_RATE(sliding_load_cycles, 1.25, kFitted);
-  CONVFUSE_RATE(sliding_chain_cycles, 3.5, kFitted);  // for each tap
-  CONVFUSE_RATE(sliding_store_cycles, 2.5, kFitted);  // as matrix_store_cycles
-  CONVFUSE_RATE(sliding_tile_cycles, 8, kFitted);
-  CONVFUSE_RATE(sliding_call_cycles, 100, kFitted);   // for each column of tiles in a panel
-  CONVFUSE_RATE(sliding_panel_cycles, 400, kFitted);  // in each block
+  CONVFUSE_RATE(sliding_product_factor, 1.4, kAssumed);
+  CONVFUSE_RATE(sliding_load_cycles, 1.25, kAssumed);
+  CONVFUSE_RATE(sliding_chain_cycles, 3.5, kAssumed);  // for each tap
+  CONVFUSE_RATE(sliding_store_cycles, 2.5, kAssumed);  // as matrix_store_cycles
+  CONVFUSE_RATE(sliding_tile_cycles, 8, kAssumed);
+  CONVFUSE_RATE(sliding_call_cycles, 100, kAssumed);   // for each column of tiles in a panel
+  CONVFUSE_RATE(sliding_panel_cycles, 400, kAssumed);  // in each block
 
   // Planar. A column of taps takes the longest of its products, its loads and its chain of dependent sums.
   CONVFUSE_RATE(planar_product_factor, 1.1, kFitted);
