@@ -2,6 +2,9 @@
 
 import contextlib
 import os
+import shutil
+import sys
+from pathlib import Path
 from unittest import mock
 
 import convfuse
@@ -16,6 +19,10 @@ from gpusim import cases
 WORKLOADS = {case.name: case for case in headline()}
 ARITHMETIC_BOUND = ("level1/57", "level2/93", "level1/80")
 FAMILIES = ("plain", "mma", "wgmma")
+OTHER_NVRTCS = {
+    "the CUDA toolkit's": Path(shutil.which("nvcc") or "/").resolve().parent.parent / "lib64/libnvrtc.so",
+    "the oldest that is accepted": Path(sys.prefix, "oldest-nvrtc/nvidia/cuda_nvrtc/lib/libnvrtc.so.12"),
+}
 
 
 # Begins a child process that has the extension, whose path is its first argument, without PyTorch's slow import.

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import machine_code
-from gpusim import nvrtc
+from gpusim import nvrtc, spills
 
 HEADERS = Path(__file__).parents[2] / "src/cuda/device"
 
@@ -33,7 +33,7 @@ def _straight_runs(instructions):
 
 def runs(source, arch, launch):
     """`launch` is the simulator's record of running this source."""
-    target = machine_code.target(source, arch)
+    target = spills.target(source, arch)
     instructions = machine_code.disassemble(
         nvrtc.compile_source(source, target, HEADERS, "--ptxas-options=-lineinfo", cubin=True)
     )

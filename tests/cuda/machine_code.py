@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import convfuse._cuda  # noqa: F401  (finds NVRTC)
 from convfuse import _native
+from gpusim import spills
 
 
 class Instruction(NamedTuple):
@@ -32,18 +33,11 @@ class Build:
 
     @property
     def complaints(self):
-        """Spills, stack frames and warnings. ptxas calls it information when it serialises wgmma (C75xx)."""
-        pattern = r"\b[1-9]\d* bytes (stack frame|spill)|C75\d\d|warning|ignored"
-        return [line.strip() for line in self.log.splitlines() if re.search(pattern, line)]
-
-
-def target(source, arch):
-    """A kernel of another family than wgmma is compiled for plain sm_90, as in the product."""
-    return arch if "wgmma.cuh" in source else arch.removesuffix("a")
+        return spills.complaints(self.log)
 
 
 def build(source, arch):
-    compiled = _native.cuda.compile(source, target(source, arch))
+    compiled = _native.cuda.compile(source, spills.target(source, arch))
     return Build(compiled.image, compiled.log)
 
 

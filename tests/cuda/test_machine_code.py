@@ -5,12 +5,11 @@ import os
 import re
 import shutil
 import sys
-from pathlib import Path
 
 import machine_code
 import pytest
 from convfuse import _native
-from cuda_plans import ARITHMETIC_BOUND, FAMILIES, LOAD_EXTENSION, WORKLOADS, case_of, convolutions
+from cuda_plans import ARITHMETIC_BOUND, FAMILIES, LOAD_EXTENSION, OTHER_NVRTCS, WORKLOADS, case_of, convolutions
 
 needs_disassembler = pytest.mark.skipif(not machine_code.disassembler(), reason="needs nvdisasm")
 
@@ -82,12 +81,6 @@ def test_nvcc_builds_the_same_source(root, run, tmp_path):
     flags = ("-std=c++20", "-arch=sm_90a", "-ptx", "-Werror", "all-warnings", f"-I{root / 'src/cuda/device'}")
     run("nvcc", *flags, "kernel.cu", cwd=tmp_path)
     assert "wgmma.mma_async" in (tmp_path / "kernel.ptx").read_text()
-
-
-OTHER_NVRTCS = {
-    "the CUDA toolkit's": Path(shutil.which("nvcc") or "/").resolve().parent.parent / "lib64/libnvrtc.so",
-    "the oldest that is accepted": Path(sys.prefix, "oldest-nvrtc/nvidia/cuda_nvrtc/lib/libnvrtc.so.12"),
-}
 
 
 @pytest.mark.parametrize("which", OTHER_NVRTCS)

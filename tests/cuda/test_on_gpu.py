@@ -132,3 +132,17 @@ def test_gradients_match_pytorchs(monkeypatch):
         x.requires_grad_()
         ours, theirs = (torch.autograd.grad(m(x).square().sum(), [x, m.conv.weight]) for m in (fast, layer))
     assert all(accuracy.error(*pair) <= 1e-3 for pair in zip(ours, theirs, strict=True))
+
+
+@pytest.mark.parametrize("tf32", [False, True])
+def test_a_region_passes_its_check_and_updates_its_averages_once(monkeypatch, tf32):
+    monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", tf32)
+    nn, x = torch.nn, torch.randn(8, 16, 64, 64, device="cuda")
+    stock = nn.Sequential(nn.Conv2d(16, 32, 3), nn.BatchNorm2d(32), nn.MaxPool2d(2), nn.Conv2d(32, 8, 1), nn.Softmax(1))
+    fast = convfuse.optimize(copy.deepcopy(stock.cuda()))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "convfuse")
+        for _ in range(2):
+            assert accuracy.error(fast(x), stock(x)) <= 2e-2
+    torch.testing.assert_close(fast.state_dict(), stock.state_dict(), atol=1e-3, rtol=1e-3)
+    assert not any("strides" in row.reason or "sensitive" in row.reason for row in convfuse.explain(fast, x).rows)

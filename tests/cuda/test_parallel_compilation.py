@@ -10,7 +10,9 @@ import convfuse
 import pytest
 import torch
 from convfuse import _native
+from convfuse._compile import regions
 from convfuse._cuda import jobs
+from convfuse._region import lowering
 from gpusim.pretend import PYTORCH, pretending
 from torch import nn
 from torch.utils.checkpoint import checkpoint
@@ -38,6 +40,9 @@ class Branching(nn.Sequential):
 
 @pytest.fixture
 def gpu(tmp_path, monkeypatch):
+    """Without regions, each of which would be one contestant."""
+    monkeypatch.setattr(lowering, "_repays", lambda *_: False)
+    monkeypatch.setattr(regions, "place", lambda *_: None)
     monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
     with pretending(tmp_path) as gpu:
         yield gpu

@@ -48,6 +48,14 @@ def again(fast, inputs):
     return fast(*inputs)
 
 
+REPEATS = (again, on_a_stream, from_a_graph)
+
+
+def judged(error, bound, differing):
+    other_bits = f"; other bits {', '.join(differing)}".replace("_", " ") if differing else ""
+    return error <= bound and not differing, f"error {error:.1e}, bound {bound:.1e}{other_bits}"
+
+
 @torch.no_grad()
 def check(case, forced, device, repeats, tf32=False):
     """Whether the case is right, or None if the `forced` family does not take it; and a line about it."""
@@ -65,8 +73,7 @@ def check(case, forced, device, repeats, tf32=False):
             return None, str(refusal)
         error = reference.error(result.cpu())
         differing = [repeat.__name__ for repeat in repeats if not torch.equal(repeat(fast, inputs), result)]
-    other_bits = f"; other bits {', '.join(differing)}".replace("_", " ") if differing else ""
-    return error <= reference.bound and not differing, f"error {error:.1e}, bound {reference.bound:.1e}{other_bits}"
+    return judged(error, reference.bound, differing)
 
 
 def main(arguments=None):
@@ -76,7 +83,7 @@ def main(arguments=None):
     parser.add_argument("--once", action="store_true", help="no second call, stream or graph: for compute-sanitizer")
     options = parser.parse_args(arguments)
     tf32, verdicts = options.family != "plain", []
-    repeats = [] if options.once or options.rehearse else [again, on_a_stream, from_a_graph]
+    repeats = [] if options.once or options.rehearse else REPEATS
     device, forced = torch.device("cuda"), functools.partial(_settings.forced, algorithm=options.family)
     if options.rehearse:
         device, forced = torch.device("cpu"), functools.partial(simulated, Setup("sm_90a", tf32, options.family))

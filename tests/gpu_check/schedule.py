@@ -39,7 +39,7 @@ class Schedule:
         run(self._check("wgmma"), Step("instructions", instructions))
         for contestant in ("wgmma", "convfuse"):
             run(self._time("workloads", contestant))
-        run(self._selftest(), self._tests_marked_gpu(), *([] if self._rehearse else self._sanitizers()))
+        run(self._selftest(), self._graphs(), self._tests_marked_gpu(), *([] if self._rehearse else self._sanitizers()))
         self._session.catch_up()
 
     def more(self, alone):
@@ -58,6 +58,10 @@ class Schedule:
         command, use = self._module("gpu_check.kernels", family), _use_of_wgmma(family)
         name = f"{family}: float64" + ", stream, graph" * (not self._rehearse)
         return Step(name, command, patience=self._patience, wgmma=use, resumable=True, **more)
+
+    def _graphs(self):
+        command = self._module("gpu_check.graphs")
+        return Step("graphs: float64", command, share=0.2, patience=self._patience, wgmma="if allowed", resumable=True)
 
     def _time(self, suite, contestant):
         return Step(
@@ -85,10 +89,11 @@ class Schedule:
     def _sanitizers(self):
         for tool in ("memcheck", "racecheck"):
             sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "1", "--report-api-errors", "no"]
-            for family in FAMILIES:
+            for family in (*FAMILIES, "graphs"):
+                module = ["gpu_check.graphs"] if family == "graphs" else ["gpu_check.kernels", family]
                 yield Step(
                     f"{family}: {tool}",
-                    [*sanitizer, *self._module("gpu_check.kernels", family, "--once")],
+                    [*sanitizer, *self._module(*module, "--once")],
                     {"PYTORCH_NO_CUDA_MEMORY_CACHING": "1"},  # or an overrun would stay inside PyTorch's pool
                     share=0.2,
                     wgmma=_use_of_wgmma(family),

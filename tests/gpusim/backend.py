@@ -3,46 +3,26 @@
 from __future__ import annotations
 
 import contextlib
-import dataclasses
 import os
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 from unittest import mock
 
 import convfuse._cuda  # noqa: F401  (finds NVRTC)
 import numpy
 import torch
 from convfuse import _native
+from convfuse._launch.graphs import GraphLaunch
 from convfuse._launch.launch import CpuLaunch
 from torch import Tensor
 
-from gpusim import library
-
-
-@dataclasses.dataclass(frozen=True)
-class Setup:
-    arch: str = "sm_80"
-    tf32: bool = True
-    algorithm: str = ""  # a family or a candidate; empty leaves it to the planner
-    seed: int = 0
-    # With only a few, persistent blocks go round their loops even on a small problem. None is the real GPU's number.
-    multiprocessors: int | None = 3
-    frozen: bool = False
-    blocks: library.Blocks = None
-
-
-class Call(NamedTuple):
-    """One run of one plan."""
-
-    algorithm: str
-    launches: list[library.Launch]
-    written: numpy.ndarray  # a flag for each element of the output, in the order of memory
+from gpusim import graphs, library
+from gpusim.setup import Call, Setup
 
 
 def _run(launch: CpuLaunch, setup: Setup, values: Sequence[Any], addresses: list[Any]) -> tuple[Tensor, Call]:
-    options = {"allow_tf32": setup.tf32, "prepacked": setup.frozen, "algorithm": setup.algorithm}
     with library.session(seed=setup.seed, blocks=setup.blocks) as session:
-        plan = _native.Plan(launch.problem, _native.Options(device=_native.Device.cuda, **options))
+        plan = _native.Plan(launch.problem, setup.options())
         session.algorithm = plan.algorithm
         output = torch.empty_strided(launch.shape, launch.strides)
         workspace = torch.empty(plan.workspace_bytes + 4, dtype=torch.uint8)[4:]  # any alignment must do
@@ -62,12 +42,20 @@ def _run(launch: CpuLaunch, setup: Setup, values: Sequence[Any], addresses: list
         missing = numpy.flatnonzero(~written)
         text = f"unwritten: {len(missing)} of the output's elements, from offset {missing[0]} on"
         raise library.Fault(text, plan.algorithm)
-    return output, Call(plan.algorithm, session.launches, written)
+    drafts = _native.cuda.drafts(launch.problem, _native.cuda.Gpu(0), setup.options())
+    codes = [code for draft in drafts if draft.name == plan.algorithm for code in draft.codes(True)]
+    return output, Call(plan.algorithm, session.launches, codes, written, [plan.algorithm])
+
+
+def _run_graph(launch: GraphLaunch, setup: Setup, values: Sequence[Any]) -> tuple[list[Tensor], Call]:
+    inputs = [float(values[slot]) if offset is None else values[slot] for slot, offset in launch.arguments]
+    outputs = [torch.empty_strided(*each) for each in launch.outputs]
+    return outputs, graphs.run_graph(launch.graph, inputs, outputs, setup, [each.offset for each in launch.arguments])
 
 
 @contextlib.contextmanager
 def simulated(setup: Setup) -> Iterator[list[Call]]:
-    """Within this, every convolution that convfuse would run on the CPU runs in the simulator. Yields their record."""
+    """Within this, all that convfuse would run on the CPU runs in the simulator. Yields the record of its calls."""
     calls: list[Call] = []
 
     def call(launch: CpuLaunch, values: Sequence[Any], addresses: list[Any]) -> Tensor:
@@ -75,6 +63,15 @@ def simulated(setup: Setup) -> Iterator[list[Call]]:
         calls.append(record)
         return output
 
-    with mock.patch.dict(os.environ), mock.patch.object(CpuLaunch, "__call__", call):
+    def graph_call(launch: GraphLaunch, values: Sequence[Any]) -> list[Tensor]:
+        outputs, record = _run_graph(launch, setup, values)
+        calls.append(record)
+        return outputs
+
+    with (
+        mock.patch.dict(os.environ),
+        mock.patch.object(CpuLaunch, "__call__", call),
+        mock.patch.object(GraphLaunch, "__call__", graph_call),
+    ):
         library.install(setup.arch, setup.multiprocessors)
         yield calls

@@ -10,13 +10,15 @@ from typing import Any
 
 import convfuse
 import torch
-from convfuse._bench import accuracy
+from convfuse import _native
+from convfuse._bench import accuracy, shapes
 from convfuse._bench.cases import Case
 from convfuse._bench.layers import Layer, build_inputs, build_layer
 from torch import Tensor, nn
 
-from gpusim.backend import Call, Setup, simulated
+from gpusim.backend import simulated
 from gpusim.library import Launch
+from gpusim.setup import Call, Setup
 
 _REFERENCE_ELEMENTS = 1 << 19  # of the convolution's output, computed at once in float64
 
@@ -27,6 +29,7 @@ class Outcome:
     error: float
     bound: float
     launches: list[Launch]
+    codes: list[_native.cuda.Code] = dataclasses.field(repr=False)
     output: Tensor = dataclasses.field(repr=False)
 
     @property
@@ -40,18 +43,11 @@ class Outcome:
 
 def convolution_shape(case: Case) -> torch.Size:
     """The shape of the convolution's result, for a valid case."""
-    shape = [*case.x[: -case.rank - 1], case.out_channels]
-    for axis, size in enumerate(case.x[-case.rank :]):
-        reach, stride = case.dilation[axis] * (case.kernel[axis] - 1), case.stride[axis]
-        padding = reach * (case.padding == "same") if isinstance(case.padding, str) else 2 * case.padding[axis]
-        if case.transposed:
-            shape.append((size - 1) * stride + reach - padding + case.output_padding[axis] + 1)
-        else:
-            shape.append((size + padding - reach - 1) // max(stride, 1) + 1)
-    return torch.Size(shape)
+    return torch.Size(shapes.after(shapes.convolution_of(case))[0])
 
 
 def multiplications(case: Case) -> int:
+    case = shapes.convolution_of(case)
     grid = case.x if case.transposed else convolution_shape(case)
     pixels = math.prod((*grid[: -case.rank - 1], *grid[-case.rank :]))
     return pixels * math.prod(case.kernel) * case.in_channels * case.out_channels // max(case.groups, 1)
@@ -67,7 +63,12 @@ def reduced(case: Case, extent: int | None = None) -> Case:
     for size, most, taps, dilation in zip(case.x[-case.rank :], extents, case.kernel, case.dilation, strict=True):
         most = max(most, 1 if case.transposed else dilation * (taps - 1) + 1)
         sizes.append(min(size, most + (size - most) % 4))
-    return dataclasses.replace(case, x=(*case.x[: -case.rank], *sizes)).with_batch(2)
+    small = dataclasses.replace(case, x=(*case.x[: -case.rank], *sizes)).with_batch(2)
+    try:
+        shapes.after(small)
+    except ValueError:  # a slice or a pool needs the whole image
+        return case.with_batch(2)
+    return small
 
 
 def build(case: Case, make_inputs: Callable[[Case], list[Tensor]] = build_inputs) -> tuple[Layer, list[Tensor]]:
@@ -88,14 +89,14 @@ def measure(
     case: Case, setup: Setup, call: Call, output: Tensor, layer: nn.Module, evaluate: Callable[[nn.Module], Tensor]
 ) -> Outcome:
     """`evaluate` computes what `output` should be, with the float64 form of `layer` that it is given."""
-    floor = accuracy.EPILOGUE_FLOOR if case.then else 0.0
+    floor = accuracy.EPILOGUE_FLOOR if case.then or case.before else 0.0
     exact = evaluate(layer.double())
     error, bound = accuracy.error(output, exact, floor), accuracy.FP32_BOUND
     if setup.tf32 and not call.algorithm.startswith("plain"):
         bound = accuracy.TF32_BOUND
         if error > bound:  # the contract then allows twice what rounding the operands causes by itself
             bound = max(bound, 2 * accuracy.error(evaluate(accuracy.with_tf32_operands(layer)), exact, floor))
-    return Outcome(call.algorithm, error, bound, call.launches, output)
+    return Outcome(call.algorithm, error, bound, call.launches, call.codes, output)
 
 
 @torch.no_grad()
@@ -105,7 +106,8 @@ def simulate(case: Case, *, inputs: Sequence[Tensor] | None = None, **settings: 
     layer, random_inputs = build(case)
     inputs = random_inputs if inputs is None else inputs
     output, call = run_layer(layer, inputs, setup)
-    parts = 1 + convolution_shape(case).numel() // _REFERENCE_ELEMENTS if case.batched else 1
+    apart = case.batched and not any(step.training for step in (*case.before, *case.then))
+    parts = 1 + convolution_shape(case).numel() // _REFERENCE_ELEMENTS if apart else 1
 
     def evaluate(model: nn.Module) -> Tensor:
         chunks = zip(*(x.chunk(parts) for x in inputs), strict=True)

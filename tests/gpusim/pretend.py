@@ -16,15 +16,15 @@ from unittest import mock
 
 import torch
 from convfuse import _native
-from convfuse._contest import findings, heat
+from convfuse._contest import decision, findings
 from convfuse._cuda import jobs, switches
-from convfuse._launch import fallback, launch
+from convfuse._launch import fallback, graphs, launch
 from convfuse._vocabulary.convolution import Convolution
 from torch import Tensor
 
 from gpusim import library
 
-PYTORCH = "pytorch"
+PYTORCH, GRAPH = "pytorch", "graph"
 
 
 class PretendGpu:
@@ -32,7 +32,8 @@ class PretendGpu:
         self.microseconds: Callable[[str], float] = lambda name: 50 if name == PYTORCH else 10
         # Called with the input and the output after each run of a plan, to plant a fault.
         self.tamper: Callable[[Tensor, Tensor], object] = lambda input, output: None
-        self.runs: list[str] = []  # each plan's algorithm, or PYTORCH
+        self.tamper_with_graph: Callable[[list[Tensor]], object] = lambda outputs: None
+        self.runs: list[str] = []  # each plan's algorithm, GRAPH or PYTORCH
         self.launches: list[library.Launch] = []
         self.events = 0
         self._capturing = False
@@ -42,7 +43,7 @@ class PretendGpu:
 
     def restart(self) -> None:
         """Forgets what a new process would not know, apart from compiled kernels."""
-        for memory in (findings._known, heat.abandoned, fallback._warned, self.runs):
+        for memory in (findings._known, decision.abandoned, fallback._warned, self.runs):
             memory.clear()
         self.events = 0
         switches.reconsider()
@@ -108,10 +109,27 @@ class PretendGpu:
             with self._lending([weight], [packed]):
                 pack(plan, weight, packed, stream)
 
+        run_graph, pack_graph = _native.GraphPlan.run, _native.GraphPlan.pack
+
+        def simulated_graph_run(plan, inputs, outputs, workspace, packed, stream):
+            with self._lending([*inputs, *packed], [*outputs, workspace]):
+                run_graph(plan, inputs, outputs, workspace, packed, stream)
+            self._tick(GRAPH)
+            self.tamper_with_graph(self._at(outputs))
+
+        def simulated_graph_pack(plan, which, weight, packed, stream):
+            with self._lending([weight], [packed]):
+                pack_graph(plan, which, weight, packed, stream)
+
         return [
+            (graphs, "_address", noted_data_ptr),
+            (_native.GraphPlan, "run", simulated_graph_run),
+            (_native.GraphPlan, "pack", simulated_graph_pack),
             (Tensor, "is_cuda", property(lambda tensor: True)),
             (Tensor, "get_device", lambda tensor: 0),
             (Tensor, "data_ptr", noted_data_ptr),
+            (torch.cuda, "get_rng_state", lambda device: None),
+            (torch.cuda, "set_rng_state", lambda state, device: None),
             (torch.cuda, "Event", self._event),
             (torch.cuda, "device", contextlib.nullcontext),
             (torch.cuda, "current_stream", lambda device=None: self),

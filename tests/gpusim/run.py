@@ -1,23 +1,29 @@
-"""Runs case files on convfuse's CUDA back end in the simulator, against float64. This is `make sim`."""
+"""Runs cases, models and graphs on the CUDA back end in the simulator, against float64. This is `make sim`."""
 
 from __future__ import annotations
 
 import argparse
 import collections
+import functools
 import itertools
 import math
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
 
 import torch
+from convfuse import _native
 from convfuse._bench.cases import Case, headline, read_cases
 from convfuse._files import InputError
 
-from gpusim import cases, sampling
-from gpusim.backend import Setup
+from gpusim import cases, models, sampling, spills
 from gpusim.library import DEVICES, Fault, Launch
 from gpusim.random_cases import random_cases
+from gpusim.setup import Setup
+
+Check = Callable[[argparse.Namespace], tuple[bool, str]]
 
 # A case beyond either of these is too large to run whole unless that is asked for.
 _MOST_MULTIPLICATIONS = 5_000_000_000
@@ -27,10 +33,18 @@ _MOST_ELEMENTS = 1 << 24
 def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m gpusim.run", description=__doc__)
     add = parser.add_argument
-    add("files", nargs="*", metavar="CASES", help="case files (default: the five headline workloads)")
+    add(
+        "files",
+        nargs="*",
+        metavar="CASES",
+        help="case files and Python files of models (default: the five headline workloads)",
+    )
     add("--arch", choices=DEVICES, default="sm_80")
     add("--only", default="", metavar="TEXT", help="only the cases whose names contain this")
     add("--random", type=int, default=0, metavar="N", help="add N random cases")
+    add("--graphs", type=int, default=0, metavar="N", help="add N random graphs")
+    add("--eval", action="store_true", help="put the models of Python files in eval mode")
+    add("--spills", action="store_true", help="also compile to machine code, and fail if ptxas spills or complains")
     add("--seed", type=int, default=0, help="the first scheduling seed, and the seed of the random cases")
     add("--seeds", type=int, default=1, metavar="N", help="run under N seeds, which must give the same bits")
     add("--no-tf32", dest="tf32", action="store_false", help="as with PyTorch's TF32 switch off")
@@ -80,11 +94,38 @@ def describe_size(case: Case, shown: Case, outcome: cases.Outcome) -> str:
     return f" at {'x'.join(map(str, shown.x))}" if shown.x != case.x else ""
 
 
+def settings_of(options: argparse.Namespace) -> dict[str, Any]:
+    settings = {name: getattr(options, name) for name in ("arch", "tf32", "algorithm", "frozen")}
+    return settings | ({"multiprocessors": options.multiprocessors} if options.multiprocessors else {})
+
+
+def remarks(same_bits: bool, codes: Sequence[_native.cuda.Code], options: argparse.Namespace) -> str:
+    """What else is wrong; empty if nothing."""
+    found = [line for code in codes if options.spills for line in spills.complaints_of(code.source, options.arch)]
+    return "".join(f", and {text}" for text in ["other bits under another seed"] * (not same_bits) + found)
+
+
+def have_same_bits(runs: Sequence[Sequence[torch.Tensor]]) -> bool:
+    bits = [[tensor.numpy().tobytes() for tensor in results] for results in runs]
+    return all(each == bits[0] for each in bits)
+
+
+def check_whole(simulate: Callable[[Setup], models.Result], options: argparse.Namespace) -> tuple[bool, str]:
+    """As `check`, for a model or a graph."""
+    runs = [simulate(Setup(seed=options.seed + i, **settings_of(options))) for i in range(options.seeds)]
+    error, bound, calls, _, size, left = runs[0]
+    codes = [code for call in calls for code in call.codes]
+    faults = remarks(have_same_bits([run.outputs for run in runs]), codes, options)
+    faults += f", and PyTorch ran {', '.join(left)}" * bool(left) + ", and nothing ran in the simulator" * (not calls)
+    passed, legs = error <= bound and not faults, "; ".join(", ".join(call.legs) for call in calls)
+    details = [describe_counters(launch) for call in calls if options.counters for launch in call.launches]
+    text = f"{'ok' if passed else 'FAILED'}, error {error:.1e} (bound {bound:.1e}) at {size} by {legs}{faults}"
+    return passed, "\n".join([text, *details])
+
+
 def check(case: Case, options: argparse.Namespace) -> tuple[bool, str]:
     """Whether the case passed, and what to print after its name."""
-    settings = {name: getattr(options, name) for name in ("arch", "tf32", "algorithm", "frozen")}
-    if options.multiprocessors:
-        settings["multiprocessors"] = options.multiprocessors
+    settings = settings_of(options)
     if case.expect == "error":
         try:
             _, call = cases.run_layer(*cases.build(case), Setup(**settings))
@@ -94,43 +135,54 @@ def check(case: Case, options: argparse.Namespace) -> tuple[bool, str]:
     passed, family, parts, details = True, "", [], []
     for function, shown in trials(case, options):
         first, *others = (function(shown, seed=options.seed + i, **settings) for i in range(options.seeds))
-        same = all(torch.equal(first.output.view(torch.int32), other.output.view(torch.int32)) for other in others)
-        passed &= first.passed and same
+        faults = remarks(have_same_bits([[each.output] for each in (first, *others)]), first.codes, options)
+        passed &= first.passed and not faults
         family = family or first.family
         parts.append(
             f"error {first.error:.1e} (bound {first.bound:.1e}){describe_size(case, shown, first)} by {first.algorithm}"
-            + ("" if same else ", and other bits under another seed")
+            + faults
         )
         details += map(describe_counters, first.launches if options.counters else [])
     return passed, "\n".join([f"{family} {'ok' if passed else 'FAILED'}, {'; '.join(parts)}", *details])
 
 
-def selected_cases(options: argparse.Namespace) -> Iterator[Case]:
-    listed = [case for path in options.files for case in read_cases(path)]
+def checks_of(path: str, options: argparse.Namespace) -> list[tuple[str, Check]]:
+    if Path(path).suffix.lower() != ".py":
+        return [(case.name, functools.partial(check, case)) for case in read_cases(path)]
+    size = {"whole": options.whole, "extent": options.extent}
+    found = models.read_models(path, options.eval)
+    return [(each.name, functools.partial(check_whole, functools.partial(each.simulate, **size))) for each in found]
+
+
+def selected_checks(options: argparse.Namespace) -> list[tuple[str, Check]]:
+    every = [each for path in options.files for each in checks_of(path, options)]
     drawn = itertools.islice(random_cases(options.seed), max(options.random, 0))
-    every = itertools.chain(listed if options.files or options.random else headline(), drawn)
-    return (case for case in every if options.only in case.name)
+    asked = options.files or options.random or options.graphs
+    every += [(case.name, functools.partial(check, case)) for case in (drawn if asked else headline())]
+    for seed in range(options.seed, options.seed + options.graphs):
+        every.append((f"graph/{seed}", functools.partial(check_whole, functools.partial(models.simulate_random, seed))))
+    return [(name, each) for name, each in every if options.only in name]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     options = parse_arguments(argv)
     warnings.filterwarnings("ignore", "Using padding='same'")
     try:
-        selected = selected_cases(options)
+        selected = selected_checks(options)
     except InputError as error:
         print(error, file=sys.stderr)
         return 2
     results: collections.Counter[bool] = collections.Counter()
-    for case in selected:
+    for name, run_check in selected:
         try:
-            passed, text = check(case, options)
+            passed, text = run_check(options)
         except Fault as fault:
             family = fault.algorithm.partition("/")[0]
             passed, text = False, f"{family} FAILED: {fault}; by {fault.algorithm}" if family else f"FAILED: {fault}"
         except Exception as error:  # one case must not end the run
             passed, text = False, f"FAILED: {error!r}"
         results[passed] += 1
-        print(f"{case.name}: {text}", flush=True)
+        print(f"{name}: {text}", flush=True)
     print(f"{results[True]} passed, {results[False]} failed")
     return 0 if results[True] and not results[False] else 1
 

@@ -15,11 +15,13 @@ from typing import Any
 import torch
 from convfuse._bench.cases import Case
 from convfuse._bench.layers import Layer
+from convfuse._bench.steps import WITH_VALUE
+from convfuse._vocabulary.operations import ACTIVATIONS, FUNCTIONS
 from torch import Tensor, nn
 
 from gpusim import cases
-from gpusim.backend import Call, Setup
 from gpusim.library import Blocks
+from gpusim.setup import Call, Setup
 
 _PATCH_ELEMENTS = 1 << 20  # gathered at once
 _MAP_FIXED = 0x10
@@ -27,7 +29,8 @@ _MAP_FIXED = 0x10
 
 def is_pointwise(case: Case) -> bool:
     """Whether each output depends on one value of the convolution only, so that one block can finish it."""
-    return not any(step.op in ("group_norm", "instance_norm", "mean") for step in case.then)
+    pointwise = (*WITH_VALUE, *FUNCTIONS, *ACTIVATIONS, "residual", "batch_norm")
+    return not case.before and all(step.op in pointwise and not step.training for step in case.then)
 
 
 def ends(count: int) -> Blocks:

@@ -123,3 +123,11 @@ def test_random_cases_are_valid_varied_and_repeatable():
     with torch.no_grad():
         for case in drawn:
             assert Layer(case).conv(build_inputs(case)[0]).shape == cases.convolution_shape(case)
+
+
+def test_a_file_of_models_is_shrunk_as_far_as_each_allows(tmp_path, capsys):
+    layers = "nn.Conv2d(4, 8, 1), nn.LayerNorm(40), nn.MaxPool2d(2)"
+    text = f"from torch import nn\nMODELS = {{'m': lambda: (nn.Sequential({layers}), [(64, 4, 4096, 40)])}}"
+    (tmp_path / "models.py").write_text(text)
+    assert run.main([str(tmp_path / "models.py"), "--no-tf32", "--extent", "4"]) == 0
+    assert re.match(r"m: ok, .* at 2x4x4x40 by plain/\S+, rows, points\n", capsys.readouterr().out)

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from convfuse._autograd import gradients
-from convfuse._contest import findings, heat, stand_ins
+from convfuse._contest import decision, findings, stand_ins
 from convfuse._contest.heat import Heat
 from convfuse._cuda import jobs, timing
 from convfuse._launch import fallback, outermost
@@ -84,14 +84,14 @@ class Training:
     def _decide(self, site: Any) -> Outcome:
         forward = self._forward
         layer = f"gradients {list(self._wanted)} of {forward.layer()}"
-        if findings.verdict(layer) is None and layer not in heat.abandoned:
+        if findings.verdict(layer) is None and layer not in decision.abandoned:
             jobs.wait()
-            with heat.racing():
+            with decision.racing():
                 try:
                     if findings.verdict(layer) is None:
                         findings.record_verdict(layer, self._race(site))
                 except RuntimeError as error:  # out of memory, say; the forward pass's verdict stands
-                    heat.abandoned[layer] = str(error)
+                    decision.abandoned[layer] = str(error)
         verdict = findings.verdict(layer)
         if verdict is None:
             return forward.outcome

@@ -6,6 +6,7 @@ read is found out again.
 
 from __future__ import annotations
 
+import hashlib
 import json
 from typing import Any, NamedTuple
 
@@ -42,6 +43,11 @@ def _read(subject: str, *kinds: type) -> list[Any] | None:
 def _write(subject: str, *fields: Any) -> None:
     _known[subject] = fields
     _native.cuda.write_cache(f"finding 1: {subject}", json.dumps(fields))
+
+
+def digest(description: object) -> str:
+    """Stands for a long description in the name of a finding."""
+    return hashlib.sha256(repr(description).encode()).hexdigest()
 
 
 def verdict(layer: str) -> Verdict | None:

@@ -24,10 +24,23 @@ def machine(gpu: _native.cuda.Gpu) -> tuple[Any, ...]:
 def arguments(places: Sequence[Any], output_strides: Sequence[int]) -> tuple[Any, ...]:
     """The weight exactly, each other tensor's layout, and the input's batch, width and size to a power of two."""
     input, weight, *others = places
-    octaves = [size.bit_length() for size in (input.shape[0], input.shape[-1], math.prod(input.shape))]
-    # Rows that begin at multiples of 16 bytes are copied in another way, by us and by cuDNN.
-    rows = [all(stride % 4 == 0 for stride in strides if stride > 1) for strides in (input.strides, output_strides)]
+    octaves, rows = _octaves(input), [_has_aligned_rows(input.strides), _has_aligned_rows(output_strides)]
     return _layout(input), input.offset == 0, octaves, rows, weight.shape, weight.strides, list(map(_layout, others))
+
+
+def region_arguments(places: Sequence[Any]) -> list[Any]:
+    """The same of every tensor, for code whose own text has its channels and kernels."""
+    tensors = [place for place in places if isinstance(place, Placement) and place.shape]
+    return [(_layout(place), place.offset == 0, _octaves(place), _has_aligned_rows(place.strides)) for place in tensors]
+
+
+def _octaves(place: Placement) -> list[int]:
+    return [size.bit_length() for size in (place.shape[0], place.shape[-1], math.prod(place.shape))]
+
+
+def _has_aligned_rows(strides: Sequence[int]) -> bool:
+    """Rows that begin at multiples of 16 bytes are copied in another way, by us and by cuDNN."""
+    return all(stride % 4 == 0 for stride in strides if stride > 1)
 
 
 def _layout(place: Any) -> Any:

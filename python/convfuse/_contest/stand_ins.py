@@ -7,7 +7,7 @@ weight are small multiples of a power of two, so that their sums are exact even 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -45,16 +45,52 @@ def make(places: Sequence[Any], products: int, device: torch.device) -> list[Any
         if not isinstance(place, Placement):
             values.append(None if place is None else index / 4)  # rising, as a pair of bounds must
             continue
-        span = 1 + sum((size - 1) * stride for size, stride in zip(place.shape, place.strides, strict=True))
-        memory = torch.empty(place.offset + span, dtype=torch.float32, device=device)
-        if index == 0:  # its mean differs from part to part, so that an error still shows after a reduction
-            for part, mean in zip(memory.chunk(len(_MEANS)), _MEANS, strict=False):
-                part.random_(mean - 6, mean + 7, generator=generator).div_(4)
+        memory = _memory(place, device)
+        if index == 0:
+            _fill_input(memory, generator)
         elif index == 1:
-            memory.random_(-8, 9, generator=generator).div_(4 << round(math.log2(products) / 2))
+            _fill_weight(memory, products, generator)
         elif index == 2:
             memory.uniform_(-0.5, 0.5, generator=generator)
         else:  # it may be a divisor or a variance
             memory.uniform_(0.25, 1.25, generator=generator)
         values.append(memory.as_strided(place.shape, place.strides, place.offset))
     return values
+
+
+def make_for_region(
+    places: Sequence[Any], weights: Collection[int], device: torch.device, noise: float = 0
+) -> list[Any]:
+    """Whatever is no `Placement` stays. With `noise`, the same values are each off by up to that share."""
+    generator = torch.Generator(device)
+    values = list(places)
+    for index, place in enumerate(places):
+        if not isinstance(place, Placement):
+            continue
+        memory = _memory(place, device)
+        generator.manual_seed(index)
+        if sum(size > 1 for size in place.shape) < 2:  # it may be a divisor or a variance
+            memory.uniform_(0.25, 1.25, generator=generator)
+        elif index in weights:
+            _fill_weight(memory, math.prod(place.shape[1:]), generator)
+        else:
+            _fill_input(memory, generator)
+        if noise:
+            memory.mul_(torch.empty_like(memory).uniform_(1 - noise, 1 + noise, generator=generator))
+        values[index] = memory.as_strided(place.shape, place.strides, place.offset)
+    return values
+
+
+def _memory(place: Placement, device: torch.device) -> Tensor:
+    span = 1 + sum((size - 1) * stride for size, stride in zip(place.shape, place.strides, strict=True))
+    return torch.empty(place.offset + span, dtype=torch.float32, device=device)
+
+
+def _fill_input(memory: Tensor, generator: torch.Generator) -> None:
+    """Its mean differs from part to part, so that an error still shows after a reduction."""
+    for part, mean in zip(memory.chunk(len(_MEANS)), _MEANS, strict=False):
+        part.random_(mean - 6, mean + 7, generator=generator).div_(4)
+
+
+def _fill_weight(memory: Tensor, products: int, generator: torch.Generator) -> None:
+    memory.random_(-8, 9, generator=generator).div_(4 << round(math.log2(products) / 2))

@@ -17,14 +17,25 @@ _HOPELESS = 4  # a candidate estimated at this many times the best is not worth 
 
 
 class Kernel:
-    """One candidate for one problem, before it has a plan."""
+    """One candidate for one problem, or all of a graph's kernels, before there is a plan."""
 
-    def __init__(self, draft: _native.cuda.Draft, aligned: bool) -> None:
-        self.name: str = draft.name
+    def __init__(self, name: str, draft: _native.cuda.Draft | _native.cuda.Itinerary, aligned: bool) -> None:
+        self.name = name
         self.awaits_selftest: bool = draft.awaits_selftest
         self.codes = draft.codes(aligned)
         # Equal for equal code, whatever the sizes that it is launched on.
         self.fingerprint = hashlib.sha256("".join(each.source for each in self.codes).encode()).hexdigest()
+
+    def is_ready(self, gpu: _native.cuda.Gpu) -> bool:
+        return not self.awaits_selftest and all(map(gpu.is_compiled, self.codes))
+
+    def start(self, gpu: _native.cuda.Gpu, device_index: int) -> None:
+        """Begins whatever it still lacks."""
+        if self.awaits_selftest:
+            jobs.start((jobs.SELFTEST, gpu.circumstances()), functools.partial(selftest.ensure, device_index))
+        for code in self.codes:
+            if not gpu.is_compiled(code):
+                jobs.start((gpu.capability, code.source), functools.partial(gpu.precompile, code))
 
 
 class Planner:
@@ -42,20 +53,14 @@ class Planner:
         drafts = [draft for draft in drafts if not wanted or f"{draft.name}/".startswith(f"{wanted}/")]
         drafts.sort(key=lambda draft: (draft.name != preferred, draft.seconds))
         close = [draft for draft in drafts if draft.seconds <= _HOPELESS * drafts[0].seconds]
-        return [Kernel(draft, self._aligned) for draft in (close if several else drafts[:1])]
+        return [Kernel(draft.name, draft, self._aligned) for draft in (close if several else drafts[:1])]
 
     def is_ready(self, kernel: Kernel) -> bool:
-        return not kernel.awaits_selftest and all(map(self.gpu.is_compiled, kernel.codes))
+        return kernel.is_ready(self.gpu)
 
     def start(self, kernels: list[Kernel]) -> None:
-        """Begins whatever these still lack."""
-        index = self._options.device_index
         for kernel in kernels:
-            if kernel.awaits_selftest:
-                jobs.start((jobs.SELFTEST, self.circumstances), functools.partial(selftest.ensure, index))
-            for code in kernel.codes:
-                if not self.gpu.is_compiled(code):
-                    jobs.start((self.gpu.capability, code.source), functools.partial(self.gpu.precompile, code))
+            kernel.start(self.gpu, self._options.device_index)
 
     def prepared(self, several: bool = False, preferred: str = "") -> list[Kernel]:
         """The shortlist, compiled side by side, as it stands after any selftest that it needs."""
@@ -71,6 +76,46 @@ class Planner:
     def plan(self, kernel: Kernel) -> _native.Plan:
         kept = {name: getattr(self._options, name) for name in ("device", "device_index", "allow_tf32", "prepacked")}
         return _native.Plan(self._problem, _native.Options(algorithm=kernel.name, **kept))
+
+
+class GraphPlanner:
+    """The same for a graph, each of whose convolutions takes the cost model's best."""
+
+    def __init__(self, graph: _native.Graph, options: _native.Options, aligned: bool = True) -> None:
+        self._graph, self._options, self._aligned = graph, options, aligned
+        self.gpu = _native.cuda.Gpu(options.device_index)
+        self._kernel: Kernel | None = None
+
+    @property
+    def kernel(self) -> Kernel:
+        """As things stand: the selftest's verdict changes it."""
+        kernel = self._kernel
+        if kernel is None or (kernel.awaits_selftest and self.gpu.wgmma_refusal() != _native.cuda.AWAITS_SELFTEST):
+            itinerary = _native.cuda.itinerary(self._graph, self.gpu, self._options)
+            kernel = self._kernel = Kernel(", ".join(itinerary.legs), itinerary, self._aligned)
+        return kernel
+
+    def start(self) -> None:
+        """Code that the selftest may yet replace is not compiled."""
+        if self.kernel.awaits_selftest:
+            jobs.start((jobs.SELFTEST, self.gpu.circumstances()), self._start_after_selftest)
+        else:
+            self.kernel.start(self.gpu, self._options.device_index)
+
+    def _start_after_selftest(self) -> None:
+        selftest.ensure(self._options.device_index)
+        self.kernel.start(self.gpu, self._options.device_index)
+
+    def plan(self) -> _native.GraphPlan:
+        """After any selftest that it needs, and with its code compiled side by side."""
+        if self.kernel.awaits_selftest:
+            self.start()
+            jobs.wait()
+            selftest.ensure(self._options.device_index)  # it has its verdict by now, unless the job failed
+        if not self.kernel.is_ready(self.gpu):
+            self.start()
+            jobs.wait()
+        return _native.GraphPlan(self._graph, self._options)
 
 
 def tries_several(options: _native.Options) -> bool:

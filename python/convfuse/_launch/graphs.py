@@ -55,20 +55,20 @@ class GraphLaunch:
     ) -> None:
         self.graph, self.device, self.settings = graph, device, settings
         self.options = _native.Options(direct_only=settings.direct_only, algorithm=_settings.choice[0])
-        self._on_cpu = device.type == "cpu"
-        if self._on_cpu:
+        self.on_cpu = not (sample := torch.empty(0, device=device)).is_cuda
+        if self.on_cpu:
             self.options.threads, self.options.instruction_set = torch.get_num_threads(), _settings.choice[1]
         else:
-            self.options.device, self.options.device_index = _native.Device.cuda, device.index
+            self.options.device, self.options.device_index = _native.Device.cuda, sample.get_device()
             self.options.allow_tf32 = launch.cuda().allow_tf32()
         self.plan: _native.GraphPlan | None = None
-        self._arguments, self._outputs, self._convolutions = arguments, outputs, convolutions
+        self.arguments, self.outputs, self._convolutions = arguments, outputs, convolutions
         self._tensors = picker([slot for slot, offset in arguments if offset is not None])
         self._unusual = [(place, *argument) for place, argument in enumerate(arguments) if argument.offset != 0]
 
     def adopt(self, plan: _native.GraphPlan) -> _native.GraphPlan:
         weights = plan.packed_weights
-        self._weights = picker([self._arguments[weight.input].slot for weight in weights])
+        self._weights = picker([self.arguments[weight.input].slot for weight in weights])
         forms = [(_Form(plan, *each), self._convolutions[each[1].convolution]) for each in enumerate(weights)]
         self._packings = packing.Packings(forms)
         self._workspace_bytes = plan.workspace_bytes
@@ -86,12 +86,12 @@ class GraphLaunch:
                 inputs.insert(place, float(values[slot]))
             elif inputs[place]:  # the plan refuses memory that has been freed
                 inputs[place] += 4 * offset
-        if self._on_cpu:
-            outputs = [_empty_on_cpu(shape, strides, _FLOAT) for shape, strides in self._outputs]
+        if self.on_cpu:
+            outputs = [_empty_on_cpu(shape, strides, _FLOAT) for shape, strides in self.outputs]
             stream, workspace = 0, _native.kept_workspace(self._workspace_bytes)
         else:
-            outputs = [torch.empty_strided(*each, dtype=_FLOAT, device=self.device) for each in self._outputs]
-            stream, workspace = launch.current_stream(self.device.index), 0
+            outputs = [torch.empty_strided(*each, dtype=_FLOAT, device=self.device) for each in self.outputs]
+            stream, workspace = launch.current_stream(self.options.device_index), 0
         if not workspace and self._workspace_bytes:
             scratch = outputs[0].new_empty(self._workspace_bytes, dtype=torch.uint8)
             workspace = scratch.data_ptr()

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from torch.fx import Node
 
-from convfuse._launch import launch, lowering
+from convfuse._launch import lowering
 from convfuse._launch.graphs import GraphLaunch
 from convfuse._region.accounts import site_of
 from convfuse._region.builder import Refusal
@@ -95,8 +95,10 @@ def _fused(walk: Walk, stretch: Stretch, exports: Exports, results: list[tuple[i
     )
     written, read_later = sorted(walk.written), sorted(walk.read_later)
     fused = Fused(stretch, graph, exports.makers, results, chores, written, read_later, walk.labels, walk.layers)
-    if scope.device.type == "cuda":
-        fused.judge = launch.cuda().graph_contest(graph)
+    if not graph.on_cpu:
+        from convfuse._contest.regions import RegionContest  # as in `launch.cuda`, only for a CUDA tensor
+
+        fused.judge = RegionContest(graph, stretch.nodes)
         return fused
     try:
         graph.prepare()

@@ -11,7 +11,6 @@ from torch import Tensor
 from torch.fx import Node
 
 from convfuse import _settings
-from convfuse._launch import outermost
 from convfuse._launch.graphs import GraphLaunch
 from convfuse._region import accounts
 from convfuse._region.outline import Outline
@@ -67,8 +66,8 @@ class Fused:
     def run(self, values: list[Any]) -> None:
         if self.read_later and not _memories(values, self.written).isdisjoint(_memories(values, self.read_later)):
             return self.stretch.run(values, "a tensor shares its memory with a running average")
-        if self.judge is not None and not self.judge(values, *self._rivals(list(values))):
-            return self.stretch.run(values, getattr(self.judge, "reason", ""))
+        if self.judge is not None and not self.judge(values, self._ours, self._theirs):
+            return self.stretch.run(values, self.judge.outcome.reason)
         if _recorders and (recorder := _recorders.get(threading.get_ident())):
             self._tell(recorder, values)
         pools = self._pools(values)
@@ -85,20 +84,18 @@ class Fused:
             pools[2].append(make(pools))
         return pools
 
-    def _rivals(self, values: list[Any]) -> tuple[Callable[[], list[Tensor]], ...]:
-        """Both ways, without their effects. Each returns the tensors among the results."""
+    def _ours(self, values: list[Any]) -> list[Tensor]:
+        """The tensors among the results, without any effect."""
+        pools = self._pools(values)
+        return _tensors([pools[pool][index] for _, (pool, index) in self.results])
 
-        def ours() -> list[Tensor]:
-            pools = self._pools(values)
-            return _tensors([pools[pool][index] for _, (pool, index) in self.results])
-
-        def theirs() -> list[Tensor]:
-            copies = [value.clone() if slot in self.written else value for slot, value in enumerate(values)]
-            with outermost.suspended():
-                self.stretch.run(copies)
-            return _tensors([copies[slot] for slot, _ in self.results])
-
-        return ours, theirs
+    def _theirs(self, values: list[Any]) -> list[Tensor]:
+        """The same from the stretch."""
+        copies = list(values)
+        for slot in self.written:
+            copies[slot] = copies[slot].clone()
+        self.stretch.run(copies)
+        return _tensors([copies[slot] for slot, _ in self.results])
 
     def _tell(self, recorder: Any, values: list[Any]) -> None:
         stretch = self.stretch

@@ -163,8 +163,6 @@ class Walk:
             return reason
         if value.requires_grad and torch.is_grad_enabled():
             return GRADIENTS
-        if value.is_cuda and not hasattr(launch.cuda(), "graph_contest"):
-            return "on a GPU, only the steps straight after a convolution are fused"
         if self._has_device and value.device != self.scope.device:
             return "the devices differ"
         return "" if value.numel() else "a tensor is empty"

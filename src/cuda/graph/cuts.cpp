@@ -66,7 +66,7 @@ Cuts::Cuts(const Uses& uses, const std::vector<Drain>& drains)
     if (nodes_[id].is<graph::Given, graph::Number>()) roles_[id] = Role::kArgument;
     if (!is_computed(id)) continue;
     cut_operands(id);
-    const Expression expression = making(id);
+    const Expression expression = survey(id);
     if (needed[id] || nodes_[id].is<graph::Statistic>() || expression.instructions > kMaxInstructions ||
         size_of(expression) > kMaxNodes) {
       store(id);
@@ -98,7 +98,7 @@ void Cuts::cut_operands(Id id) {
       store(operand);
     }
   }
-  if (size_of(making(id)) <= kMaxNodes) return;
+  if (size_of(survey(id)) <= kMaxNodes) return;
   for (const Id operand : node.operands) store(operand);
 }
 
@@ -108,7 +108,7 @@ void Cuts::cut_shared() {
   for (Id id = nodes_.count() - 1; id >= 0; --id) {
     const Node& node = nodes_[id];
     if (is_computed(id) && kernels[id].size() > 1) {
-      const Expression expression = making(id);
+      const Expression expression = survey(id);
       Index values = 0;
       for (const Id loaded : expression.loaded) values += graph::volume(nodes_[loaded].shape);
       if (row_axes_[id] >= 0 || expression.instructions > kCheapToShare || values / 2 >= graph::volume(node.shape)) {
@@ -145,11 +145,16 @@ double Cuts::instructions(Id root) const {
   return count;
 }
 
-Expression Cuts::making(Id id) const {
+// With `again`, Maps of one pixel are computed even if they are stored.
+Expression Cuts::survey(Id id, bool again) const {
+  const auto is_repeated = [&](Id other) {
+    return again && roles_[other] == Role::kStored && nodes_[other].is<Map>() && row_axes_[other] < 0 &&
+           graph::pixels(nodes_[other].shape) == 1 && instructions(other) <= kCheapToShare;
+  };
   Expression expression{.root = id, .computed = {}, .loaded = {}, .instructions = instructions(id)};
   for (std::set<Id> waiting = {id}; !waiting.empty();) {
     const Id next = waiting.extract(std::prev(waiting.end())).value();
-    if (next == id || is_computed(next)) {
+    if (next == id || is_computed(next) || is_repeated(next)) {
       expression.computed.push_back(next);
       waiting.insert(nodes_[next].operands.begin(), nodes_[next].operands.end());
     } else {
@@ -160,8 +165,14 @@ Expression Cuts::making(Id id) const {
   return expression;
 }
 
+// A small job that does not wait for another can share a launch with it.
+Expression Cuts::making(Id id) const {
+  Expression whole = survey(id, graph::pixels(nodes_[id].shape) == 1 && row_axes_[id] < 0);
+  return size_of(whole) <= kMaxNodes ? whole : survey(id);
+}
+
 Expression Cuts::reading(Id id) const {
-  if (is_computed(id)) return making(id);
+  if (is_computed(id)) return survey(id);
   return {.root = id, .computed = {}, .loaded = {id}, .instructions = rates().job_load_instructions};
 }
 

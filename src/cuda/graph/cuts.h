@@ -43,6 +43,7 @@ class Cuts {
  private:
   [[nodiscard]] bool is_computed(Id id) const { return roles_[id] == Role::kComputed; }
   [[nodiscard]] double instructions(Id root) const;
+  [[nodiscard]] Expression survey(Id id, bool again = false) const;
   void store(Id id);
   void cut_operands(Id id);
   void cut_shared();

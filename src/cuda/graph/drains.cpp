@@ -193,6 +193,22 @@ Uses::Uses(const Nodes& graph) : nodes(graph), readers(graph::readers(graph)), i
   for (const graph::Output& output : graph.outputs) is_output[output.node] = true;
 }
 
+bool is_summed(const Nodes& nodes, const Drain& drain, Id reader) {
+  const graph::Statistic* statistic = nodes[reader].as<graph::Statistic>();
+  return statistic != nullptr && statistic->fold != Fold::kMinimum && statistic->fold != Fold::kMaximum &&
+         !drain.across;
+}
+
+Pass sinks_of(const Uses& uses, const Drain& drain) {
+  Pass sinks{.stores = uses.is_output[drain.result]};
+  for (const Id reader : uses.readers[drain.result]) {
+    const bool summed = is_summed(uses.nodes, drain, reader);
+    (summed ? sinks.feeds_sums : sinks.stores) = true;
+    if (summed && uses.nodes[reader].as<graph::Statistic>()->fold == Fold::kVariance) sinks.statistics.emplace();
+  }
+  return sinks;
+}
+
 Drain longest_drain(const Uses& uses, Id convolution, const std::vector<bool>& taken, bool combining) {
   Grower grower(uses, convolution, combining);
   for (Id id = convolution + 1; id < uses.nodes.count(); ++id) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/graph/nodes.h"
+#include "core/passes.h"
 
 namespace convfuse::cuda {
 
@@ -47,6 +48,12 @@ struct Uses {
 
   explicit Uses(const Nodes& graph);
 };
+
+// Whether a drain takes the sums that this reader of its result needs.
+bool is_summed(const Nodes& nodes, const Drain& drain, Id reader);
+
+// Whether it stores its result, and which sums it takes.
+Pass sinks_of(const Uses& uses, const Drain& drain);
 
 // The longest drain that has no node that is `taken`. Without `combining`, it has only Maps.
 Drain longest_drain(const Uses& uses, Id convolution, const std::vector<bool>& taken, bool combining);

@@ -54,12 +54,6 @@ std::optional<Extents> layer_strides(const Extents& shape, const Extents& stride
   return found;
 }
 
-bool is_summed(const Nodes& nodes, const Drain& drain, Id reader) {
-  const graph::Statistic* statistic = nodes[reader].as<graph::Statistic>();
-  return statistic != nullptr && statistic->fold != Fold::kMinimum && statistic->fold != Fold::kMaximum &&
-         !drain.across;
-}
-
 Homes::Homes(const Uses& uses, const Cuts& cuts, const std::vector<Drain>& drains)
     : uses_(uses), nodes_(uses.nodes), cuts_(cuts), drains_(nodes_.all.size()), homes_(nodes_.all.size()) {
   for (const Drain& drain : drains) drains_[drain.result] = &drain;
@@ -105,10 +99,7 @@ void Homes::settle(Id id) {
     homes_[id] = number->argument < 0 ? Home{.constant = number->constant}
                                       : Home{.space = Home::Space::kInput, .index = number->argument};
   }
-  const auto sums_suffice = [&](Id reader) { return is_summed(nodes_, *drain, reader); };
-  const bool stored = drain != nullptr ? uses_.is_output[id] || !std::ranges::all_of(uses_.readers[id], sums_suffice)
-                                       : cuts_.role(id) == Role::kStored;
-  if (!stored) return;
+  if (drain != nullptr ? !sinks_of(uses_, *drain).stores : cuts_.role(id) != Role::kStored) return;
   if (!has(id)) {
     homes_[id] = add_buffer(checked_product({graph::volume(node.shape), sizeof(float)}, "the workspace"));
     homes_[id]->strides = graph::dense(node.shape, preferred_layout(nodes_, drain));

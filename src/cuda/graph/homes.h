@@ -37,9 +37,6 @@ bool has_channels_last(const Extents& shape, const Extents& strides);
 // The same places in the form of Lowered::output; empty if they have no such form.
 std::optional<Extents> layer_strides(const Extents& shape, const Extents& strides);
 
-// Whether a drain takes the sums that this reader of its result needs.
-bool is_summed(const Nodes& nodes, const Drain& drain, Id reader);
-
 // A value goes straight into an output or into its slice of a stored Join, if whatever makes it can write there.
 class Homes {
  public:

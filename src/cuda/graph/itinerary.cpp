@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "cuda/graph/choices.h"
 #include "cuda/graph/jobs.h"
 #include "cuda/graph/layers.h"
 #include "cuda/launch/costs.h"
@@ -81,11 +82,6 @@ class Builder {
 
   [[nodiscard]] bool is_small(Id id) const { return graph::pixels(nodes_[id].shape) == 1 || makes_weights_[id]; }
 
-  [[nodiscard]] bool has_variance(const std::vector<Id>& statistics) const {
-    return std::ranges::any_of(statistics,
-                               [this](Id id) { return nodes_[id].as<Statistic>()->fold == Fold::kVariance; });
-  }
-
   // All those of its operand that the same Partials serve.
   void add_statistics(Id first) {
     const auto kind = [this](Id id) {
@@ -96,7 +92,8 @@ class Builder {
     std::vector<Id> statistics = uses_.readers[operand];
     std::erase_if(statistics, [&](Id id) { return !nodes_[id].is<Statistic>() || kind(id) != kind(first); });
     Partials partials;
-    const Fold fold = has_variance(statistics) ? Fold::kVariance : kind(first);
+    const auto is_variance = [this](Id id) { return nodes_[id].as<Statistic>()->fold == Fold::kVariance; };
+    const Fold fold = std::ranges::any_of(statistics, is_variance) ? Fold::kVariance : kind(first);
     add_job(maker_.measure(cuts_.reading(operand), fold, partials), is_small(operand));
     conclude(partials, statistics);
   }
@@ -116,8 +113,7 @@ class Builder {
     const Extents& shape = nodes_[drain.result].shape;
     std::vector<Id> summed = uses_.readers[drain.result];
     std::erase_if(summed, [&](Id reader) { return !is_summed(nodes_, drain, reader); });
-    Pass sinks{.stores = homes_.has(drain.result), .feeds_sums = !summed.empty()};
-    if (has_variance(summed)) sinks.statistics.emplace();
+    const Pass sinks = sinks_of(uses_, drain);
     const auto strides = [&](Id id) {
       if (id != drain.result) return homes_[id].strides;
       return sinks.stores ? *layer_strides(shape, homes_[id].strides) : graph::dense(shape, Layout::kChannelsFirst);
@@ -204,11 +200,11 @@ class Builder {
 }  // namespace
 
 Itinerary make_itinerary(const Nodes& nodes, const Gpu& gpu, const Options& options) {
-  const Nodes split = with_pools_split(nodes);
-  const Uses uses(split);
-  const ChosenDrains chosen = choose_drains(uses, gpu, options);
-  Itinerary itinerary = Builder(uses, chosen.drains, gpu, options).itinerary;
-  itinerary.awaits_selftest |= chosen.await_selftest;
+  Chooser chooser(gpu, options);
+  const Nodes prepared = chooser.with_second_convolutions(with_pools_split(nodes));
+  const Uses uses(prepared);
+  Itinerary itinerary = Builder(uses, chooser.drains(uses), gpu, options).itinerary;
+  itinerary.awaits_selftest |= chooser.awaits_selftest;
   itinerary.modules = write_modules(itinerary.legs);
   return itinerary;
 }

@@ -5,8 +5,6 @@
 #include <utility>
 
 #include "core/graph/layers.h"
-#include "core/offers.h"
-#include "cuda/backend.h"
 #include "cuda/graph/expression.h"
 #include "cuda/launch/costs.h"
 
@@ -141,24 +139,6 @@ Pooling pooling_of(const graph::Window& window) {
   return pooling;
 }
 
-// Whether the drain that `combines` values beats the `simple` one and a pass from that one's result to its own.
-bool pays(const Nodes& nodes, const Drain& combines, const Drain& simple, const Gpu& gpu, const Options& options,
-          bool& awaits_selftest) {
-  const auto strides = [&](Id id) {
-    const auto* given = nodes[id].as<graph::Given>();
-    return given != nullptr ? given->strides : graph::dense(nodes[id].shape, Layout::kChannelsFirst);
-  };
-  const Layer with = make_layer(nodes, combines, strides, {.stores = true}).layer;
-  const Layer without = make_layer(nodes, simple, strides, {.stores = true}).layer;
-  const Ranking fused(with, gpu, options);
-  const Ranking apart(without, gpu, options);
-  awaits_selftest |= fused.awaits_selftest || apart.awaits_selftest;
-  if (fused.best == nullptr || (apart.as_wished && !fused.as_wished)) return false;
-  const Index moved = graph::volume(nodes[simple.result].shape) + graph::volume(nodes[combines.result].shape);
-  const double pass = launch_seconds(dram_cycles(static_cast<double>(moved), gpu));
-  return fused.best->candidate.seconds < apart.best->candidate.seconds + pass;
-}
-
 }  // namespace
 
 DrainedLayer make_layer(const Nodes& nodes, const Drain& drain, const std::function<Extents(Id)>& strides, Pass sinks) {
@@ -182,39 +162,6 @@ DrainedLayer make_layer(const Nodes& nodes, const Drain& drain, const std::funct
   if (drain.pool) tail.pooling->steps = writer.chain(drain.pooled_steps);
   if (drain.across) tail.across->formula = writer.across(*drain.across);
   return result;
-}
-
-Ranking::Ranking(const Layer& layer, const Gpu& gpu, const Options& options)
-    : proposals(admitted_proposals(layer, gpu, options)) {
-  std::ranges::stable_sort(proposals, {}, [](const Proposal& proposal) {
-    return std::pair(!proposal.candidate.refusal.empty(), proposal.candidate.seconds);
-  });
-  for (const Proposal& proposal : proposals) {
-    const Candidate& candidate = proposal.candidate;
-    const bool wished = is_wanted(candidate, options.algorithm);
-    if (candidate.refusal.empty() && (best == nullptr || (!as_wished && wished))) {
-      best = &proposal;
-      as_wished = wished;
-    }
-    awaits_selftest |=
-        candidate.refusal == kAwaitsSelftest && wished && (!as_wished || candidate.seconds < best->candidate.seconds);
-  }
-}
-
-ChosenDrains choose_drains(const Uses& uses, const Gpu& gpu, const Options& options) {
-  ChosenDrains chosen;
-  std::vector<bool> taken(uses.nodes.all.size());
-  for (Id id = 0; id < uses.nodes.count(); ++id) {
-    if (!uses.nodes[id].is<graph::Convolve>()) continue;
-    Drain drain = longest_drain(uses, id, taken, true);
-    if (drain.combines_values()) {
-      Drain simple = longest_drain(uses, id, taken, false);
-      if (!pays(uses.nodes, drain, simple, gpu, options, chosen.await_selftest)) drain = std::move(simple);
-    }
-    for (const Id node : drain.nodes()) taken[node] = true;
-    chosen.drains.push_back(std::move(drain));
-  }
-  return chosen;
 }
 
 }  // namespace convfuse::cuda

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <mutex>
+#include <set>
 #include <utility>
 
 #include "cuda/graph/itinerary.h"
@@ -44,9 +45,10 @@ class GpuSchedule final : public graph::Schedule {
 
   [[nodiscard]] std::vector<Choice> choices(bool with_candidates) const override {
     std::vector<Choice> all;
+    std::set<int> listed;  // a convolution may run twice
     for (const Leg& each : itinerary_.legs) {
       const auto* leg = std::get_if<LayerLeg>(&each);
-      if (leg == nullptr) continue;
+      if (leg == nullptr || !listed.insert(leg->choice.convolution.index).second) continue;
       all.push_back(with_candidates ? leg->choice : Choice{leg->choice.convolution, leg->choice.algorithm});
     }
     return all;

@@ -99,11 +99,13 @@ Design design(const Blocking& blocking) {
   config.number("kTapUnroll", unrolls ? 128 : 1);
   config.flag("kAdjacentColumns", problem.input.spatial[2] == 1);
 
+  // Beside a full set of sums, the phases of three axes may not fit in the 128 registers that two blocks would leave.
+  const bool has_many_indices = problem.axes[0].output_step > 1 && blocking.channels * blocking.pixels > 16;
   const Code code{module_source(problem, config,
                                 {.header = "plain.cuh",
                                  .call = "plain_convolution<$>(args)",
                                  .threads = 32 * kWarps,
-                                 .blocks_per_multiprocessor = 2})};
+                                 .blocks_per_multiprocessor = has_many_indices ? 1 : 2})};
   Launch launch{.shape = {ceil_div(blocking.warps(), kWarps), 32 * kWarps}};
   for (int axis = 0; axis < 3; ++axis) launch.grid.counts[axis] = blocking.count(axis);
   return {.modules = {{code, code}}, .launches = list_launches(problem, {launch}), .parts = blocking.parts()};

@@ -14,6 +14,7 @@ using std::to_string;
 
 constexpr std::size_t kProposals = 4;
 constexpr Index kMaxStageTaps = 64;
+constexpr Index kMaxUnevenTaps = 128;  // phases that differ in their taps cannot be cut into blocks
 constexpr Index kMaxFoldedColumns = 12;
 constexpr Index kEdgeWidth = 8;
 
@@ -92,7 +93,7 @@ class Search {
       for (shape.stage_channels = 8; shape.stage_channels <= 32; shape.stage_channels *= 2) {
         if (shape.stage_channels > 8 && (shape.weight_tiles() > 16 || shape.stage_channels / 2 >= problem_.in_channels))
           break;
-        if (shape.weight_tiles() <= kMaxStageTaps) vary_rectangle(shape);
+        if (shape.weight_tiles() <= (shape.merged() ? kMaxStageTaps : kMaxUnevenTaps)) vary_rectangle(shape);
       }
       shape.folded = true;
       shape.stage_channels = problem_.in_channels;

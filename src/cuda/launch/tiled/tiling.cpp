@@ -10,6 +10,7 @@ namespace convfuse::cuda {
 namespace {
 
 constexpr Index kMaxAccumulators = 128;
+constexpr Index kMaxCrowdedAccumulators = 96;
 constexpr Index kMaxStageInstructions = 1024;  // of the tensor cores; a stage is unrolled, and must stay in the cache
 constexpr Index kMaxIndex = (Index{1} << 31) - 1;
 constexpr Index kReservedSharedBytes = 1024;  // by the driver, for each block
@@ -63,15 +64,23 @@ bool holds_tail(const Layer& problem, const TileShape& shape) {
   return true;
 }
 
+// Whether its drain holds a tensor operand's values beside those that a formula uses twice.
+bool has_crowded_drain(const Layer& problem) {
+  const auto is_tensor = [](const Pointwise& step) { return step.kind == OperandKind::kTensor; };
+  return problem.tail && !problem.tail->formulas.empty() &&
+         std::ranges::any_of(problem.passes.front().steps, is_tensor);
+}
+
 // As many blocks as registers allow hide each other's waits better than a deeper pipeline would.
 bool allocate_mma(const Layer& problem, const Gpu& gpu, Tiling& tiling) {
   const Index operands = 4 * tiling.fragments / tiling.columns();
   const Index multiplying = std::max<Index>(operands, 24) + (tiling.folded ? 2 * tiling.columns() + 24 : 48);
-  // A drain across the channels holds a quarter of them twice over.
-  const Index draining = problem.across() != nullptr ? tiling.channels / 2 + 48 : 0;
+  // A drain across the channels holds a quarter of them twice over, and a formula a lane's values of one piece.
+  Index draining = problem.tail && !problem.tail->formulas.empty() ? 88 : 0;
+  if (problem.across() != nullptr) draining = tiling.channels / 2 + 48;
   const Index registers = tiling.accumulators() + std::max(multiplying, draining);
   const Index slot_bytes = tiling.weight_bytes() + tiling.teams * tiling.halo_bytes();
-  if (registers > 240) return false;
+  if (registers > 240 || (has_crowded_drain(problem) && tiling.accumulators() > kMaxCrowdedAccumulators)) return false;
   for (Index blocks = std::min<Index>(512 / round_up(registers, 8), 4) / tiling.teams; blocks > 0; --blocks) {
     const Index room =
         std::min<Index>(gpu.shared_per_multiprocessor / blocks - kReservedSharedBytes, gpu.shared_per_block);
