@@ -11,6 +11,7 @@ namespace {
 
 constexpr Index kMaxAccumulators = 128;
 constexpr Index kMaxCrowdedAccumulators = 96;
+constexpr Index kMaxMmaFragments = 48;
 constexpr Index kMaxStageInstructions = 1024;  // of the tensor cores; a stage is unrolled, and must stay in the cache
 constexpr Index kMaxIndex = (Index{1} << 31) - 1;
 constexpr Index kReservedSharedBytes = 1024;  // by the driver, for each block
@@ -81,6 +82,8 @@ bool allocate_mma(const Layer& problem, const Gpu& gpu, Tiling& tiling) {
   const Index registers = tiling.accumulators() + std::max(multiplying, draining);
   const Index slot_bytes = tiling.weight_bytes() + tiling.teams * tiling.halo_bytes();
   if (registers > 240 || (has_crowded_drain(problem) && tiling.accumulators() > kMaxCrowdedAccumulators)) return false;
+  // ptxas loads the fragments of a long stage far ahead, until it spills. One with fewer channels does the same work.
+  if (tiling.stage_channels > kElement.depth && tiling.fragments > kMaxMmaFragments) return false;
   for (Index blocks = std::min<Index>(512 / round_up(registers, 8), 4) / tiling.teams; blocks > 0; --blocks) {
     const Index room =
         std::min<Index>(gpu.shared_per_multiprocessor / blocks - kReservedSharedBytes, gpu.shared_per_block);
