@@ -129,7 +129,8 @@ std::string ExpressionWriter::reductions() {
     const std::string length = row_length(nodes_[source].shape[walk_.row_axis]);
     const std::string method = reduce != nullptr ? std::string("reduce<") + fold_name(reduce->fold) + ">" : "hold";
     const std::string name = 'r' + to_string(names_++);
-    text += "    const auto " + name + " = row." + method + "(" + length + ", " + function(source) + ");\n";
+    text.append("    const auto ").append(name).append(" = row.").append(method);
+    text += "(" + listed({length, function(source)}) + ");\n";
     (reduce != nullptr ? fixed_ : held_)[id] = name;
   }
   return text;
@@ -194,9 +195,10 @@ std::string ExpressionWriter::remap(Id id, std::string point) {
     has_zeros |= reaches && remap.border == Border::kZeros;
     const std::string border = reaches ? kBorderNames.at(static_cast<std::size_t>(remap.border)) : "kNeverReached";
     const std::string key = to_string(id) + kAxisNames.at(axis);
-    point =
-        define('p', call("remapped", {kAxisNames.at(axis), to_string(step), to_string(repeats), "Border::" + border},
-                         {point, size("first " + key, first), size(key, nodes_[operand].shape[axis])}));
+    const std::string moved =
+        call("remapped", {kAxisNames.at(axis), to_string(step), to_string(repeats), "Border::" + border},
+             {point, size("first " + key, first), size(key, nodes_[operand].shape[axis])});
+    point = define('p', moved);
   }
   const std::string values = value(operand, point);
   return has_zeros ? define('v', "kept_if(" + point + ".exists, " + values + ")") : values;
