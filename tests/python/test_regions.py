@@ -11,7 +11,6 @@ import convfuse
 import pytest
 import torch
 import torch.nn.functional as F
-from convfuse import _native
 from convfuse._launch import graphs, packing
 from convfuse._region import lowering
 from models import Net, assert_agree, assert_close, assert_same, aten_operators, image, is_traced, pair, parameter

@@ -94,7 +94,8 @@ class Recorder(TorchFunctionMode):
             left = left or self._left([origin.node] if origin.node else [], origin.reason, caller)
             kernel, candidates = launch.plan.algorithm, _native.candidates(launch.problem, launch.options)
             ours = dataclasses.replace(timed, kernel=kernel, fused=fused, candidates=candidates)
-            return _with_left(ours, left, reason, launch.held_back())
+            told = _with_left(ours, left, reason, launch.held_back())
+            return dataclasses.replace(told, left=origin.left or told.left)  # a site's own steps count one by one
 
         self.rows.append(row)
 

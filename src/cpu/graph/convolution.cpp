@@ -55,7 +55,7 @@ const CpuKernel& ConvolutionTask::kernel_for(const Box& box, std::span<const Ext
     scratch_bytes_ = std::max(scratch_bytes_, static_cast<Index>(kernel->workspace_bytes()));
     if (algorithm_.empty()) {
       algorithm_ = offer.candidate.name;
-      usual_ = problem;
+      usual_ = std::move(problem);
     }
   }
   return static_cast<const CpuKernel&>(*kernel);

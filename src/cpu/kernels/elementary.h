@@ -107,7 +107,9 @@ CONVFUSE_INLINE B wave(const B& x) {
   const B r = each(with_sign, distance, rounded);
   const B square = r * r;
   const B sine = r + r * square * polynomial(square, -0.166666597F, 0.00833305903F, -0.000198090114F, 2.60440197e-06F);
-  const B result = at_least(at_most(sine, 1.0F), -1.0F);
+  B result = at_least(at_most(sine, 1.0F), -1.0F);
+  // This bound holds everywhere, and makes the cosine of 0 exact where the polynomial rounds twice in each step.
+  if constexpr (kCosine) result = at_least(result, 1.0F - 0.5F * x * x);
 
   Ints large = {};
   unroll<kCountOf<B>>([&](auto i) CONVFUSE_LAMBDA { large |= magnitude(x.vectors[i.value]) > kLargestAngle; });

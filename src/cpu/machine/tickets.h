@@ -35,9 +35,9 @@ class Tickets {
     for (Index i = own; i < own + count_; ++i) {
       Range& range = ranges_[i < count_ ? i : i - count_];
       const std::atomic_ref next(range.next);
-      if (next.load(std::memory_order_relaxed) < range.end &&
-          (ticket = next.fetch_add(1, std::memory_order_relaxed)) < range.end)
-        return true;
+      if (next.load(std::memory_order_relaxed) >= range.end) continue;
+      ticket = next.fetch_add(1, std::memory_order_relaxed);
+      if (ticket < range.end) return true;
     }
     return false;
   }

@@ -194,7 +194,7 @@ void describe_packing(Design& design, const Layer& problem, const Gpu& gpu, cons
                                {"height_blocks", y.blocks},
                                {"width_blocks", x.blocks}});
   for (const WeightSource& source : stage.weight_sources) format += text_of(source);
-  for (const Index offset : phase_weight_offsets(problem)) format += " " + text_of(offset);
+  for (const Index offset : phase_weight_offsets(problem)) format.append(" ").append(text_of(offset));
   design.packed_format = "tf32/" + digest(format);
   design.packed_bytes = tiling.packed_bytes();
   const Index threads = design.packed_bytes / kElement.bytes / tiling.weight_tiles();
