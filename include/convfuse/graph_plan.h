@@ -14,8 +14,8 @@ namespace convfuse {
 
 /// A frozen weight in the form that a plan reads.
 struct PackedWeight {
-  int input = 0;        ///< The weight's index among a run's `inputs`
-  Value convolution;    ///< That reads it
+  int input = 0;      ///< The weight's index among a run's `inputs`
+  Value convolution;  ///< That reads it
   std::size_t bytes = 0;
   /// As `Plan::packed_format`: it may be shared among plans and graphs that have the same convolution.
   std::string format;

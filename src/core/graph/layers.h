@@ -18,7 +18,8 @@ struct Placed {
   Extents strides = {};
 };
 
-// `operands` follow the node's. Step i of the result is the epilogue's step i. Leading axes that do nothing are dropped.
+// `operands` follow the node's. Step i of the result is the epilogue's step i. Leading axes that do nothing are
+// dropped.
 Problem problem_of(const Convolve& convolve, std::span<const Placed> operands, Layout output);
 
 // The offer that a Plan would build. If `options.algorithm` does not apply to this problem, the cheapest.

@@ -24,7 +24,8 @@ class Rewriter : public Builder {
 
   // Whether a node has only one reader, so that to replace that reader is to be rid of it.
   [[nodiscard]] bool is_sole(Id id) const;
-  // An operand of a node that the caller is about to bypass. If others still read that node, the operand gains a reader.
+  // An operand of a node that the caller is about to bypass. If others still read that node, the operand gains a
+  // reader.
   Id bypass(Id id, std::size_t operand = 0);
   // Whether a node is a convolution, or a step of its epilogue, that could take its one reader as a further step.
   [[nodiscard]] bool takes_steps(Id id, int room = kMaxSteps) const;
