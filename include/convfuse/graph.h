@@ -94,6 +94,7 @@ class Graph {
 
   struct State;
   [[nodiscard]] const State& state() const { return *state_; }  ///< For the library's own use
+  [[nodiscard]] State& state() { return *state_; }
 
  private:
   std::unique_ptr<State> state_;

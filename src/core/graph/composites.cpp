@@ -34,8 +34,14 @@ Id folded(Builder& builder, Fold fold, Id input, const Scope& scope) {
   return mean_by_axes(builder, builder.map(Op::kSquare, builder.map(Op::kSubtract, input, mean)), scope);
 }
 
+// The maximum, as a value that the result does not depend on.
+Id pivot(Builder& builder, Id input, const Scope& scope) {
+  const Id maximum = folded(builder, Fold::kMaximum, input, scope);
+  return builder.add({Detached{}, builder.shape(maximum), {maximum}});
+}
+
 Id below_maximum(Builder& builder, Id input, const Scope& scope) {
-  return builder.map(Op::kSubtract, input, folded(builder, Fold::kMaximum, input, scope));
+  return builder.map(Op::kSubtract, input, pivot(builder, input, scope));
 }
 
 Id log_of_summed_exp(Builder& builder, Id input, const Scope& scope) {
@@ -55,7 +61,7 @@ Id reduce(Builder& builder, Fold fold, Id input, const Scope& scope) {
   if (fold != Fold::kLogSumExp) return folded(builder, fold, input, scope);
   // An infinite maximum is the result, and subtracting it from itself would give NaN.
   constexpr float kLargest = std::numeric_limits<float>::max();
-  Id maximum = folded(builder, Fold::kMaximum, input, scope);
+  Id maximum = pivot(builder, input, scope);
   maximum = builder.map(Op::kMinimum, maximum, builder.constant(kLargest));
   maximum = builder.map(Op::kMaximum, maximum, builder.constant(-kLargest));
   return builder.map(Op::kAdd, log_of_summed_exp(builder, builder.map(Op::kSubtract, input, maximum), scope), maximum);

@@ -286,7 +286,9 @@ Value Graph::normalize(Value input, Value mean, Value variance, double epsilon, 
   };
   const graph::Norm norm = {if_given(mean, "mean"), fitting(variance, "variance"), epsilon, if_given(weight, "weight"),
                             if_given(bias, "bias")};
-  return record(*state_, graph::normalize(state_->builder, x.node, norm), x.shape.size());
+  const Id result = graph::normalize(state_->builder, x.node, norm);
+  state_->normalizations.push_back({x.node, norm, result});
+  return record(*state_, result, x.shape.size());
 }
 
 Value Graph::join(const std::vector<Value>& parts) {

@@ -4,6 +4,18 @@
 
 namespace convfuse::graph {
 
+bool is_slice(const Nodes& nodes, const Node& node) {
+  const auto* remap = node.as<Remap>();
+  if (remap == nullptr) return false;
+  const Extents& operand = nodes[node.operands[0]].shape;
+  for (int axis = 0; axis < kAxes; ++axis) {
+    const Remap::Axis& rule = remap->axes[axis];
+    const Index last = rule.first + (node.shape[axis] - 1) * rule.step;
+    if (rule.repeats != 1 || rule.step < 1 || rule.first < 0 || last >= operand[axis]) return false;
+  }
+  return true;
+}
+
 std::vector<std::vector<Id>> readers(const Nodes& nodes) {
   std::vector<std::vector<Id>> all(nodes.all.size());
   for (Id id = 0; id < nodes.count(); ++id) {

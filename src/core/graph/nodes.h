@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <variant>
 #include <vector>
 
@@ -60,10 +61,15 @@ struct Convolve {
   bool operator==(const Convolve&) const = default;
 };
 
+// What becomes of the gradient of `y` where an operation has no slope. Usually the operands of a minimum or a maximum
+// share it at a tie, and the square root of 0 makes it infinite.
+enum class Corner : std::uint8_t { kUsual, kPasses, kStops };
+
 // An Op of one or two operands, each broadcast to the node's shape.
 struct Map {
   Op op = Op::kAdd;
   double epsilon = 0;
+  Corner corner = Corner::kUsual;
   bool operator==(const Map&) const = default;
 };
 
@@ -129,8 +135,66 @@ struct Shuffle {
   bool operator==(const Shuffle&) const = default;
 };
 
+// The operand's value, through which no gradient flows. No back end sees one.
+struct Detached {
+  bool operator==(const Detached&) const = default;
+};
+
+// Only the CPU runs the kinds from here on, and a Graph's public calls make none of them.
+
+// Along one axis, each element is a weighted sum of some of the operand's: an interpolation, a permutation, or the
+// gradient of a move.
+struct Blend {
+  struct Term {
+    Index source = 0;
+    float weight = 1;
+  };
+  struct Table {
+    std::vector<Index> starts = {0};  // element i has the terms from starts[i] up to starts[i + 1]
+    std::vector<Term> terms;
+  };
+  int axis = kChannel;
+  std::shared_ptr<const Table> table;
+  bool operator==(const Blend&) const = default;
+};
+
+// A gradient g behind an operation, as a formula of the broadcast operands g, y and perhaps a.
+struct Slope {
+  enum class Kind : std::uint8_t {
+    kAbove,     // y > a ? g : 0
+    kAtLeast,   // y >= a ? g : 0
+    kNotBelow,  // y < a ? 0 : y == a ? g / 2 : g
+    kLeaky,     // y > 0 ? g : a * g
+    kRelu,      // this and the rest: g times the slope at y of the Op of that name
+    kGelu,
+    kGeluTanh,
+    kSilu,
+    kMish,
+    kHardswish,
+  };
+  static constexpr std::size_t kKinds = 10;
+  Kind kind = Kind::kRelu;
+  bool operator==(const Slope&) const = default;
+};
+
+// The gradient of a max pool's input. Operands: that input, and the gradient of the pool's result.
+// In each window it goes to the last NaN, or else to the first of the largest values.
+struct Unpool {
+  Window window;
+  bool operator==(const Unpool&) const = default;
+};
+
+// The gradient of a convolution's weight. Operands: its input, and the gradient of its result.
+struct WeightGradient {
+  Convolve convolution;
+  bool swapped = false;  // the node has the weight's first two axes in the other order
+  bool operator==(const WeightGradient&) const = default;
+};
+
 struct Node {
-  std::variant<Given, Number, Convolve, Map, Window, Reduce, Statistic, Join, Remap, Shuffle> what;
+  std::variant<Given, Number, Convolve, Map, Window, Reduce, Statistic, Join, Remap, Shuffle, Detached, Blend, Slope,
+               Unpool, WeightGradient>
+      what;
   Extents shape = {1, 1, 1, 1, 1};
   std::vector<Id> operands = {};
 
@@ -170,6 +234,14 @@ constexpr Extents dense(const Extents& shape, Layout layout) {
           pixel};
 }
 
+// With 0 along each axis of one element, so that they broadcast.
+constexpr Extents without_idle_strides(const Extents& shape, Extents strides) {
+  for (int axis = 0; axis < kAxes; ++axis) strides[axis] *= shape[axis] > 1 ? 1 : 0;
+  return strides;
+}
+
+// Whether a node is a slice, whose elements can be read where its operand has them.
+bool is_slice(const Nodes& nodes, const Node& node);
 // For each node, those that read it, ascending and each once.
 std::vector<std::vector<Id>> readers(const Nodes& nodes);
 // For each node, how many times it is an output, or an operand of a node that an output depends on.

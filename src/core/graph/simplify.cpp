@@ -38,13 +38,20 @@ bool is_vast(const Node& node) {
   return step > kLongestStep || volume(node.shape) > kMostElements;
 }
 
+Nodes without_detachments(Nodes nodes) {
+  const auto bypass = [&](Id& id) { id = nodes[id].is<Detached>() ? nodes[id].operands[0] : id; };
+  for (Node& node : nodes.all) std::ranges::for_each(node.operands, bypass);
+  for (Output& output : nodes.outputs) bypass(output.node);
+  return nodes;
+}
+
 }  // namespace
 
 Nodes simplified(const Nodes& nodes, Device device) {
   std::vector<Rule> rules(kRules.begin(), kRules.end());
   // A GPU would store the image all the same, and read it twice.
   if (device == Device::kCpu) rules.push_back(pool_before_normalization);
-  Nodes result = nodes;
+  Nodes result = without_detachments(nodes);
   if (std::ranges::none_of(nodes.all, is_vast)) {
     for (int round = 0; round < kMostRounds && Rewriter::rewrite(result, rules);) ++round;
   }

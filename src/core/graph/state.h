@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/graph/builder.h"
+#include "core/graph/composites.h"
 
 namespace convfuse {
 
@@ -14,8 +14,16 @@ struct Graph::State {
     int rank = 0;  // the number of axes that the caller sees; 0 for a number
   };
 
+  // Its derivative is shorter and more exact than that of its nodes.
+  struct Normalization {
+    graph::Id input = 0;
+    graph::Norm norm;
+    graph::Id result = 0;
+  };
+
   graph::Builder builder;
   std::vector<Entry> values;
+  std::vector<Normalization> normalizations;
 };
 
 }  // namespace convfuse

@@ -170,8 +170,7 @@ void Frame::shape_views(const Extents& cuts, std::span<View> views) const {
     if (info.place == Place::kSlice) {
       view.strides = slice_strides(part_.node(slot), views[part_.slot(slot).operands[0]].strides);
     } else if (info.place == Place::kBuffer) {
-      view.strides = buffer_strides(sizes(view.box), info.layout);
-      for (int axis = 0; axis < kAxes; ++axis) view.strides[axis] *= part_.node(slot).shape[axis] > 1 ? 1 : 0;
+      view.strides = without_idle_strides(part_.node(slot).shape, buffer_strides(sizes(view.box), info.layout));
     }
   }
 }

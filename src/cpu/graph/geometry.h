@@ -20,6 +20,7 @@ using graph::kBatch;
 using graph::kChannel;
 using graph::kDepth;
 using graph::kWidth;
+using graph::without_idle_strides;
 
 struct Range {
   Index begin = 0;

@@ -20,11 +20,6 @@ constexpr Layout kLast = Layout::kChannelsLast;
 
 bool has_two_layouts(const Extents& shape) { return shape[kChannel] > 1 && graph::pixels(shape) > 1; }
 
-Extents without_idle_strides(const Extents& shape, Extents strides) {
-  for (int axis = 0; axis < kAxes; ++axis) strides[axis] *= shape[axis] > 1 ? 1 : 0;
-  return strides;
-}
-
 Layout nearest_layout(const Extents& shape, const Extents& strides) {
   if (shape[kChannel] == 1) return kFirst;
   for (int axis = kDepth; axis < kAxes; ++axis) {

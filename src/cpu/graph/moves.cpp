@@ -196,18 +196,6 @@ void copy_box(const Kernels& kernels, const View& from, const View& to, const Bo
   copy_loops(kernels, from.at(box), to.at(box), loops, stream);
 }
 
-bool is_slice(const graph::Nodes& nodes, const graph::Node& node) {
-  const auto* remap = node.as<Remap>();
-  if (remap == nullptr) return false;
-  const Extents& operand = nodes[node.operands[0]].shape;
-  for (int axis = 0; axis < kAxes; ++axis) {
-    const Remap::Axis& rule = remap->axes[axis];
-    const Index last = rule.first + (node.shape[axis] - 1) * rule.step;
-    if (rule.repeats != 1 || rule.step < 1 || rule.first < 0 || last >= operand[axis]) return false;
-  }
-  return true;
-}
-
 Extents slice_strides(const graph::Node& node, const Extents& operand) {
   Extents strides;
   for (int axis = 0; axis < kAxes; ++axis) {

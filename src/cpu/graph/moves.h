@@ -9,9 +9,7 @@ namespace convfuse::cpu {
 void copy_loops(const Kernels& kernels, const float* from, float* to, Loops loops, bool stream);
 void copy_box(const Kernels& kernels, const View& from, const View& to, const Box& box, bool stream);
 
-// Whether a node is a slice, whose elements can be read where its operand has them.
-bool is_slice(const graph::Nodes& nodes, const graph::Node& node);
-// The strides of such a node's view, and the view's first element.
+// The strides of a slice's view, and the view's first element.
 Extents slice_strides(const graph::Node& node, const Extents& operand);
 float* slice_data(const graph::Node& node, const View& operand, const Box& box);
 

@@ -66,8 +66,7 @@ bool Storage::is_free_to_move(Id id) const {
 }
 
 void Storage::lodge(Id id, Id host, Index offset) {
-  for (int axis = 0; axis < kAxes; ++axis)
-    strides_[id][axis] = graph_.nodes[id].shape[axis] > 1 ? strides_[host][axis] : 0;
+  strides_[id] = without_idle_strides(graph_.nodes[id].shape, strides_[host]);
   lodgings_[id] = {.host = host, .offset = offset};
   lodgers_.push_back(id);
   hosts_[host] = true;
@@ -104,7 +103,7 @@ void Storage::assemble(Id join) {
     if (graph_.layouts[join] == Layout::kChannelsLast && room[kChannel] % (8 * kLineFloats) == 0)
       room[kChannel] += kLineFloats;
     const Extents dense = graph::dense(room, graph_.layouts[join]);
-    for (int axis = 0; axis < kAxes; ++axis) strides_[join][axis] = node.shape[axis] > 1 ? dense[axis] : 0;
+    strides_[join] = without_idle_strides(node.shape, dense);
     Index channel = 0;
     for (const Id id : node.operands) {
       lodge(id, join, channel * dense[kChannel]);

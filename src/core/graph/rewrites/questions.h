@@ -20,10 +20,7 @@ inline bool passes_edge(const Builder& graph, const Node& node) {
   return false;
 }
 
-inline bool is_slice(const Builder& graph, const Node& node) {
-  const auto plain = [](const Remap::Axis& axis) { return axis.step > 0 && axis.repeats == 1; };
-  return node.is<Remap>() && std::ranges::all_of(node.as<Remap>()->axes, plain) && !passes_edge(graph, node);
-}
+inline bool is_slice(const Builder& graph, const Node& node) { return is_slice(graph.nodes(), node); }
 
 // Whether a Remap leaves an axis as it is.
 inline bool keeps(const Builder& graph, const Node& node, int axis) {
