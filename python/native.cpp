@@ -17,6 +17,7 @@
 
 #include "convfuse/convfuse.h"
 #include "core/operations.h"
+#include "core/types.h"
 #include "cpu/machine/peak.h"
 #include "native.h"
 
@@ -98,19 +99,24 @@ void bind_problem(nb::module_& module) {
     const auto op = static_cast<Op>(value);
     operations.value(snake_case(name_of(op)).c_str(), op);
   }
+  nb::enum_<Type> types(module, "Type");
+  for (const Type type : kTypes) types.value(std::string(name_of(type)).c_str(), type);
   nb::enum_<Layout>(module, "Layout")
       .value("channels_first", Layout::kChannelsFirst)
       .value("channels_last", Layout::kChannelsLast);
   nb::class_<Step>(module, "Step")
-      .def(nb::init<Op, Dims, std::int64_t, double>(), "op"_a, "strides"_a = Dims(), "groups"_a = 1, "epsilon"_a = 0.0);
+      .def(nb::init<Op, Dims, std::int64_t, double, Type>(), "op"_a, "strides"_a = Dims(), "groups"_a = 1,
+           "epsilon"_a = 0.0, "type"_a = Type::kFloat32);
   nb::class_<Reduction>(module, "Reduction").def(nb::init<bool, bool>(), "mean"_a, "over_channels"_a);
   nb::class_<Problem>(module, "Problem")
       .def(nb::init<Dims, Dims, bool, Dims, Dims, Dims, Dims, Dims, std::int64_t, bool, std::vector<Step>,
-                    std::optional<Reduction>, Dims, Dims, Layout>(),
+                    std::optional<Reduction>, Dims, Dims, Layout, Type, Type, Type, Type, Type>(),
            "input_shape"_a, "weight_shape"_a, "transposed"_a = false, "stride"_a = Dims(), "padding"_a = Dims(),
            "padding_after"_a = Dims(), "dilation"_a = Dims(), "output_padding"_a = Dims(), "groups"_a = 1,
            "bias"_a = false, "epilogue"_a = nb::list(), "reduction"_a = nb::none(), "input_strides"_a = Dims(),
-           "weight_strides"_a = Dims(), "output_layout"_a = Layout::kChannelsFirst);
+           "weight_strides"_a = Dims(), "output_layout"_a = Layout::kChannelsFirst, "input_type"_a = Type::kFloat32,
+           "weight_type"_a = Type::kFloat32, "bias_type"_a = Type::kFloat32, "output_type"_a = Type::kFloat32,
+           "factor_type"_a = Type::kFloat32);
   module.def("output_shape", &output_shape);
   module.attr("MAX_STEPS") = kMaxSteps;
 }
@@ -119,9 +125,9 @@ void bind_plan(nb::module_& module) {
   using Unlocked = nb::call_guard<nb::gil_scoped_release>;
   nb::enum_<Device>(module, "Device").value("cpu", Device::kCpu).value("cuda", Device::kCuda);
   nb::class_<Options>(module, "Options")
-      .def(nb::init<Device, int, int, bool, bool, bool, std::string, std::string>(), "device"_a = Device::kCpu,
+      .def(nb::init<Device, int, int, bool, bool, bool, std::string, std::string, Type>(), "device"_a = Device::kCpu,
            "device_index"_a = 0, "threads"_a = 0, "allow_tf32"_a = false, "direct_only"_a = false,
-           "prepacked"_a = false, "algorithm"_a = "", "instruction_set"_a = "")
+           "prepacked"_a = false, "algorithm"_a = "", "instruction_set"_a = "", "intermediate_type"_a = Type::kFloat32)
       .def_rw("device", &Options::device)
       .def_rw("device_index", &Options::device_index)
       .def_rw("threads", &Options::threads)
@@ -129,7 +135,8 @@ void bind_plan(nb::module_& module) {
       .def_rw("direct_only", &Options::direct_only)
       .def_rw("prepacked", &Options::prepacked)
       .def_rw("algorithm", &Options::algorithm)
-      .def_rw("instruction_set", &Options::instruction_set);
+      .def_rw("instruction_set", &Options::instruction_set)
+      .def_rw("intermediate_type", &Options::intermediate_type);
   nb::class_<Candidate>(module, "Candidate")
       .def_ro("name", &Candidate::name)
       .def_ro("refusal", &Candidate::refusal)

@@ -30,7 +30,7 @@ namespace convfuse {
 namespace {
 
 Value convolve(Graph& graph, Value input, Value weight, bool transposed, Dims stride, Dims padding, Dims padding_after,
-               Dims dilation, Dims output_padding, std::int64_t groups) {
+               Dims dilation, Dims output_padding, std::int64_t groups, Type factor_type) {
   return graph.convolve(input, weight,
                         {.transposed = transposed,
                          .stride = std::move(stride),
@@ -38,7 +38,8 @@ Value convolve(Graph& graph, Value input, Value weight, bool transposed, Dims st
                          .padding_after = std::move(padding_after),
                          .dilation = std::move(dilation),
                          .output_padding = std::move(output_padding),
-                         .groups = groups});
+                         .groups = groups,
+                         .factor_type = factor_type});
 }
 
 Value pool(Graph& graph, Value input, bool maximum, Dims window, Dims stride, Dims padding, Dims dilation,
@@ -92,12 +93,12 @@ void bind_builder(nb::module_& module) {
       .value("circular", Border::kCircular);
   nb::class_<Graph>(module, "Graph")
       .def(nb::init<>())
-      .def("input", &Graph::input, "shape"_a, "strides"_a = Dims(), "frozen"_a = false)
+      .def("input", &Graph::input, "shape"_a, "strides"_a = Dims(), "frozen"_a = false, "type"_a = Type::kFloat32)
       .def("number", &Graph::number)
       .def("constant", &Graph::constant, "value"_a)
       .def("convolve", &convolve, "input"_a, "weight"_a, "transposed"_a = false, "stride"_a = Dims(),
            "padding"_a = Dims(), "padding_after"_a = Dims(), "dilation"_a = Dims(), "output_padding"_a = Dims(),
-           "groups"_a = 1)
+           "groups"_a = 1, "factor_type"_a = Type::kFloat32)
       .def("apply", nb::overload_cast<Op, Value>(&Graph::apply), "op"_a, "y"_a)
       .def("apply", nb::overload_cast<Op, Value, Value, double>(&Graph::apply), "op"_a, "y"_a, "operand"_a,
            "epsilon"_a = 0.0)
@@ -113,7 +114,7 @@ void bind_builder(nb::module_& module) {
       .def("pad", &Graph::pad, "input"_a, "before"_a, "after"_a, "border"_a = Border::kZeros)
       .def("upsample", &Graph::upsample, "input"_a, "factors"_a)
       .def("shuffle", &Graph::shuffle, "input"_a, "factors"_a)
-      .def("output", &Graph::output, "value"_a, "strides"_a = Dims())
+      .def("output", &Graph::output, "value"_a, "strides"_a = Dims(), "type"_a = Type::kFloat32)
       .def("shape", &Graph::shape, "value"_a);
 }
 

@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
 #include "core/backend.h"
+#include "core/checks.h"
 #include "core/graph/backend.h"
 #include "core/rates.h"
 #include "cpu/backend.h"
@@ -24,6 +26,18 @@ struct AllRates {
   }
 };
 
+void require_float32(const Lowered& problem) {
+  if (!problem.is_all_float32()) refuse("a tensor has 16 bits, but every one must be fp32 on this device");
+}
+
+void require_float32(const graph::Nodes& nodes) {
+  const auto narrow = [](const auto* tensor) { return tensor != nullptr && tensor->type != Type::kFloat32; };
+  if (std::ranges::any_of(nodes.all, [&](const graph::Node& node) { return narrow(node.as<graph::Given>()); }) ||
+      std::ranges::any_of(nodes.outputs, [&](const graph::Output& output) { return narrow(&output); })) {
+    refuse("a tensor has 16 bits, but every one of a graph must be fp32 on this device");
+  }
+}
+
 }  // namespace
 
 RateTable& rates_of(Device device) {
@@ -33,13 +47,29 @@ RateTable& rates_of(Device device) {
 }
 
 Backend backend_for(Device device) {
-  if (device == Device::kCpu) return cpu::offers;
-  return [](const Lowered& problem, const Options& options, Listing) { return cuda::offers(problem, options); };
+  if (device == Device::kCpu) {
+    return [](const Lowered& problem, const Options& options, Listing listing) {
+      require_float32(problem);
+      return cpu::offers(problem, options, listing);
+    };
+  }
+  return [](const Lowered& problem, const Options& options, Listing) {
+    require_float32(problem);
+    return cuda::offers(problem, options);
+  };
 }
 
 graph::Scheduler graph::scheduler_for(Device device) {
-  if (device == Device::kCpu) return cpu::schedule;
-  return cuda::schedule;
+  if (device == Device::kCpu) {
+    return [](const Nodes& nodes, const Options& options) {
+      require_float32(nodes);
+      return cpu::schedule(nodes, options);
+    };
+  }
+  return [](const Nodes& nodes, const Options& options) {
+    require_float32(nodes);
+    return cuda::schedule(nodes, options);
+  };
 }
 
 }  // namespace convfuse

@@ -24,6 +24,7 @@ struct Convolution {
   Dims dilation = {};
   Dims output_padding = {};
   std::int64_t groups = 1;
+  Type factor_type = Type::kFloat32;
 };
 
 /// Max or average pooling, with PyTorch's meanings. Lists have one entry for each spatial axis.
@@ -54,7 +55,7 @@ class Graph {
   ~Graph();
 
   /// The next of a run's `inputs`, as a tensor. A `frozen` one that is a weight is packed once, by the caller.
-  Value input(const Dims& shape, const Dims& strides = {}, bool frozen = false);
+  Value input(const Dims& shape, const Dims& strides = {}, bool frozen = false, Type type = Type::kFloat32);
   /// The next of a run's `inputs`, as a scalar.
   Value number();
   Value constant(float value);
@@ -87,7 +88,8 @@ class Graph {
   Value shuffle(Value input, const Dims& factors);
 
   /// The next of a run's `outputs`. Its strides, contiguous if empty, must give each element a place of its own.
-  void output(Value value, const Dims& strides = {});
+  /// Only the stored tensor is rounded to `type`: an operation that reads `value` may see it unrounded.
+  void output(Value value, const Dims& strides = {}, Type type = Type::kFloat32);
 
   /// Empty for a number.
   [[nodiscard]] Dims shape(Value value) const;

@@ -25,6 +25,8 @@ struct Options {
   std::string algorithm = {};
   /// CPU: "avx512", "avx2", "neon" or "baseline". Empty takes $CONVFUSE_ISA, or else the best that the machine has.
   std::string instruction_set = {};
+  /// GraphPlan on CUDA: a tensor that one kernel stores for another may be rounded to this type.
+  Type intermediate_type = Type::kFloat32;
 };
 
 /// One way to compute a problem. Names and costs are for people and tests; they change between releases.
@@ -33,6 +35,11 @@ struct Candidate {
   std::string refusal;  ///< Why it does not apply; empty if it does
   double seconds = 0;   ///< The cost model's estimate
 };
+
+/// The address of a tensor of any Type, for the fields and parameters that are declared with `float`. The memory is
+/// read and written in the plan's type for that tensor, and needs only that type's alignment.
+inline float* tensor_at(void* data) { return static_cast<float*>(data); }
+inline const float* tensor_at(const void* data) { return static_cast<const float*>(data); }
 
 /// The value of one step's operand: `data` if the step has strides, `scalar` if not.
 struct Operand {

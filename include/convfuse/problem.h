@@ -10,6 +10,10 @@ namespace convfuse {
 /// Sizes or strides, outermost axis first. Strides count elements and are never negative.
 using Dims = std::vector<std::int64_t>;
 
+/// How a tensor's elements lie in memory. Whatever the types, sums and steps are fp32, and a result is rounded once, to
+/// the nearest value and to the even one of two. One too large for its type becomes infinite.
+enum class Type : std::uint8_t { kFloat32, kBfloat16, kFloat16 };
+
 /// What a step does to each value `y`, given its operand `a`.
 enum class Op : std::uint8_t {
   // With an operand.
@@ -53,8 +57,9 @@ struct Step {
   /// Empty for a scalar operand. For a tensor, one stride for each axis of [batch, out_channels, spatial...], with 0
   /// along the axes it is broadcast over: {0, 1, 0, 0} is a per-channel operand in 2D.
   Dims strides = {};
-  std::int64_t groups = 1;  ///< kNormalize only
-  double epsilon = 0;       ///< kNormalize and kDivideByDeviation only
+  std::int64_t groups = 1;     ///< kNormalize only
+  double epsilon = 0;          ///< kNormalize and kDivideByDeviation only
+  Type type = Type::kFloat32;  ///< Of a tensor operand
 };
 
 /// A sum or a mean that ends the epilogue. The output is [batch] or [batch, out_channels], contiguous.
@@ -65,7 +70,7 @@ struct Reduction {
 
 enum class Layout : std::uint8_t { kChannelsFirst, kChannelsLast };
 
-/// An fp32 Conv or ConvTranspose of one to three spatial axes, with PyTorch's meanings.
+/// A Conv or ConvTranspose of one to three spatial axes, with PyTorch's meanings.
 /// A spatial list left empty takes its default on every axis; an empty stride list means a contiguous tensor.
 struct Problem {
   Dims input_shape = {};   ///< [batch, in_channels, spatial...]
@@ -83,6 +88,12 @@ struct Problem {
   Dims input_strides = {};
   Dims weight_strides = {};
   Layout output_layout = Layout::kChannelsFirst;  ///< The output is dense in this layout
+  Type input_type = Type::kFloat32;
+  Type weight_type = Type::kFloat32;
+  Type bias_type = Type::kFloat32;
+  Type output_type = Type::kFloat32;
+  /// The input and the weight may be rounded to this type before they are multiplied, as under autocast.
+  Type factor_type = Type::kFloat32;
 };
 
 inline constexpr int kMaxSteps = 24;

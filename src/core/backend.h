@@ -16,13 +16,13 @@ namespace convfuse {
 
 inline constexpr std::size_t kWorkspaceAlignment = 256;
 
-// Checked arguments of a run with at least one output.
+// Checked arguments of a run with at least one output. Each tensor has the type that the Lowered gives it.
 struct Call {
-  const float* input = nullptr;
-  const float* weight = nullptr;
+  const void* input = nullptr;
+  const void* weight = nullptr;
   const std::byte* packed = nullptr;            // null unless Options::prepacked
   std::array<Operand, kMaxSteps + 1> operands;  // by Pointwise::slot
-  float* output = nullptr;
+  void* output = nullptr;
   std::byte* workspace = nullptr;  // aligned to kWorkspaceAlignment
 };
 
@@ -33,9 +33,10 @@ class Kernel {
   virtual ~Kernel() = default;
   [[nodiscard]] virtual std::size_t workspace_bytes() const = 0;
   [[nodiscard]] virtual std::size_t packed_bytes() const = 0;
-  // Everything that the packed bytes depend on, apart from the weights, their shape and the convolution's parameters.
+  // Everything that the packed bytes depend on, apart from the weights' values and shape and the convolution's
+  // geometry.
   [[nodiscard]] virtual std::string packed_format() const = 0;
-  virtual void pack(const float* weight, std::byte* packed, const Context& context) const = 0;
+  virtual void pack(const void* weight, std::byte* packed, const Context& context) const = 0;
   virtual void run(const Call& call, const Context& context) const = 0;
 };
 

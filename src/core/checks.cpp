@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "core/operations.h"
+#include "core/types.h"
 
 namespace convfuse {
 
@@ -59,6 +60,10 @@ void check_volume(const Dims& shape, const std::string& name) {
 
 void check_op(Op op, const std::string& name) {
   if (static_cast<std::size_t>(op) >= kOpCount) refuse(name + " must be one of the values of Op");
+}
+
+void check_type(Type type, const char* name) {
+  if (static_cast<std::size_t>(type) >= kTypes.size()) refuse(std::string(name) + " must be one of the values of Type");
 }
 
 void check_epsilon(double epsilon, const std::string& name) {

@@ -21,6 +21,7 @@ void check_length(const Dims& dims, const std::string& name, std::size_t length)
 void check_rank(const Dims& shape, const std::string& name);
 void check_volume(const Dims& shape, const std::string& name);
 void check_op(Op op, const std::string& name);
+void check_type(Type type, const char* name);
 void check_epsilon(double epsilon, const std::string& name);
 void check_threads(int threads);
 

@@ -63,6 +63,14 @@ bool Lowered::is_like_output(const Strides& operand) const {
   return like;
 }
 
+bool Lowered::is_all_float32() const {
+  bool all = input_type == Type::kFloat32 && weight_type == Type::kFloat32 && output_type == Type::kFloat32;
+  for (const Pass& pass : passes) {
+    for (const Pointwise& step : pass.steps) all &= step.type == Type::kFloat32;
+  }
+  return all;
+}
+
 Lowered lower(const Problem& problem) {
   const ValidProblem valid = validated(problem);
   const Dims& shape = valid.convolution_shape;
@@ -82,6 +90,11 @@ Lowered lower(const Problem& problem) {
                     .in_channel = problem.transposed ? weight.batch : weight.channel,
                     .kernel = weight.spatial};
   lowered.passes = list_passes(valid.problem);
+  lowered.input_type = problem.input_type;
+  lowered.weight_type = problem.weight_type;
+  lowered.output_type = problem.output_type;
+  const bool exact = problem.input_type == problem.weight_type && problem.factor_type == Type::kFloat32;
+  lowered.factor_type = exact ? problem.input_type : problem.factor_type;
   return lowered;
 }
 

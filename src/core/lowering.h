@@ -79,6 +79,11 @@ struct Lowered {
   Residence input_residence = Residence::kBySize;
   Residence weight_residence = Residence::kBySize;  // packed ones are taken to be in memory, as a network's are
   Residence output_residence = Residence::kBySize;
+  Type input_type = Type::kFloat32;
+  Type weight_type = Type::kFloat32;
+  Type output_type = Type::kFloat32;  // of the result, be it the convolution's output or a reduction of it
+  // Products may be taken in this type: the caller allows it, or the input and the weight both have it already.
+  Type factor_type = Type::kFloat32;
 
   [[nodiscard]] Index all_out_channels() const { return groups * out_channels; }
   [[nodiscard]] Index input_pixels() const { return axes[0].input_size * axes[1].input_size * axes[2].input_size; }
@@ -86,6 +91,8 @@ struct Lowered {
   [[nodiscard]] Index residues() const { return axes[0].output_step * axes[1].output_step * axes[2].output_step; }
   // Whether an operand's value for each output has the offset that the output has, or would have if it were stored.
   [[nodiscard]] bool is_like_output(const Strides& operand) const;
+  // Whether every tensor is fp32, the operands too.
+  [[nodiscard]] bool is_all_float32() const;
   [[nodiscard]] Index kernel_volume() const { return axes[0].kernel_size * axes[1].kernel_size * axes[2].kernel_size; }
 };
 

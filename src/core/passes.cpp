@@ -17,7 +17,8 @@ Epilogue lower_epilogue(const Problem& problem) {
   Epilogue epilogue;
   epilogue.reduction = problem.reduction;
   if (problem.bias) {
-    epilogue.before.push_back({.kind = OperandKind::kChannel, .strides = {.channel = 1}, .slot = kBiasSlot});
+    epilogue.before.push_back(
+        {.kind = OperandKind::kChannel, .strides = {.channel = 1}, .slot = kBiasSlot, .type = problem.bias_type});
   }
   for (std::size_t slot = 0; slot < problem.epilogue.size(); ++slot) {
     const Step& step = problem.epilogue[slot];

@@ -16,6 +16,7 @@ Pointwise lower_step(const Step& step, int slot) {
   Pointwise pointwise{.op = step.op, .strides = {}, .epsilon = step.epsilon, .slot = slot};
   if (!step.strides.empty()) {
     pointwise.strides = Strides::from(step.strides);
+    pointwise.type = step.type;
     const bool uniform = pointwise.strides.spatial == std::array<Index, 3>{};
     pointwise.kind = uniform ? OperandKind::kChannel : OperandKind::kTensor;
   } else if (traits(step.op).takes_operand) {

@@ -8,6 +8,7 @@
 #include "convfuse/problem.h"
 #include "core/arithmetic.h"
 #include "core/operations.h"
+#include "core/types.h"
 
 namespace convfuse {
 
@@ -32,8 +33,9 @@ struct Pointwise {
   OperandKind kind = OperandKind::kNone;
   Strides strides;
   double epsilon = 0;
-  int slot = 0;      // its operand's index in Call::operands
-  Index groups = 1;  // of Op::kNormalize
+  int slot = 0;                // its operand's index in Call::operands
+  Index groups = 1;            // of Op::kNormalize
+  Type type = Type::kFloat32;  // of Operand::data
 
   // Whether it is y * scale + shift, with both the same over the whole of one sample's channel.
   [[nodiscard]] bool affine() const;

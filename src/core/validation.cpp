@@ -26,6 +26,14 @@ void check_shapes(const Problem& problem) {
   check_volume(weight, "weight shape");
 }
 
+void check_types(const Problem& problem) {
+  check_type(problem.input_type, "input_type");
+  check_type(problem.weight_type, "weight_type");
+  check_type(problem.bias_type, "bias_type");
+  check_type(problem.output_type, "output_type");
+  check_type(problem.factor_type, "factor_type");
+}
+
 Index out_channels(const Problem& problem) {
   const Dims& weight = problem.weight_shape;
   if (problem.groups < 1) refuse("groups is " + to_string(problem.groups) + ", but must be at least 1");
@@ -79,6 +87,7 @@ void check_epilogue(std::vector<Step>& steps, const Dims& shape) {
     Step& step = steps[i];
     const std::string name = entry("epilogue", i);
     check_op(step.op, name + ".op");
+    check_type(step.type, (name + ".type").c_str());
     if (!step.strides.empty()) {
       if (!traits(step.op).takes_operand) refuse(name + ".strides must be empty: its operation takes no operand");
       fill_strides(step.strides, name + ".strides", shape);
@@ -118,6 +127,7 @@ void fill_strides(Dims& strides, const std::string& name, const Dims& shape) {
 
 ValidProblem validated(const Problem& problem) {
   check_shapes(problem);
+  check_types(problem);
   Problem full = problem;
   const std::size_t rank = full.input_shape.size() - 2;
   fill_list(full.stride, "stride", Dims(rank, 1), 1);

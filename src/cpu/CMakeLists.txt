@@ -61,7 +61,8 @@ set_source_files_properties(epilogue/affine.cpp TARGET_DIRECTORY convfuse
 # The kernels depend on inlining, so they are optimised in every build type.
 function(add_instruction_set name)
   add_library(convfuse_${name} OBJECT
-    kernels/band_table.cpp kernels/multiply_matrix.cpp kernels/multiply_sliding.cpp kernels/table.cpp)
+    kernels/band_table.cpp kernels/half_table.cpp kernels/multiply_matrix.cpp kernels/multiply_sliding.cpp
+    kernels/table.cpp)
   target_include_directories(convfuse_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(convfuse_${name} PRIVATE CONVFUSE_ISA=${name})
   target_compile_options(convfuse_${name} PRIVATE -O2 -ffp-contract=fast -fno-math-errno -falign-loops=32 ${ARGN}
@@ -76,7 +77,7 @@ endfunction()
 
 add_instruction_set(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  add_instruction_set(avx2 -mavx2 -mfma)
+  add_instruction_set(avx2 -mavx2 -mfma -mf16c)
   add_instruction_set(avx512 -mavx512f -mavx512dq -mavx512vl -mfma)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   add_instruction_set(neon)

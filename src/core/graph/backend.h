@@ -11,7 +11,7 @@
 
 namespace convfuse::graph {
 
-// Checked arguments of a run.
+// Checked arguments of a run. Each tensor has the type of its Given or Output, whatever the pointer's.
 struct Call {
   std::span<const Operand> inputs;
   std::span<float* const> outputs;
@@ -26,7 +26,7 @@ class Schedule {
   [[nodiscard]] virtual std::size_t workspace_bytes() const = 0;
   [[nodiscard]] virtual std::vector<PackedWeight> packed_weights() const = 0;
   [[nodiscard]] virtual std::vector<Choice> choices(bool with_candidates) const = 0;
-  virtual void pack(std::size_t which, const float* weight, std::byte* packed, const Context& context) const = 0;
+  virtual void pack(std::size_t which, const void* weight, std::byte* packed, const Context& context) const = 0;
   virtual void run(const Call& call, const Context& context) const = 0;
 };
 

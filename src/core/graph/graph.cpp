@@ -170,13 +170,15 @@ Graph::Graph(Graph&& other) noexcept = default;
 Graph& Graph::operator=(Graph&& other) noexcept = default;
 Graph::~Graph() = default;
 
-Value Graph::input(const Dims& shape, const Dims& strides, bool frozen) {
+Value Graph::input(const Dims& shape, const Dims& strides, bool frozen, Type type) {
+  check_type(type, "type");
   check_rank(shape, "shape");
   check_range(shape, "shape", 1);
   check_volume(shape, "shape");
   Dims filled = strides;
   fill_strides(filled, "strides", shape);
-  return record(*state_, {graph::Given{state_->builder.next_argument(), strides_of(filled, shape), frozen}}, shape);
+  return record(*state_, {graph::Given{state_->builder.next_argument(), strides_of(filled, shape), frozen, type}},
+                shape);
 }
 
 Value Graph::number() {
@@ -196,8 +198,10 @@ Value Graph::convolve(Value input, Value weight, const Convolution& convolution)
                                            .padding_after = convolution.padding_after,
                                            .dilation = convolution.dilation,
                                            .output_padding = convolution.output_padding,
-                                           .groups = convolution.groups});
+                                           .groups = convolution.groups,
+                                           .factor_type = convolution.factor_type});
   graph::Convolve convolve{{static_cast<int>(state_->values.size())}, problem.transposed, problem.groups};
+  convolve.factor_type = problem.factor_type;
   for (std::size_t axis = 0; axis < x.spatial_axes(); ++axis) {
     convolve.axes[node_axis(axis + 2, shape.size()) - kDepth] = {problem.stride[axis], problem.padding[axis],
                                                                  problem.padding_after[axis], problem.dilation[axis],
@@ -367,12 +371,13 @@ Value Graph::shuffle(Value input, const Dims& factors) {
   return record(*state_, {.what = shuffle, .operands = {x.node}}, shape);
 }
 
-void Graph::output(Value value, const Dims& strides) {
+void Graph::output(Value value, const Dims& strides, Type type) {
+  check_type(type, "type");
   const Held y = tensor(*state_, value, "value");
   Dims filled = strides;
   fill_strides(filled, "strides", y.shape);
   check_no_overlap(filled, y.shape);
-  state_->builder.output({y.node, strides_of(filled, y.shape)});
+  state_->builder.output({y.node, strides_of(filled, y.shape), type});
 }
 
 Dims Graph::shape(Value value) const { return held(*state_, value, "value").shape; }

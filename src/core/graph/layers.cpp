@@ -48,7 +48,7 @@ Nodes with_epilogues(const Nodes& nodes) {
   return pruned(std::move(result));
 }
 
-Problem problem_of(const Convolve& convolve, std::span<const Placed> operands, Layout output) {
+Problem problem_of(const Convolve& convolve, std::span<const Placed> operands, Layout output, Type output_type) {
   const Placed& input = operands[0];
   const Placed& weight = operands[1];
   int first = kDepth;
@@ -65,7 +65,11 @@ Problem problem_of(const Convolve& convolve, std::span<const Placed> operands, L
                   .groups = convolve.groups,
                   .input_strides = kept(input.strides),
                   .weight_strides = kept(weight.strides),
-                  .output_layout = output};
+                  .output_layout = output,
+                  .input_type = input.type,
+                  .weight_type = weight.type,
+                  .output_type = output_type,
+                  .factor_type = convolve.factor_type};
   for (const Convolve::Axis& axis : std::span(convolve.axes).subspan(first - kDepth)) {
     problem.stride.push_back(axis.stride);
     problem.padding.push_back(axis.padding);
@@ -76,9 +80,10 @@ Problem problem_of(const Convolve& convolve, std::span<const Placed> operands, L
   for (const Convolve::Step& step : convolve.epilogue) {
     problem.epilogue.push_back({.op = step.op, .epsilon = step.epsilon});
     if (step.operand < 0 || operands[step.operand].shape == Extents{}) continue;
-    auto [shape, strides] = operands[step.operand];
+    auto [shape, strides, type] = operands[step.operand];
     for (int axis = 0; axis < kAxes; ++axis) strides[axis] *= shape[axis] > 1 ? 1 : 0;
     problem.epilogue.back().strides = kept(strides);
+    problem.epilogue.back().type = type;
   }
   return problem;
 }

@@ -16,11 +16,13 @@ Nodes with_epilogues(const Nodes& nodes);
 struct Placed {
   Extents shape = {};
   Extents strides = {};
+  Type type = Type::kFloat32;
 };
 
 // `operands` follow the node's. Step i of the result is the epilogue's step i. Leading axes that do nothing are
 // dropped.
-Problem problem_of(const Convolve& convolve, std::span<const Placed> operands, Layout output);
+Problem problem_of(const Convolve& convolve, std::span<const Placed> operands, Layout output,
+                   Type output_type = Type::kFloat32);
 
 // The offer that a Plan would build. If `options.algorithm` does not apply to this problem, the cheapest.
 // `problem` and `options` must outlive it.

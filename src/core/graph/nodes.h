@@ -9,6 +9,7 @@
 
 #include "convfuse/graph.h"
 #include "core/arithmetic.h"
+#include "core/types.h"
 
 namespace convfuse::graph {
 
@@ -27,6 +28,7 @@ struct Given {
   int argument = 0;
   Extents strides = {};
   bool frozen = false;
+  Type type = Type::kFloat32;
   bool operator==(const Given&) const = default;
 };
 
@@ -58,6 +60,7 @@ struct Convolve {
   Index groups = 1;
   std::array<Axis, 3> axes = {};
   std::vector<Step> epilogue = {};  // empty until `with_epilogues`
+  Type factor_type = Type::kFloat32;
   bool operator==(const Convolve&) const = default;
 };
 
@@ -213,6 +216,7 @@ struct Node {
 struct Output {
   Id node = 0;
   Extents strides = {};
+  Type type = Type::kFloat32;
 };
 
 struct Nodes {

@@ -13,7 +13,7 @@ class BlockedKernel : public CpuKernel, public Convolver {
   [[nodiscard]] std::size_t workspace_bytes() const final { return workspace_.bytes(); }
   [[nodiscard]] std::size_t packed_bytes() const final { return packing_.floats * kFloat; }
   [[nodiscard]] Index packing_jobs() const final { return packing_.jobs; }
-  void pack(const float* weight, std::byte* packed, const Context& context) const final;
+  void pack(const void* weight, std::byte* packed, const Context& context) const final;
   void run(const Call& call, const Context& context) const final;
 
  protected:

@@ -60,7 +60,8 @@ PassDriver::PassDriver(Lowered problem, const Target& target, const Partition& p
 }
 
 void PassDriver::run(const Convolver& algorithm, const Call& call, const float* packed, const Context& context) const {
-  const Factors factors{.input = Input(problem_, *target_.kernels, call), .weight = call.weight, .packed = packed};
+  const Factors factors{
+      .input = Input(problem_, *target_.kernels, call), .weight = tensor_at(call.weight), .packed = packed};
   const StepInputs inputs{.problem = &problem_, .call = &call, .distributions = distributions_.in(call.workspace)};
   const PartialMoments moments{.problem = problem_, .moments = moments_.in(call.workspace), .lots = lots_.per_image};
   for (const Pass& pass : problem_.passes) {
@@ -77,7 +78,7 @@ void PassDriver::run(const Convolver& algorithm, const Call& call, const float* 
       if (pass.sums()) moments.combine();
     }
     if (pass.statistics) moments.describe_groups(*pass.statistics, distributions_.in(call.workspace));
-    if (pass.reduction) moments.reduce(*pass.reduction, call.output);
+    if (pass.reduction) moments.reduce(*pass.reduction, tensor_at(call.output));
   }
 }
 
@@ -89,7 +90,7 @@ Destination PassDriver::destination(const Pass& pass, const FoldedSteps& folded,
           .kernels = target_.kernels,
           .call = &call,
           .folded = &folded,
-          .output = pass.stores ? call.output : nullptr,
+          .output = pass.stores ? tensor_at(call.output) : nullptr,
           .moments = pass.sums() ? moments_.in(call.workspace) : nullptr,
           .lots = lots_.per_image,
           .prefetch = residence != Residence::kNear,

@@ -66,8 +66,8 @@ class StagedSchedule final : public graph::Schedule {
     return all;
   }
 
-  void pack(std::size_t which, const float* weight, std::byte* packed, const Context& context) const override {
-    frozen_[which]->pack(weight, packed, context);
+  void pack(std::size_t which, const void* weight, std::byte* packed, const Context& context) const override {
+    frozen_[which]->pack(tensor_at(weight), packed, context);
   }
 
   void run(const graph::Call& call, const Context& context) const override {

@@ -15,7 +15,7 @@ using Triple = std::array<Index, 3>;  // depth, height, width
 class Input {
  public:
   Input(const Lowered& problem, const Kernels& kernels, const Call& call)
-      : data_(call.input), strides_(problem.input), kernels_(&kernels) {}
+      : data_(tensor_at(call.input)), strides_(problem.input), kernels_(&kernels) {}
 
   // These run a job that lacks only its `from`.
   void read(const Channels& channels, Index pixel, Copy job) const {

@@ -1,21 +1,22 @@
-// Moves floats between layouts. Nothing here reads outside the rectangle that it is given.
+// Moves elements between layouts and types. Nothing here reads outside the rectangle that it is given.
 #pragma once
 
-#include "cpu/kernels/simd.h"
+#include "cpu/kernels/elements.h"
 
 namespace convfuse::cpu::CONVFUSE_ISA {
 
-CONVFUSE_INLINE void copy_row(const float* from, float* to, Index count) {
+template <typename From, typename To>
+CONVFUSE_INLINE void copy_row(const From* from, To* to, Index count) {
   if (count >= kLanes) {
     for (Index i = 0; i < count - kLanes; i += kLanes) store(to + i, in_register(load(from + i)));
     store(to + count - kLanes, load(from + count - kLanes));
   } else if (count >= 4) {
-    for (Index i = 0; i < count - 4; i += 4) __builtin_memcpy(to + i, from + i, sizeof(Quad));
-    __builtin_memcpy(to + count - 4, from + count - 4, sizeof(Quad));
+    for (Index i = 0; i < count - 4; i += 4) move<4>(from + i, to + i);
+    move<4>(from + count - 4, to + count - 4);
   } else if (count > 0) {
-    to[0] = from[0];
-    to[count / 2] = from[count / 2];
-    to[count - 1] = from[count - 1];
+    move<1>(from, to);
+    move<1>(from + count / 2, to + count / 2);
+    move<1>(from + count - 1, to + count - 1);
   }
 }
 
@@ -27,12 +28,14 @@ CONVFUSE_INLINE Vec interleaved(Vec a, Vec b) {
 }
 
 // This and the next need at least kLanes elements.
-CONVFUSE_INLINE void copy_every_other(const float* from, float* to, Index count) {
+template <typename From, typename To>
+CONVFUSE_INLINE void copy_every_other(const From* from, To* to, Index count) {
   for (Index i = 0; i < count - kLanes; i += kLanes) store(to + i, load_every_other(from + 2 * i));
   store(to + count - kLanes, load_every_other(from + 2 * (count - kLanes)));
 }
 
-CONVFUSE_INLINE void interleave_two(const float* first, const float* second, float* to, Index count) {
+template <typename From, typename To>
+CONVFUSE_INLINE void interleave_two(const From* first, const From* second, To* to, Index count) {
   for (Index next = 0; next < count; next += kLanes) {
     const Index i = smaller(next, count - kLanes);
     const Vec a = load(first + i);
@@ -58,15 +61,15 @@ CONVFUSE_INLINE void transpose_quads(Vec (&v)[4]) {
 
 // Needs at least 4 rows. A last, partial block of rows or columns overlaps the one before it; with fewer columns than
 // lanes, the last column repeats.
-template <typename Place>
-__attribute__((noinline)) void transpose(const Copy job, Place place) {
+template <typename From, typename To, typename Place>
+__attribute__((noinline)) void transpose(const From* source, To* target, const Copy job, Place place) {
   Index offsets[kLanes];
   for (int lane = 0; lane < kLanes; ++lane) offsets[lane] = smaller(lane, job.columns - 1) * job.from_column;
   const Index last_column = job.columns < kLanes ? 0 : job.columns - kLanes;
   for (Index next = 0; next < job.columns; next += kLanes) {
     const Index column = smaller(next, last_column);
-    const float* from = job.from + column * job.from_column;
-    float* to = job.to + column;
+    const From* from = source + column * job.from_column;
+    To* to = target + column;
     const auto step = [&](Index row) CONVFUSE_LAMBDA {
       Vec v[4];
       unroll<4>([&](auto i) CONVFUSE_LAMBDA {
@@ -81,11 +84,12 @@ __attribute__((noinline)) void transpose(const Copy job, Place place) {
 }
 
 // The same for exactly kLanes rows and many columns, which is how every channels-first result leaves its block.
-__attribute__((noinline)) inline void transpose_to_rows(const Copy job) {
+template <typename From, typename To>
+__attribute__((noinline)) void transpose_to_rows(const From* source, To* target, const Copy job) {
   const auto step = [&](Index column) CONVFUSE_LAMBDA {
-    const float* from = job.from + column * job.from_column;
+    const From* from = source + column * job.from_column;
     __asm__("" : "+r"(from));
-    float* to = job.to + column;
+    To* to = target + column;
     unroll<kLanes / 4>([&](auto block) CONVFUSE_LAMBDA {
       Vec v[4];
       unroll<4>([&](auto i) CONVFUSE_LAMBDA {
@@ -104,41 +108,42 @@ __attribute__((noinline)) inline void transpose_to_rows(const Copy job) {
   step(job.columns - kLanes);
 }
 
-template <typename Place>
-CONVFUSE_INLINE void copy_to(const Copy& job, Place place) {
+template <typename From, typename To, typename Place>
+CONVFUSE_INLINE void copy_to(const From* source, To* target, const Copy& job, Place place) {
   if (job.from_column == 1) {
     for (Index row = 0; row < job.rows; ++row) {
       if (job.prefetch != nullptr) prefetch_some(*job.prefetch);
-      copy_row(job.from + row * job.from_row, job.to + place(row), job.columns);
+      copy_row(source + row * job.from_row, target + place(row), job.columns);
     }
   } else if (job.from_row == 1 && job.columns == 2 && job.to_row == 2 && job.row_places == nullptr &&
              job.rows >= kLanes) {
-    interleave_two(job.from, job.from + job.from_column, job.to, job.rows);
+    interleave_two(source, source + job.from_column, target, job.rows);
   } else if (job.from_row == 1 && job.rows >= 4 && (job.columns >= kLanes || job.spill)) {
     if (job.rows == kLanes && job.columns > kLanes && job.row_places == nullptr) {
-      transpose_to_rows(job);
+      transpose_to_rows(source, target, job);
     } else {
-      transpose(job, place);
+      transpose(source, target, job, place);
     }
   } else if (job.from_column == 2 && job.columns >= kLanes) {
     for (Index row = 0; row < job.rows; ++row) {
       if (job.prefetch != nullptr) prefetch_some(*job.prefetch);
-      copy_every_other(job.from + row * job.from_row, job.to + place(row), job.columns);
+      copy_every_other(source + row * job.from_row, target + place(row), job.columns);
     }
   } else {
     for (Index row = 0; row < job.rows; ++row) {
-      const float* from = job.from + row * job.from_row;
-      float* to = job.to + place(row);
+      const From* from = source + row * job.from_row;
+      To* to = target + place(row);
 #pragma GCC unroll 4
-      for (Index column = 0; column < job.columns; ++column) to[column] = from[column * job.from_column];
+      for (Index column = 0; column < job.columns; ++column) move<1>(from + column * job.from_column, to + column);
     }
   }
 }
 
-inline void copy(const Copy& request) {
-  Copy job = request;
+// The job's own addresses are not read.
+template <typename From, typename To>
+CONVFUSE_INLINE void copy_between(const From* source, To* target, Copy job) {
   if (job.row_places != nullptr) {
-    copy_to(job, [places = job.row_places](Index row) CONVFUSE_LAMBDA { return places[row]; });
+    copy_to(source, target, job, [places = job.row_places](Index row) CONVFUSE_LAMBDA { return places[row]; });
     return;
   }
   if (job.to_row == job.columns && (job.columns == 1 || job.from_row == job.columns * job.from_column)) {
@@ -146,7 +151,9 @@ inline void copy(const Copy& request) {
     job.columns *= job.rows;
     job.rows = 1;
   }
-  copy_to(job, [pitch = job.to_row](Index row) CONVFUSE_LAMBDA { return row * pitch; });
+  copy_to(source, target, job, [pitch = job.to_row](Index row) CONVFUSE_LAMBDA { return row * pitch; });
 }
+
+inline void copy(const Copy& job) { copy_between(job.from, job.to, job); }
 
 }  // namespace convfuse::cpu::CONVFUSE_ISA

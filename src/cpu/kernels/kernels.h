@@ -267,6 +267,15 @@ struct Moments {
   double squares = 0;
 };
 
+// The forms of `copy`, `copy_strips` and `store` for a tensor of one 16-bit type, whose address takes the place of the
+// job's `from` or `to`. A Store's output and residual both have the type, and it is never streamed.
+struct HalfKernels {
+  void (*read)(const void* from, const Copy&);
+  void (*write)(void* to, const Copy&);
+  void (*read_strips)(const void* from, const StripCopy&);
+  void (*store)(const Store&);
+};
+
 struct BandKernels;  // in bands.h
 
 struct Kernels {
@@ -296,8 +305,22 @@ struct Kernels {
   void (*least_of_windows)(const WindowFold&);
   float (*spin)(Index rounds);  // kSpinChains independent vector multiply-adds a round
   const BandKernels* bands;
+  const HalfKernels* bfloat16;
+  const HalfKernels* float16;
 
   [[nodiscard]] const Operation& operation(Op op) const { return operations[static_cast<std::size_t>(op)]; }
+  [[nodiscard]] const HalfKernels& half(Type type) const { return type == Type::kBfloat16 ? *bfloat16 : *float16; }
+
+  // Runs a Copy that lacks only its `from`, from a tensor of any type.
+  void read(Type type, const void* from, Copy job) const {
+    job.from = static_cast<const float*>(from);
+    type == Type::kFloat32 ? copy(job) : half(type).read(from, job);
+  }
+  // Runs a Copy that lacks only its `to`, to a tensor of any type.
+  void write(Type type, void* to, Copy job) const {
+    job.to = static_cast<float*>(to);
+    type == Type::kFloat32 ? copy(job) : half(type).write(to, job);
+  }
 };
 inline constexpr Index kSpinChains = 12;
 

@@ -9,25 +9,30 @@ namespace convfuse::cpu::CONVFUSE_ISA {
 
 inline constexpr Index kStrip = kStripVectors * kLanes;
 
-template <int kStep>
-CONVFUSE_INLINE void copy_strips_at(const StripCopy job) {
+template <int kStep, typename Element>
+CONVFUSE_INLINE void copy_strips_at(const Element* source, const StripCopy job) {
   constexpr Index kChannelsAhead = 3;
   for (Index channel = 0; channel < job.channels; ++channel) {
     float* to = job.to + channel * kStrip;
     for (Index strip = 0; strip < job.strip_count; ++strip, to += job.to_strip) {
-      const float* from = job.from + channel * job.from_channel + job.strips[strip].input;
+      const Element* from = source + channel * job.from_channel + job.strips[strip].input;
       unroll<(kStep * kStrip + kLineFloats - 1) / kLineFloats>([&](auto line) CONVFUSE_LAMBDA {
         prefetch_ahead(from, kChannelsAhead * job.from_channel + line.value * kLineFloats);
       });
       unroll<kStripVectors>([&](auto v) CONVFUSE_LAMBDA {
-        const float* first = from + kStep * v.value * kLanes;
+        const Element* first = from + kStep * v.value * kLanes;
         store(to + v.value * kLanes, kStep == 1 ? load(first) : load_every_other(first));
       });
     }
   }
 }
 
-inline void copy_strips(const StripCopy& job) { job.step == 1 ? copy_strips_at<1>(job) : copy_strips_at<2>(job); }
+template <typename Element>
+CONVFUSE_INLINE void copy_strips_from(const Element* source, const StripCopy& job) {
+  job.step == 1 ? copy_strips_at<1>(source, job) : copy_strips_at<2>(source, job);
+}
+
+inline void copy_strips(const StripCopy& job) { copy_strips_from(job.from, job); }
 
 template <int kRows, bool kPaired, bool kResidual>
 __attribute__((noinline)) void multiply_strip_tiles(const StripProduct& job) {

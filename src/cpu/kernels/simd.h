@@ -148,7 +148,8 @@ CONVFUSE_INLINE Vec load_quads(Place place) {
 }
 
 // Reads no further than the last element that it returns.
-CONVFUSE_INLINE Vec load_every_other(const float* from) {
+template <typename Element>
+CONVFUSE_INLINE Vec load_every_other(const Element* from) {
   const Vec low = load(from);
   const Vec high = load(from + kLanes - 1);
 #if defined(__AVX2__) && !defined(__AVX512F__)
@@ -210,8 +211,9 @@ CONVFUSE_INLINE void prefetch_some(PrefetchQueue& queue) {
 }
 
 // Prefetches past the end of an array, where forming the pointer would be undefined.
-CONVFUSE_INLINE void prefetch_ahead(const float* from, Index floats) {
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(from) + floats * sizeof(float)));
+template <typename Element>
+CONVFUSE_INLINE void prefetch_ahead(const Element* from, Index count) {
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(from) + count * sizeof(Element)));
 }
 
 }  // namespace convfuse::cpu::CONVFUSE_ISA

@@ -8,19 +8,20 @@ namespace convfuse::cpu::CONVFUSE_ISA {
 
 inline constexpr int kLineVectors = kLineFloats / kLanes;
 
-// The columns of a row that make whole cache lines.
+// The columns of a row that make whole cache lines, or of 16-bit elements, whole halves of lines.
 struct Lines {
   Index begin;
   Index end;
 };
 
-CONVFUSE_INLINE Lines whole_lines(const float* row, Index columns) {
-  const auto to_boundary = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(row) / sizeof(float) % kLineFloats);
+template <typename Element>
+CONVFUSE_INLINE Lines whole_lines(const Element* row, Index columns) {
+  const auto to_boundary = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(row) / sizeof(Element) % kLineFloats);
   const Index begin = smaller(to_boundary, columns);
   return {begin, begin + (columns - begin) / kLineFloats * kLineFloats};
 }
 
-template <bool kResidual>
+template <typename Element, bool kResidual>
 class Storer {
  public:
   explicit Storer(const Store& job) : job_(job), low_(splat(job.low)), high_(splat(job.high)) {}
@@ -32,21 +33,24 @@ class Storer {
                                          [&](auto vectors) CONVFUSE_LAMBDA { panel<vectors.value>(); });
       return;
     }
-    if (kForm == Store::Form::kPixelRows || !job_.stream) {
-      for (Index row = 0; row < job_.rows; ++row) write<kForm>(row, 0, job_.columns);
-      return;
+    if constexpr (kForm != Store::Form::kPixelRows && !Half<Element>) {
+      if (job_.stream) return streamed_rows<kForm>();
     }
-    // Only whole lines go past the cache. The partial ones must be read first, so they are asked for at the start and
-    // written last.
-    const auto lines_of = [&](Index row) CONVFUSE_LAMBDA {
-      return whole_lines(job_.output + row * job_.output_row, job_.columns);
-    };
+    for (Index row = 0; row < job_.rows; ++row) write<kForm>(row, 0, job_.columns);
+  }
+
+  // Only whole lines go past the cache. The partial ones must be read first, so they are asked for at the start and
+  // written last.
+  template <Store::Form kForm>
+  CONVFUSE_INLINE void streamed_rows() const {
+    const auto lines_of = [&](Index row)
+                              CONVFUSE_LAMBDA { return whole_lines(output() + row * job_.output_row, job_.columns); };
     for (Index row = 0; row < job_.rows; ++row) prefetch_ends(row, lines_of(row));
     for (Index row = 0; row < job_.rows; ++row) {
       const Lines lines = lines_of(row);
       const auto scaled = source<kForm>(row);
       for (Index i = lines.begin, place = row * job_.output_row + i; i < lines.end; i += kLanes, place += kLanes) {
-        store_past_cache(job_.output + place, finish(scaled(i), place));
+        store_past_cache(output() + place, finish(scaled(i), place));
       }
     }
     for (Index row = 0; row < job_.rows; ++row) {
@@ -57,7 +61,7 @@ class Storer {
 
   CONVFUSE_INLINE void transposed() const {
     constexpr Index kChunk = 8 * kLineFloats;  // of pixels, whose values stay in L1 for all channels
-    const Lines lines = whole_lines(job_.output, job_.columns);
+    const Lines lines = whole_lines(output(), job_.columns);
     for (Index chunk = lines.begin; chunk < lines.end; chunk += kChunk) {
       const Index end = smaller(chunk + kChunk, lines.end);
       for (Index row = 0; row < job_.rows; row += 4) {
@@ -74,15 +78,20 @@ class Storer {
   }
 
  private:
+  [[nodiscard]] CONVFUSE_INLINE Element* output() const { return reinterpret_cast<Element*>(job_.output); }
+  [[nodiscard]] CONVFUSE_INLINE const Element* residual() const {
+    return reinterpret_cast<const Element*>(job_.residual);
+  }
+
   [[nodiscard]] CONVFUSE_INLINE Vec clamp(Vec value) const { return at_most(at_least(value, low_), high_); }
 
   [[nodiscard]] CONVFUSE_INLINE Vec finish(Vec scaled, Index place) const {
-    return clamp(kResidual ? scaled + load(job_.residual + place) : scaled);
+    return clamp(kResidual ? scaled + load(residual() + place) : scaled);
   }
 
   CONVFUSE_INLINE void prefetch_ends(Index row, Lines lines) const {
-    if (lines.begin > 0) __builtin_prefetch(job_.output + row * job_.output_row, 1);
-    if (lines.end < job_.columns) __builtin_prefetch(job_.output + row * job_.output_row + lines.end, 1);
+    if (lines.begin > 0) __builtin_prefetch(output() + row * job_.output_row, 1);
+    if (lines.end < job_.columns) __builtin_prefetch(output() + row * job_.output_row + lines.end, 1);
   }
 
   // A function from a column to the scaled and shifted values from there on.
@@ -102,13 +111,13 @@ class Storer {
     const auto scaled = source<kForm>(row);
     const Index first = row * job_.output_row;
     if (end - begin >= kLanes) {
-      for (Index i = begin; i < end - kLanes; i += kLanes) store(job_.output + first + i, finish(scaled(i), first + i));
-      store(job_.output + first + end - kLanes, finish(scaled(end - kLanes), first + end - kLanes));
+      for (Index i = begin; i < end - kLanes; i += kLanes) store(output() + first + i, finish(scaled(i), first + i));
+      store(output() + first + end - kLanes, finish(scaled(end - kLanes), first + end - kLanes));
     } else if (begin < end) {
       float few[kLanes] = {};
-      if constexpr (kResidual) copy_row(job_.residual + first + begin, few, end - begin);
+      if constexpr (kResidual) copy_row(residual() + first + begin, few, end - begin);
       store(few, clamp(kResidual ? scaled(begin) + load(few) : scaled(begin)));
-      copy_row(few, job_.output + first + begin, end - begin);
+      copy_row(few, output() + first + begin, end - begin);
     }
   }
 
@@ -125,7 +134,7 @@ class Storer {
       unroll<kVectors>([&](auto v) CONVFUSE_LAMBDA {
         const Vec value = load(job_.values + row * job_.pitch + v.value * kLanes);
         const Index place = row * job_.output_row + v.value * kLanes;
-        store(job_.output + place, finish(value * scales[v.value] + shifts[v.value], place));
+        store(output() + place, finish(value * scales[v.value] + shifts[v.value], place));
       });
     }
   }
@@ -150,7 +159,7 @@ class Storer {
       const Vec shift = splat(job_.shift[row + i.value]);
       unroll<kVectors>([&](auto j) CONVFUSE_LAMBDA {
         const Index place = (row + i.value) * job_.output_row + column + j.value * kLanes;
-        store(job_.output + place, finish(v[j.value][i.value] * scale + shift, place));
+        store(output() + place, finish(v[j.value][i.value] * scale + shift, place));
       });
     });
   }
@@ -160,20 +169,21 @@ class Storer {
   const Vec high_;
 };
 
-template <Store::Form kForm, bool kResidual>
+template <typename Element, Store::Form kForm, bool kResidual>
 __attribute__((noinline)) void store_as(const Store& job) {
   if constexpr (kForm == Store::Form::kTransposed) {
-    Storer<kResidual>(job).transposed();
+    Storer<Element, kResidual>(job).transposed();
   } else {
-    Storer<kResidual>(job).template rows<kForm>();
+    Storer<Element, kResidual>(job).template rows<kForm>();
   }
 }
 
-inline void store_results(const Store& job) {
+template <typename Element>
+void store_results(const Store& job) {
   with_constant<0, static_cast<int>(Store::Form::kConstantRows)>(
       static_cast<Index>(job.form), [&](auto form) CONVFUSE_LAMBDA {
         constexpr auto kForm = static_cast<Store::Form>(form.value);
-        job.residual != nullptr ? store_as<kForm, true>(job) : store_as<kForm, false>(job);
+        job.residual != nullptr ? store_as<Element, kForm, true>(job) : store_as<Element, kForm, false>(job);
       });
 }
 

@@ -18,6 +18,8 @@ namespace convfuse::cpu::CONVFUSE_ISA {
 static_assert(kLanes <= kMaxLanes);
 
 extern const BandKernels kBandKernels;
+extern const HalfKernels kBfloat16Kernels;
+extern const HalfKernels kFloat16Kernels;
 // Each has a source file of its own.
 void multiply_matrix(const MatrixProduct& job);
 void multiply_sliding(const SlidingProduct& job);
@@ -27,7 +29,7 @@ extern constinit const Kernels kKernels = {
     .lanes = kLanes,
     .tile_pixels = {tile_pixels(1), tile_pixels(2), tile_pixels(3)},
     .copy = copy,
-    .store = store_results,
+    .store = store_results<float>,
     .fence = fence,
     .multiply = multiply_pixels,
     .multiply_depthwise = multiply_depthwise,
@@ -48,6 +50,8 @@ extern constinit const Kernels kKernels = {
     .least_of_windows = least_of_windows,
     .spin = spin,
     .bands = &kBandKernels,
+    .bfloat16 = &kBfloat16Kernels,
+    .float16 = &kFloat16Kernels,
 };
 
 }  // namespace convfuse::cpu::CONVFUSE_ISA

@@ -3,6 +3,10 @@
 #include <stdexcept>
 #include <vector>
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
 #include "convfuse/plan.h"
 #include "cpu/kernels/kernels.h"
 
@@ -27,11 +31,20 @@ extern const Kernels kKernels;
 
 namespace {
 
+#ifdef __x86_64__
+// Not every compiler's __builtin_cpu_supports knows it.
+bool has_f16c() {
+  unsigned unused = 0;
+  unsigned features = 0;
+  return __get_cpuid(1, &unused, &unused, &features, &unused) != 0 && (features & bit_F16C) != 0;
+}
+#endif
+
 const std::vector<const Kernels*>& available() {
   static const std::vector<const Kernels*> list = [] {
     std::vector<const Kernels*> found;
 #ifdef __x86_64__
-    const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && has_f16c();
     if (has_avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512vl")) {
       found.push_back(&avx512::kKernels);

@@ -54,7 +54,7 @@ class GpuSchedule final : public graph::Schedule {
     return all;
   }
 
-  void pack(std::size_t which, const float* weight, std::byte* packed, const Context& context) const override {
+  void pack(std::size_t which, const void* weight, std::byte* packed, const Context& context) const override {
     packers_.at(which)->pack(weight, packed, context);
   }
 

@@ -57,9 +57,9 @@ class GpuKernel final : public Kernel {
   [[nodiscard]] std::size_t packed_bytes() const override { return design_.packed_bytes; }
   [[nodiscard]] std::string packed_format() const override { return design_.packed_format; }
 
-  void pack(const float* weight, std::byte* packed, const Context& context) const override {
+  void pack(const void* weight, std::byte* packed, const Context& context) const override {
     device::Arguments arguments = fixed_;
-    arguments.weight = weight;
+    arguments.weight = tensor_at(weight);
     arguments.packed = reinterpret_cast<float*>(packed);
     const ContextScope scope(context_);
     if (design_.pack) enqueue(*design_.pack, pack_, arguments, context);
@@ -75,7 +75,7 @@ class GpuKernel final : public Kernel {
     for (std::size_t i = 0; i < functions.size(); ++i) {
       const Launch& each = design_.launches[i];
       enqueue(each, functions[i], arguments, context,
-              aligned && each.tensor ? encode_tensor_map(call.input, *each.tensor) : device::TensorMap{});
+              aligned && each.tensor ? encode_tensor_map(tensor_at(call.input), *each.tensor) : device::TensorMap{});
     }
   }
 
@@ -114,11 +114,11 @@ class GpuKernel final : public Kernel {
 
   [[nodiscard]] device::Arguments arguments_for(const Call& call) const {
     device::Arguments arguments = fixed_;
-    arguments.input = call.input;
-    arguments.weight = call.weight;
+    arguments.input = tensor_at(call.input);
+    arguments.weight = tensor_at(call.weight);
     arguments.packed =
         reinterpret_cast<float*>(call.packed != nullptr ? const_cast<std::byte*>(call.packed) : call.workspace);
-    arguments.output = call.output;
+    arguments.output = tensor_at(call.output);
     arguments.partials = reinterpret_cast<device::Partial*>(call.workspace + scratch_.partials);
     arguments.channel_moments = reinterpret_cast<device::ChannelMoments*>(call.workspace + scratch_.channel_moments);
     arguments.group_moments = reinterpret_cast<device::GroupMoments*>(call.workspace + scratch_.group_moments);
