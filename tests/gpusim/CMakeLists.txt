@@ -1,8 +1,9 @@
 add_library(gpusim SHARED
   ptx/parser.cpp ptx/decoder.cpp ptx/flow.cpp
-  machine/block.cpp machine/memory.cpp machine/shared_memory.cpp machine/tensor_map.cpp machine/warp.cpp
+  machine/block.cpp machine/memory.cpp machine/shared_memory.cpp machine/tensor_core.cpp machine/tensor_map.cpp
+  machine/warp.cpp
   instructions/arithmetic.cpp instructions/control.cpp instructions/copies.cpp instructions/floating.cpp
-  instructions/loads.cpp instructions/matrix.cpp
+  instructions/loads.cpp instructions/matrix.cpp instructions/wgmma.cpp
   driver/api.cpp driver/launch.cpp)
 target_include_directories(gpusim PRIVATE .)
 target_link_libraries(gpusim PRIVATE OpenMP::OpenMP_CXX)

@@ -17,6 +17,7 @@ from gpusim.launcher import Driver, Gpu, Simulator, Understudy
 from gpusim.probes import PROBES
 
 _SECONDS_PER_PROBE = 45  # the first includes the child's start
+_MOST_VALUES = 1 << 13  # kept of a failed probe; of a larger one, only those that differ
 
 
 @functools.cache
@@ -39,7 +40,9 @@ def compare(name: str, device: Driver) -> dict[str, Any]:
             "detail": f"largest difference {(measured - simulated).nan_to_num().abs().max():.1e}",
         }
     detail = f"{int((~close).sum())} of {close.numel()} values differ, the first at {(~close).nonzero()[0].tolist()}"
-    return {"status": "failed", "detail": detail, "gpu": measured.tolist(), "simulator": simulated.tolist()}
+    shown = ~close if close.numel() > _MOST_VALUES else torch.ones_like(close)
+    values = {name: x[shown][:_MOST_VALUES].tolist() for name, x in {"gpu": measured, "simulator": simulated}.items()}
+    return {"status": "failed", "detail": detail, **values}
 
 
 def _compare_in_child(name: str, rehearse: bool) -> dict[str, Any]:

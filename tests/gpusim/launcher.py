@@ -14,7 +14,7 @@ from torch import Tensor
 from gpusim import library
 from gpusim.nvrtc import compile_kernels
 
-_FLOAT32 = 7
+_MAP_TYPES = {torch.float16: 6, torch.float32: 7, torch.bfloat16: 9}  # CUtensorMapDataType
 _MAX_DYNAMIC_SHARED_BYTES = 8
 
 
@@ -27,7 +27,7 @@ class Out:
 
 @dataclasses.dataclass(frozen=True)
 class Tiled:
-    """A tensor map of fp32 values, passed by value. `box` and `steps` list the outermost axis first."""
+    """A tensor map, passed by value. `box` and `steps` list the outermost axis first."""
 
     tensor: Tensor | Out
     box: Sequence[int]
@@ -74,9 +74,9 @@ class Driver:
         encoded = (ctypes.c_char * 128).from_buffer(room, -ctypes.addressof(room) % 128)
         self.call(
             "cuTensorMapEncodeTiled",
-            *(encoded, _FLOAT32, tensor.dim(), ctypes.c_void_p(tensor.data_ptr())),
+            *(encoded, _MAP_TYPES[tensor.dtype], tensor.dim(), ctypes.c_void_p(tensor.data_ptr())),
             _array(ctypes.c_uint64, tensor.shape),
-            _array(ctypes.c_uint64, [4 * stride for stride in tensor.stride()[:-1]]),
+            _array(ctypes.c_uint64, [tensor.element_size() * stride for stride in tensor.stride()[:-1]]),
             _array(ctypes.c_uint32, argument.box),
             _array(ctypes.c_uint32, argument.steps or [1] * tensor.dim()),
             *(0, (argument.swizzle_bytes // 32).bit_length(), 0, 0),

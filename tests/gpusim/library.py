@@ -100,7 +100,7 @@ def load() -> ctypes.CDLL:
         raise FileNotFoundError(f"{LIBRARY} is missing; `make simulator` builds it")
     library = ctypes.CDLL(str(LIBRARY))
     library.gpusim_begin.argtypes = [ctypes.c_uint64, ctypes.c_uint64, _Chooser]
-    library.gpusim_lend.argtypes = [ctypes.c_char_p, ctypes.c_uint64, ctypes.c_uint64, ctypes.c_void_p]
+    library.gpusim_lend.argtypes = [ctypes.c_char_p, ctypes.c_uint64, ctypes.c_uint64, ctypes.c_void_p, ctypes.c_uint]
     library.gpusim_report.restype = ctypes.c_char_p
     return library
 
@@ -134,15 +134,17 @@ class Session:
         start = tensor.data_ptr()
         span = 1 + sum((size - 1) * stride for size, stride in zip(tensor.shape, tensor.stride(), strict=True))
         size, flags = span * tensor.element_size(), None
+        cell = 4 if tensor.element_size() >= 4 else 2
         if writable:
             # A mapping of its own takes memory only where a kernel writes.
-            self._written[start] = numpy.frombuffer(mmap.mmap(-1, (start % 4 + size + 3) // 4, mmap.MAP_PRIVATE), bool)
+            cells = -(-(start % cell + size) // cell)
+            self._written[start] = numpy.frombuffer(mmap.mmap(-1, cells, mmap.MAP_PRIVATE), bool)
             flags = self._written[start].ctypes.data
         self._tensors.append(tensor)
-        load().gpusim_lend(name.encode(), start, size, flags)
+        load().gpusim_lend(name.encode(), start, size, flags, cell)
 
     def written(self, tensor: Tensor) -> numpy.ndarray:
-        """A flag for each 4-byte word of a writable tensor, in the order of memory."""
+        """A flag for each element of a writable tensor of 16 or 32 bits, in the order of memory."""
         return self._written[tensor.data_ptr()] if tensor.numel() else numpy.zeros(0, bool)
 
 

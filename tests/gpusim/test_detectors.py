@@ -46,6 +46,15 @@ FAULTS = {
         "BlocksOverlap": "race: a store to offset 128 of the output, where block 0 stores another value",
         "OtherBlocksResult": "race: a load from offset 0 of the output, which block 0 writes",
     },
+    "halving": {
+        "HalfPastEnd": "out of bounds: 2 bytes at offset 128 of the input",
+        "UnwrittenGlobalHalf": "unwritten: a load from offset 12 of the output",
+        "UnwrittenSharedHalf": "unwritten: thread 5 reads the shared",
+        "TwoWritersOfAHalf": "race: thread 1 writes .* which thread 0 wrote",
+        "OtherThreadsHalf": "race: thread 0 reads .* which thread 1 wrote",
+        "BlocksOverlapInAHalf": "race: a store to offset 64 of the output, where block 0 stores another value",
+        "NoBarrierBeforeMatrix": "race: thread 0 reads .* which thread 1 wrote.*ldmatrix",
+    },
     "synchronizing": {
         "DivergentBarrier": "barrier: a warp's lanes wait for each other in different places",
         "BarrierCountsDiffer": "barrier: warps give different counts",
@@ -91,6 +100,9 @@ def run(simulator, kernel, bug, seed):
     if kernel == "pipeline":
         values, out, shape = whole_numbers(6, 2, 2, 8, 4), torch.zeros(128, 8), {"threads": 256}
         expected = fragment_d(values.sum((0, 2, 4)).flatten().repeat(64, 1))
+    elif kernel == "halving":
+        values, out = (torch.randperm(128).half()[33:97] for _ in "io")
+        expected, shape = values, {"grid": (2,)}
     else:  # with gaps, so that no tensor begins where another ends
         values, out = (torch.randperm(128).float()[32:96] for _ in "io")
         expected, shape = values, {"grid": (2,)} if kernel == "tiling" else {"threads": 64}

@@ -3,6 +3,7 @@
 // There is one device and one context, and a launch has finished when its call returns. The driver's types are spelt
 // as integers and pointers, so that the simulator builds without a CUDA toolkit.
 #include <algorithm>
+#include <bit>
 #include <cstdio>
 #include <cstring>
 #include <list>
@@ -127,9 +128,11 @@ void gpusim_begin(std::uint64_t seed, std::uint64_t instruction_limit, BlockChoo
   last_failure.clear();
 }
 
-void gpusim_lend(const char* name, std::uint64_t start, std::uint64_t bytes, std::uint8_t* written) {
+/// `written` has a flag for each cell, whose size is a power of two.
+void gpusim_lend(const char* name, std::uint64_t start, std::uint64_t bytes, std::uint8_t* written,
+                 unsigned cell_bytes) {
   const std::scoped_lock lock(mutex);
-  session.allocations.push_back({name, start, bytes, written});
+  session.allocations.push_back({name, start, bytes, written, static_cast<unsigned>(std::countr_zero(cell_bytes))});
 }
 
 /// Kernels then report that many registers fewer than their launch bounds allow, as a thrifty ptxas might leave them.

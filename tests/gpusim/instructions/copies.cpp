@@ -92,23 +92,27 @@ void decode_mbarrier(Decoder& d) {
 }
 
 // Inputs: the destination, the source, and the bytes to read (or with `mode` set, a predicate that says to read none).
+template <unsigned kBytes>
 void copy_async(Warp& warp, const Instruction& instruction, Mask lanes) {
   GlobalRequest request = warp.global_request();
-  const unsigned bytes = instruction.bytes;
   Row addresses;
   for_lanes(lanes, [&](unsigned lane) {
     unsigned read = warp.rows[instruction.in[2]][lane];
-    if (instruction.mode != 0) read = read != 0 ? 0 : bytes;
-    if (read > bytes) fail(kOutOfBounds, "the source size is ", read, ", but the copy has ", bytes, " bytes");
-    std::array<std::uint8_t, 16> data{};
+    if (instruction.mode != 0) read = read != 0 ? 0 : kBytes;
+    if (read > kBytes) fail(kOutOfBounds, "the source size is ", read, ", but the copy has ", kBytes, " bytes");
+    std::array<std::uint8_t, kBytes> data{};
     const std::uint64_t source = warp.address(instruction, 1, lane);
-    if (read != 0) std::memcpy(data.data(), request.load(source, read, bytes), read);
-    if (source % bytes != 0) fail(kMisaligned, "the source of a copy of ", bytes, " bytes, even one that reads none");
+    if (read == kBytes) {
+      std::memcpy(data.data(), request.load(source, kBytes, kBytes), kBytes);
+    } else if (read != 0) {
+      std::memcpy(data.data(), request.load(source, read, kBytes), read);
+    }
+    if (source % kBytes != 0) fail(kMisaligned, "the source of a copy of ", kBytes, " bytes, even one that reads none");
     addresses[lane] = warp.shared_address(instruction, 0, lane);
-    warp.block.shared.check_range(addresses[lane], bytes, bytes);
-    warp.block.shared.write(warp.accessor(lane, kCopies), addresses[lane], data.data(), bytes);
+    warp.block.shared.check_range(addresses[lane], kBytes, kBytes);
+    warp.block.shared.write(warp.accessor(lane, kCopies), addresses[lane], data.data(), kBytes);
   });
-  count_wavefronts(addresses, lanes, bytes, warp.counts());
+  count_wavefronts(addresses, lanes, kBytes, warp.counts());
 }
 
 // With `mode` set, the arrival is one more than the mbarrier was initialised to expect.
@@ -141,20 +145,24 @@ class BulkCopy {
   /// Copies `bytes` of shared memory, of which those in [first, last) correspond to global memory from `address` on.
   void copy_row(std::uint32_t start, unsigned bytes, unsigned swizzle, std::uint64_t address, unsigned first,
                 unsigned last) {
-    const unsigned step = swizzle == 0 ? bytes : 16;
+    shared_.check_range(start, bytes, 16);
     row_.assign(bytes, 0);
-    if (is_load_ && first < last) std::memcpy(&row_[first], global_.load_run(address, last - first), last - first);
-    for (unsigned at = 0; at < bytes; at += step) {
-      const std::uint32_t place = swizzled(start + at, swizzle);
-      shared_.check_range(place, step, 16);
-      if (is_load_) {
-        shared_.write(who_, place, &row_[at], step);
-      } else if (at < last) {
-        Stamp* reads = shared_.reads_of(SharedMemory::kBulkReaders + warp_.index);
-        std::memcpy(&row_[at], shared_.read(who_, reads, place, std::min(step, last - at)), std::min(step, last - at));
+    if (is_load_) {
+      if (first < last) std::memcpy(&row_[first], global_.load_run(address, last - first), last - first);
+      // A swizzled row is one span long, so its chunks trade places in pairs.
+      const unsigned flip = swizzled(start, swizzle) ^ start;
+      for (unsigned at = 0; flip != 0 && at < bytes; at += 16) {
+        if (at < (at ^ flip)) std::swap_ranges(&row_[at], &row_[at] + 16, &row_[at ^ flip]);
       }
+      shared_.write(who_, start, row_.data(), bytes);
+    } else {
+      Stamp* reads = shared_.reads_of(SharedMemory::kBulkReaders + warp_.index);
+      for (unsigned at = 0, step = swizzle == 0 ? bytes : 16; at < last; at += step) {
+        const unsigned length = std::min(step, last - at);
+        std::memcpy(&row_[at], shared_.read(who_, reads, swizzled(start + at, swizzle), length), length);
+      }
+      if (first < last) global_.store_run(address, &row_[first], last - first);
     }
-    if (!is_load_ && first < last) global_.store_run(address, &row_[first], last - first);
     bytes_ += bytes;
   }
 
@@ -187,7 +195,6 @@ void copy_bulk(Warp& warp, const Instruction& instruction, Mask lanes) {
       fail(kMisaligned, "a bulk copy's addresses and size must be multiples of 16");
     if (bytes == 0) return;
     BulkCopy copy(warp, instruction, lane);
-    warp.block.shared.check_range(warp.shared_address(instruction, 0, lane), bytes, 16);
     copy.copy_row(warp.shared_address(instruction, 0, lane), bytes, 0, address, 0, bytes);
     copy.finish();
   });
@@ -261,11 +268,10 @@ void decode_thread_copy(Decoder& d) {
   if (bytes != 16 && (global_only || (bytes != 4 && bytes != 8))) d.refuse("the copy's size is not allowed");
   const bool has_size = d.count() > 3U + has_policy;
   const Register size = d.row(has_size ? 3 : 2);
-  Instruction& instruction = d.emit(copy_async);
+  Instruction& instruction = d.emit(bytes == 4 ? copy_async<4> : bytes == 8 ? copy_async<8> : copy_async<16>);
   d.add_address(instruction, 0);
   d.add_address(instruction, 1);
   instruction.in.push_back(size);
-  instruction.bytes = bytes;
   instruction.mode = d.is_predicate(size);
 }
 

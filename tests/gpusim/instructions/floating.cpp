@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "instructions/lanewise.h"
+#include "machine/halves.h"
 
 namespace gpusim {
 namespace {
@@ -135,7 +136,30 @@ Operation tf32_conversion(Decoder& d) {
   return rounding < 0 ? Operation() : all[rounding];
 }
 
+template <U32 (*kRound)(float), bool kRelu>
+Operation to_halves(bool pair) {
+  static constexpr auto kConvert = [](float a) { return kRelu && a <= 0 ? 0 : kRound(a); };
+  if (pair) return [](float upper, float lower) { return kConvert(upper) << 16 | kConvert(lower); };
+  return kConvert;
+}
+
+// Between f32 and a 16-bit format. Only the narrowing direction names a rounding.
+Operation half_conversion(Decoder& d, bool is_bfloat, bool pair) {
+  if (!is_single(d.take_type())) return {};
+  if (d.take("rn")) {
+    if (d.take("relu")) return is_bfloat ? to_halves<to_bfloat16, true>(pair) : to_halves<to_float16, true>(pair);
+    return is_bfloat ? to_halves<to_bfloat16, false>(pair) : to_halves<to_float16, false>(pair);
+  }
+  if (pair) return {};
+  if (is_bfloat) return [](U32 a) { return from_bfloat16(a); };
+  return [](U32 a) { return from_float16(a); };
+}
+
 void decode_cvt(Decoder& d) {
+  if (const int half = d.choose({"f16", "bf16", "f16x2", "bf16x2"}); half >= 0) {
+    emit_statement(d, half_conversion(d, half % 2 == 1, half >= 2));
+    return;
+  }
   const Type to = d.take_type(), from = d.take_type();
   Register source = d.row(1);
   if (to.kind == 't') {

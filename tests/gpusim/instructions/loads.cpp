@@ -109,42 +109,47 @@ void load(Warp& warp, const Instruction& instruction, Mask lanes) {
       std::uint32_t& word = warp.rows[instruction.out[part]][lane];
       if (part_bytes == 4) {
         std::memcpy(&word, data + part * 4, 4);
+      } else if (part_bytes == 2) {
+        word = data[2 * part] | data[2 * part + 1] << 8;
       } else {
-        std::memcpy(&word, data + part * part_bytes, part_bytes);
+        word = data[part];
       }
     }
   });
 }
 
 // The common cases of `load` and `store`, in a form that the compiler can make quick.
-template <unsigned kWords, Access kAccess>
+template <unsigned kBytes, Access kAccess>
 void access_shared(Warp& warp, const Instruction& instruction, Mask lanes) {
+  constexpr unsigned kWords = (kBytes + 3) / 4;
   SharedMemory& shared = warp.block.shared;
   Stamp* reads = kAccess == Access::kLoad ? shared.reads_of(SharedMemory::kWarpReaders + warp.index) : nullptr;
   Row addresses;
   for (unsigned lane = 0; lane < kLanes; ++lane) addresses[lane] = warp.shared_address(instruction, 0, lane);
-  shared.check_ranges(addresses, lanes, kWords * 4);
-  count_wavefronts(addresses, lanes, kWords * 4, warp.counts());
+  shared.check_ranges(addresses, lanes, kBytes);
+  count_wavefronts(addresses, lanes, kBytes, warp.counts());
   std::array<Row*, kWords> rows{};
   for (unsigned i = 0; i < kWords; ++i)
     rows[i] = &warp.rows[kAccess == Access::kLoad ? instruction.out[i] : instruction.in[1 + i]];
   const Stamp first_lane = warp.timeline.now(0, kOrdinary);
   for_lanes(lanes, [&](unsigned lane) {
     const Accessor who{warp.timeline, lane, first_lane + lane * kRoles};
-    std::array<std::uint32_t, kWords> words;
+    std::array<std::conditional_t<kBytes == 2, std::uint16_t, std::uint32_t>, kWords> words;
     if constexpr (kAccess == Access::kLoad) {
-      std::memcpy(&words, shared.read(who, reads, addresses[lane], sizeof words), sizeof words);
+      std::memcpy(&words, shared.read(who, reads, addresses[lane], kBytes), kBytes);
       for (unsigned i = 0; i < kWords; ++i) (*rows[i])[lane] = words[i];
     } else {
       for (unsigned i = 0; i < kWords; ++i) words[i] = (*rows[i])[lane];
-      shared.write(who, addresses[lane], &words, sizeof words);
+      shared.write(who, addresses[lane], &words, kBytes);
     }
   });
 }
 
 template <Access kAccess>
 Handler shared_handler(unsigned bytes) {
-  return bytes == 4 ? access_shared<1, kAccess> : bytes == 8 ? access_shared<2, kAccess> : access_shared<4, kAccess>;
+  constexpr std::array kHandlers = {access_shared<2, kAccess>, access_shared<4, kAccess>, access_shared<8, kAccess>,
+                                    access_shared<16, kAccess>};
+  return kHandlers[std::countr_zero(bytes) - 1];
 }
 
 // A parameter or a constant, named directly.
@@ -209,13 +214,14 @@ void decode_transfer(Decoder& d, bool is_load) {
     for (unsigned half = 0; half * 4 < type.bytes; ++half)
       (is_load ? instruction.out : instruction.in).push_back(value + half);
   }
-  if (named.space == kShared && type.bytes >= 4) {
+  if ((named.space == kShared || named.space == kGeneric) && instruction.bytes < 4) d.note_narrow_access();
+  if (named.space == kShared && (type.bytes >= 4 || (type.bytes == 2 && values.size() == 1))) {
     instruction.run = (is_load ? shared_handler<Access::kLoad> : shared_handler<Access::kStore>)(instruction.bytes);
   }
   if (!is_load) return;
   if (named.space == kGlobal && d.is_variable(1)) instruction.run = load_uniform;
   for (const Register value : values) {
-    if (type.bytes < (d.is_wide(value) ? 8U : 4U)) emit_extension(d, type, value, value);
+    if (d.is_wide(value) ? type.bytes < 8 : type.bytes < 4 && type.kind == 's') emit_extension(d, type, value, value);
   }
 }
 

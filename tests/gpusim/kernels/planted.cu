@@ -24,6 +24,13 @@ enum Bug {
   kOtherLanesCopy,
   kBlocksOverlap,
   kOtherBlocksResult,
+  kHalfPastEnd,
+  kUnwrittenGlobalHalf,
+  kUnwrittenSharedHalf,
+  kTwoWritersOfAHalf,
+  kOtherThreadsHalf,
+  kBlocksOverlapInAHalf,
+  kNoBarrierBeforeMatrix,
   kDivergentBarrier,
   kBarrierCountsDiffer,
   kBarrierCountNotWarps,
@@ -106,6 +113,27 @@ KERNEL tiling(const float* in, float* out, int bug) {
   const int i = blockIdx.x * 32 + threadIdx.x;
   out[i] = bug == kOtherBlocksResult && i == 32 ? out[0] : in[i];
   if (i == 0) out[32] = bug == kBlocksOverlap ? -1 : in[32];
+}
+
+// Two blocks of 32 threads; out = in, for 16-bit values that begin in the middle of a word. So two threads share each
+// word, and the blocks share one.
+KERNEL halving(const u16* in, volatile u16* out, int bug) {
+  __shared__ alignas(16) volatile u16 tile[64];
+  const int lane = threadIdx.x, i = blockIdx.x * 32 + lane;
+  if (bug != kUnwrittenSharedHalf || lane != 5) {
+    tile[bug == kTwoWritersOfAHalf ? lane & ~1 : lane] = in[i + (bug == kHalfPastEnd)];
+  }
+  tile[32 + lane] = tile[lane ^ (bug == kOtherThreadsHalf)];
+  if (bug != kNoBarrierBeforeMatrix) __syncwarp();
+  u32 pair;  // values 2t and 2t + 1 of column g
+  asm volatile("ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16 {%0}, [%1];"
+               : "=r"(pair)
+               : "r"(shared_address(const_cast<u16*>(&tile[lane % 8 * 8])))
+               : "memory");
+  const u16 value = __shfl_sync(~0U, pair, lane % 8 * 4 + lane / 16) >> lane / 8 % 2 * 16;
+  if (bug != kUnwrittenGlobalHalf || i != 6) out[i] = value;
+  if (out[i] != value) __trap();
+  if (bug == kBlocksOverlapInAHalf && i == 0) out[32] = 1;
 }
 
 __device__ inline void barrier(int number, int threads) {

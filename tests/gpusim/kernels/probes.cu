@@ -2,14 +2,50 @@
 // that these kernels assume nothing about layouts.
 #include "ptx.cuh"
 
-KERNEL mma(const uint4* a, const uint2* b, const float4* c, float4* d) {
+#define MMA(shape, types, a_and_b)                                                                      \
+  asm("mma.sync.aligned." shape ".row.col.f32." types ".f32 {%0,%1,%2,%3}, " a_and_b ", {%0,%1,%2,%3};" \
+      : "+f"(z.x), "+f"(z.y), "+f"(z.z), "+f"(z.w)                                                      \
+      : "r"(x.x), "r"(x.y), "r"(x.z), "r"(x.w), "r"(y.x), "r"(y.y))
+
+// A shallow product has half the depth, and takes the first half of each factor's registers.
+KERNEL mma(const uint4* a, const uint2* b, const float4* c, float4* d, int factors, int shallow) {
   const uint4 x = a[threadIdx.x];
   const uint2 y = b[threadIdx.x];
   float4 z = c[threadIdx.x];
-  asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-      : "+f"(z.x), "+f"(z.y), "+f"(z.z), "+f"(z.w)
-      : "r"(x.x), "r"(x.y), "r"(x.z), "r"(x.w), "r"(y.x), "r"(y.y));
+  if (factors == kTf32 && !shallow) MMA("m16n8k8", "tf32.tf32", "{%4,%5,%6,%7}, {%8,%9}");
+  if (factors == kFloat16 && !shallow) MMA("m16n8k16", "f16.f16", "{%4,%5,%6,%7}, {%8,%9}");
+  if (factors == kBfloat16 && !shallow) MMA("m16n8k16", "bf16.bf16", "{%4,%5,%6,%7}, {%8,%9}");
+  if (factors == kTf32 && shallow) MMA("m16n8k4", "tf32.tf32", "{%4,%5}, {%8}");
+  if (factors == kFloat16 && shallow) MMA("m16n8k8", "f16.f16", "{%4,%5}, {%8}");
+  if (factors == kBfloat16 && shallow) MMA("m16n8k8", "bf16.bf16", "{%4,%5}, {%8}");
   d[threadIdx.x] = z;
+}
+
+#define NARROW(type)                                                              \
+  asm("cvt.rn." type "x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(upper), "f"(lower)); \
+  asm("cvt.rn." type ".f32 %0, %1;" : "=h"(single) : "f"(lower));                 \
+  asm("cvt.rn.relu." type ".f32 %0, %1;" : "=h"(clamped) : "f"(upper))
+
+// From two floats to four values: the pair, the first alone, and the second with .relu.
+KERNEL round_to_halves(const float2* in, uint2* out, int factors) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  const float lower = in[i].x, upper = in[i].y;
+  u32 pair;
+  u16 single, clamped;
+  if (factors == kFloat16) {
+    NARROW("f16");
+  } else {
+    NARROW("bf16");
+  }
+  out[i] = {pair, u32{clamped} << 16 | single};
+}
+
+KERNEL widen_halves(const u16* in, float* out, int factors) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (factors == kFloat16) asm("cvt.f32.f16 %0, %1;" : "=f"(out[i]) : "h"(in[i]));
+#if HOPPER
+  if (factors == kBfloat16) asm("cvt.f32.bf16 %0, %1;" : "=f"(out[i]) : "h"(in[i]));
+#endif
 }
 
 KERNEL round_to_tf32(const float* in, u32* out, int to_even) {
@@ -21,23 +57,30 @@ KERNEL round_to_tf32(const float* in, u32* out, int to_even) {
   out[threadIdx.x] = bits & 0xFFFFE000;
 }
 
+#define LOAD_MATRICES(trans)                                                                        \
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4" trans                                                \
+               ".shared.b16 {%0,%1,%2,%3}, [%7];"                                                   \
+               "ldmatrix.sync.aligned.m8n8.x2" trans                                                \
+               ".shared.b16 {%4,%5}, [%7];"                                                         \
+               "ldmatrix.sync.aligned.m8n8.x1" trans ".shared.b16 {%6}, [%7];"                      \
+               : "=r"(r[0]), "=r"(r[1]), "=r"(r[2]), "=r"(r[3]), "=r"(r[4]), "=r"(r[5]), "=r"(r[6]) \
+               : "r"(row)                                                                           \
+               : "memory")
+
 // Writes the results of .x4, .x2 and .x1.
-KERNEL load_matrices(const uint4* rows, const int* order, u32* out) {
+KERNEL load_matrices(const uint4* rows, const int* order, u32* out, int transpose) {
   __shared__ uint4 tile[32];
   tile[threadIdx.x] = rows[threadIdx.x];
   __syncthreads();
   const u32 row = shared_address(&tile[order[threadIdx.x]]);
   u32 r[7];
-  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
-               : "=r"(r[0]), "=r"(r[1]), "=r"(r[2]), "=r"(r[3])
-               : "r"(row)
-               : "memory");
-  asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0,%1}, [%2];"
-               : "=r"(r[4]), "=r"(r[5])
-               : "r"(row)
-               : "memory");
-  asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" : "=r"(r[6]) : "r"(row) : "memory");
+  if (transpose) LOAD_MATRICES(".trans");
+  if (!transpose) LOAD_MATRICES("");
   for (int i = 0; i < 7; ++i) out[threadIdx.x * 7 + i] = r[i];
+}
+
+KERNEL move_matrix(const u32* in, u32* out) {
+  asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %1;" : "=r"(out[threadIdx.x]) : "r"(in[threadIdx.x]));
 }
 
 KERNEL copy_with_zero_fill(const float4* in, const int* read, float4* out, int bytes) {
@@ -75,13 +118,17 @@ struct Tile {
   }
 };
 
-KERNEL store_matrices(const uint4* registers, const int* order, uint4* out) {
+#define STORE_MATRICES(trans)                                                                                 \
+  asm volatile("stmatrix.sync.aligned.m8n8.x4" trans ".shared.b16 [%0], {%1,%2,%3,%4};" ::"r"(row), "r"(r.x), \
+               "r"(r.y), "r"(r.z), "r"(r.w)                                                                   \
+               : "memory")
+
+KERNEL store_matrices(const uint4* registers, const int* order, uint4* out, int transpose) {
   __shared__ uint4 tile[32];
   const uint4 r = registers[threadIdx.x];
-  asm volatile(
-      "stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1,%2,%3,%4};" ::"r"(shared_address(&tile[order[threadIdx.x]])),
-      "r"(r.x), "r"(r.y), "r"(r.z), "r"(r.w)
-      : "memory");
+  const u32 row = shared_address(&tile[order[threadIdx.x]]);
+  if (transpose) STORE_MATRICES(".trans");
+  if (!transpose) STORE_MATRICES("");
   __syncthreads();
   out[threadIdx.x] = tile[threadIdx.x];
 }
@@ -129,25 +176,41 @@ KERNEL store_box(const __grid_constant__ TensorMap map, const float* in, int row
   wait_for_bulk_stores();
 }
 
+template <Factors kFactors, int kMajors>
+__device__ void multiply(float (&d)[8], float (&fragment)[4], u64 a, u64 b, int add) {
+  const auto issue = [&](const auto& left) {
+    pin(fragment);
+    pin(d);
+    wgmma_fence();
+    wgmma<kFactors, kMajors>(d, left, b, add);
+    wgmma_commit();
+    wgmma_wait();
+    pin(d);
+  };
+  a == 0 ? issue(fragment) : issue(a);
+}
+
+template <Factors kFactors>
+__device__ void multiply(float (&d)[8], float (&fragment)[4], u64 a, u64 b, int add, int majors) {
+  if (majors == 0) multiply<kFactors, 0>(d, fragment, a, b, add);
+  if (majors == 1) multiply<kFactors, 1>(d, fragment, a, b, add);
+  if (majors == 2) multiply<kFactors, 2>(d, fragment, a, b, add);
+  if (majors == 3) multiply<kFactors, 3>(d, fragment, a, b, add);
+}
+
 // The descriptors' start addresses count from `memory`. Without a descriptor for A, it comes from registers.
 KERNEL multiply_warpgroup(const float* memory, const float* a, const float* c, float* out, u64 a_descriptor,
-                          u64 b_descriptor, int add) {
+                          u64 b_descriptor, int add, int factors, int majors) {
   __shared__ Tile tile;
   tile.prepare(memory);
   const u32 start = shared_address(tile.values) >> 4;
   float fragment[4], d[8];
   for (int i = 0; i < 4; ++i) fragment[i] = a[threadIdx.x * 4 + i];
   for (int i = 0; i < 8; ++i) d[i] = c[threadIdx.x * 8 + i];
-  const auto multiply = [&](const auto& left) {
-    pin(fragment);
-    pin(d);
-    wgmma_fence();
-    wgmma(d, left, b_descriptor + start, add);
-    wgmma_commit();
-    wgmma_wait();
-    pin(d);
-  };
-  a_descriptor == 0 ? multiply(fragment) : multiply(a_descriptor + start);
+  const u64 left = a_descriptor == 0 ? 0 : a_descriptor + start, right = b_descriptor + start;
+  if (factors == kTf32) multiply<kTf32, 0>(d, fragment, left, right, add);
+  if (factors == kFloat16) multiply<kFloat16>(d, fragment, left, right, add, majors);
+  if (factors == kBfloat16) multiply<kBfloat16>(d, fragment, left, right, add, majors);
   for (int i = 0; i < 8; ++i) out[threadIdx.x * 8 + i] = d[i];
 }
 #endif

@@ -4,8 +4,11 @@
 #define KERNEL extern "C" __global__ void
 #define HOPPER (__CUDA_ARCH__ == 900)
 
+using u16 = unsigned short;
 using u32 = unsigned;
 using u64 = unsigned long long;
+
+enum Factors { kTf32, kFloat16, kBfloat16 };
 
 struct alignas(64) TensorMap {
   u64 opaque[16];
@@ -81,17 +84,32 @@ __device__ inline void pin(float (&values)[kCount]) {
 }
 
 #define ACCUMULATORS(d) "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-#define WGMMA_64x16(a_and_b)                   \
-  "{ .reg .pred add; setp.ne.b32 add, %8, 0; " \
-  "wgmma.mma_async.sync.aligned.m64n16k8.f32.tf32.tf32 {%0,%1,%2,%3,%4,%5,%6,%7}, " a_and_b ", add, 1, 1; }"
+#define WGMMA_64x16(depth_and_types, a_and_b, majors)                                             \
+  "{ .reg .pred add; setp.ne.b32 add, %8, 0; wgmma.mma_async.sync.aligned.m64n16" depth_and_types \
+  " {%0,%1,%2,%3,%4,%5,%6,%7}, " a_and_b ", add, 1, 1" majors "; }"
 
-__device__ inline void wgmma(float (&d)[8], const float (&a)[4], u64 b, int add = 1) {
-  asm volatile(WGMMA_64x16("{%10,%11,%12,%13}, %9")
-               : ACCUMULATORS(d)
-               : "r"(add), "l"(b), "r"(__float_as_uint(a[0])), "r"(__float_as_uint(a[1])), "r"(__float_as_uint(a[2])),
-                 "r"(__float_as_uint(a[3])));
+// Bit 0 of kMajors makes B N-major, and bit 1 makes A M-major.
+template <Factors kFactors, int kMajors>
+__device__ inline void wgmma(float (&d)[8], const float (&a)[4], u64 b, int add) {
+#define ISSUE(depth_and_types, majors)                                                                                 \
+  asm volatile(WGMMA_64x16(depth_and_types, "{%10,%11,%12,%13}, %9", majors)                                           \
+               : ACCUMULATORS(d)                                                                                       \
+               : "r"(add), "l"(b), "r"(__float_as_uint(a[0])), "r"(__float_as_uint(a[1])), "r"(__float_as_uint(a[2])), \
+                 "r"(__float_as_uint(a[3])), "n"(kMajors & 1))
+  if constexpr (kFactors == kTf32) ISSUE("k8.f32.tf32.tf32", "");
+  if constexpr (kFactors == kFloat16) ISSUE("k16.f32.f16.f16", ", %14");
+  if constexpr (kFactors == kBfloat16) ISSUE("k16.f32.bf16.bf16", ", %14");
+#undef ISSUE
 }
-__device__ inline void wgmma(float (&d)[8], u64 a, u64 b, int add = 1) {
-  asm volatile(WGMMA_64x16("%10, %9") : ACCUMULATORS(d) : "r"(add), "l"(b), "l"(a));
+template <Factors kFactors, int kMajors>
+__device__ inline void wgmma(float (&d)[8], u64 a, u64 b, int add) {
+#define ISSUE(depth_and_types, majors)                         \
+  asm volatile(WGMMA_64x16(depth_and_types, "%10, %9", majors) \
+               : ACCUMULATORS(d)                               \
+               : "r"(add), "l"(b), "l"(a), "n"(kMajors >> 1), "n"(kMajors & 1))
+  if constexpr (kFactors == kTf32) ISSUE("k8.f32.tf32.tf32", "");
+  if constexpr (kFactors == kFloat16) ISSUE("k16.f32.f16.f16", ", %11, %12");
+  if constexpr (kFactors == kBfloat16) ISSUE("k16.f32.bf16.bf16", ", %11, %12");
+#undef ISSUE
 }
 #endif

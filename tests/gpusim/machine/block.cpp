@@ -21,7 +21,7 @@ Extents coordinates(std::uint64_t number, const Extents& extents) {
 Block::Block(const Launch& of)
     : launch(of),
       profile(of.kernel.code.size(), of.warps()),
-      shared(of.kernel.static_shared_bytes + of.dynamic_shared_bytes) {
+      shared(of.kernel.static_shared_bytes + of.dynamic_shared_bytes, of.kernel.has_narrow_accesses) {
   const Kernel& kernel = launch.kernel;
   const unsigned warp_count = launch.warps();
   blank_clock.seen.resize(thread_agent(warp_count * kLanes, kOrdinary));

@@ -9,6 +9,7 @@
 #include "machine/mbarrier.h"
 #include "machine/memory.h"
 #include "machine/shared_memory.h"
+#include "machine/tensor_core.h"
 #include "machine/warp.h"
 
 namespace gpusim {
@@ -45,10 +46,16 @@ struct NamedBarrier {
 
 /// The wgmma operations that some, but not all, of a warpgroup's four warps have issued.
 struct Warpgroup {
-  struct Issue {
+  struct Operands {
     std::uint32_t position;
     std::uint64_t a, b;
-    bool operator==(const Issue&) const = default;
+    bool operator==(const Operands&) const = default;
+  };
+  struct Issue {
+    Operands operands{};
+    std::vector<RightFactor> b;
+    Stamp read = 0;             ///< Under which B was read
+    std::vector<Stamp> writes;  ///< That made B
   };
   std::deque<Issue> issues;
   unsigned retired = 0;

@@ -45,7 +45,8 @@ GlobalMemory::GlobalMemory(std::vector<Allocation> allocations, const Kernel* ke
   const bool independent_blocks = kernel != nullptr && !kernel->has_atomics;
   for (Allocation& at : allocations_) {
     at.touched = lazy_zeros<std::uint8_t>(at.bytes / kSectorBytes + 2);
-    if (at.written != nullptr && independent_blocks) at.writers = lazy_zeros<std::uint32_t>(at.bytes / 4 + 2);
+    if (at.written != nullptr && independent_blocks)
+      at.writers = lazy_zeros<std::uint32_t>(at.cell(at.start + at.bytes) + 1);
   }
   if (kernel == nullptr) return;
   allocations_.push_back(constant_space("the parameters", kernel->parameter_space));
@@ -78,8 +79,8 @@ inline void GlobalRequest::check_load(std::uint64_t address, std::uint64_t bytes
   const Allocation& at = find(address, bytes, alignment);
   if (at.touched) counts_[kLoadBytes] += bytes;
   if (at.written == nullptr) return;
-  for (std::uint64_t word = address / 4; word <= (address + bytes - 1) / 4; ++word) {
-    const std::uint64_t index = word - at.start / 4, offset = word * 4 - at.start;
+  for (std::uint64_t index = at.cell(address), last = at.cell(address + bytes - 1); index <= last; ++index) {
+    const std::uint64_t offset = index << at.cell_shift;
     if (peek(at.written[index]) == 0) {
       fail(kUnwritten, "a load from offset ", offset, " of ", at.name, ", which nothing has written");
     }
@@ -90,19 +91,20 @@ inline void GlobalRequest::check_load(std::uint64_t address, std::uint64_t bytes
   }
 }
 
-// Blocks may store the same value to one word. Any other overlap would be hidden here by the order in which they run.
+// Blocks may store the same value to one cell. Any other overlap would be hidden here by the order in which they run.
 inline void GlobalRequest::write(std::uint64_t address, const void* source, std::uint64_t bytes, unsigned alignment) {
   const Allocation& at = find(address, bytes, alignment);
   if (at.written == nullptr) {
     fail(kOutOfBounds, "a store to offset ", address - at.start, " of ", at.name, ", which is read-only");
   }
   counts_[kStoreBytes] += bytes;
-  const std::uint64_t first = address / 4 - at.start / 4, end = (address + bytes + 3) / 4 - at.start / 4;
-  for (std::uint64_t index = first; at.writers && bytes >= 4 && index < end; ++index) {
+  const std::uint64_t first = at.cell(address), end = at.cell(address + bytes - 1) + 1, cell_bytes = 1 << at.cell_shift;
+  for (std::uint64_t index = first; at.writers && bytes >= cell_bytes && index < end; ++index) {
     const std::uint32_t writer = std::atomic_ref(at.writers.get()[index]).load(std::memory_order_acquire);
-    const std::uint64_t offset = (index - first) * 4;
+    const std::uint64_t offset = (index - first) * cell_bytes;
     if (writer == 0 || writer == tag_) continue;
-    if (std::memcmp(reinterpret_cast<void*>(address + offset), static_cast<const char*>(source) + offset, 4) != 0) {
+    if (std::memcmp(reinterpret_cast<void*>(address + offset), static_cast<const char*>(source) + offset, cell_bytes) !=
+        0) {
       fail(kRace, "a store to offset ", address + offset - at.start, " of ", at.name, ", where block ", writer - 1,
            " stores another value");
     }

@@ -18,13 +18,17 @@ struct Allocation {
   std::string name;
   std::uint64_t start = 0;
   std::uint64_t bytes = 0;
-  /// The owner's flag for each 4-byte word that has been written. Null for memory that kernels may only read.
+  /// The owner's flag for each cell that has been written. Null for memory that kernels may only read.
   std::uint8_t* written = nullptr;
+  unsigned cell_shift = 2;  ///< A cell has 2^cell_shift bytes
   /// For each 32-byte sector, a bit for each kind of Access in this launch. Null for parameters and constants.
   std::shared_ptr<std::uint8_t> touched = nullptr;
-  /// For each word, the tag of the block that wrote it in this launch. Null if blocks may signal to each other.
+  /// For each cell, the tag of the block that wrote it in this launch. Null if blocks may signal to each other.
   std::shared_ptr<std::uint32_t> writers = nullptr;
 
+  [[nodiscard]] std::uint64_t cell(std::uint64_t address) const {
+    return (address >> cell_shift) - (start >> cell_shift);
+  }
   [[nodiscard]] bool holds(std::uint64_t address, std::uint64_t size) const {
     return address - start < bytes && size <= bytes - (address - start);
   }

@@ -18,14 +18,8 @@ unsigned deepest_bank(const Row& addresses, Mask lanes, unsigned shift) {
   return std::ranges::max(lengths);
 }
 
-[[noreturn]] void refuse_pair(std::string_view kind, unsigned word, Stamp first, const char* did, Stamp second,
-                              const char* does) {
-  fail(kind, describe_agent(second), does, "the shared address ", word * 4, ", which ", describe_agent(first), did,
-       kind == kRace ? "with nothing to order the two" : "with no fence.proxy.async in between");
-}
-
-[[noreturn]] void refuse_mbarrier_access(unsigned word) {
-  fail(kMbarrier, "the shared address ", word * 4, " holds an mbarrier, which must be invalidated before another use");
+[[noreturn]] void refuse_mbarrier_access(std::uint32_t address) {
+  fail(kMbarrier, "the shared address ", address, " holds an mbarrier, which must be invalidated before another use");
 }
 
 }  // namespace
@@ -38,8 +32,12 @@ std::string describe_agent(Stamp stamp) {
   return text(kRoleNames[(agent - kFirstThreadAgent) % kRoles], (agent - kFirstThreadAgent) / kRoles);
 }
 
-SharedMemory::SharedMemory(unsigned bytes)
-    : end_(kSharedStart + bytes), data_(round_up(end_, 4)), writes_(data_.size() / 4), reads_(kReaderGroups) {}
+SharedMemory::SharedMemory(unsigned bytes, bool narrow_cells)
+    : narrow_(narrow_cells),
+      end_(kSharedStart + bytes),
+      data_(round_up(end_, 4)),
+      writes_(data_.size() / cell_bytes()),
+      reads_(kReaderGroups) {}
 
 void SharedMemory::reset() {
   std::ranges::fill(writes_, kNeverWritten);
@@ -63,46 +61,50 @@ void SharedMemory::refuse_range(std::uint32_t address, unsigned bytes, unsigned 
        end_ - kSharedStart, " shared bytes");
 }
 
-void SharedMemory::check_read(const Accessor& who, unsigned word) const {
-  const Stamp write = writes_[word];
-  if (write == kHoldsMbarrier) refuse_mbarrier_access(word);
-  if (write == kNeverWritten) {
-    fail(kUnwritten, describe_agent(who.stamp), " reads the shared address ", word * 4, ", which nothing has written");
-  }
-  if (!who.timeline.follows(who.lane, write)) refuse_pair(kRace, word, write, " wrote, ", who.stamp, " reads ");
-  if (who.async_proxy && !is_fenced(who, write))
-    refuse_pair(kProxyFence, word, write, " wrote, ", who.stamp, " reads ");
+void SharedMemory::check_pair(const Accessor& who, std::uint32_t address, Stamp earlier, const char* did,
+                              const char* does, bool harmless) {
+  const bool races = !harmless && !who.timeline.follows(who.lane, earlier);
+  if (!races && (!who.async_proxy || is_fenced(who, earlier))) return;
+  fail(races ? kRace : kProxyFence, describe_agent(who.stamp), does, "the shared address ", address, ", which ",
+       describe_agent(earlier), did, races ? "with nothing to order the two" : "with no fence.proxy.async in between");
 }
 
-void SharedMemory::check_overwrite(const Accessor& who, unsigned word, bool harmless) const {
-  const Stamp write = writes_[word];
-  if (write == kHoldsMbarrier) refuse_mbarrier_access(word);
-  if (!harmless && !who.timeline.follows(who.lane, write)) {
-    refuse_pair(kRace, word, write, " wrote, ", who.stamp, " writes ");
-  }
-  if (who.async_proxy && !is_fenced(who, write)) {
-    refuse_pair(kProxyFence, word, write, " wrote, ", who.stamp, " writes ");
+void SharedMemory::check_read(const Accessor& who, unsigned first, unsigned cells) const {
+  for (unsigned cell = first; cell < first + cells; ++cell) {
+    const std::uint32_t address = cell * cell_bytes();
+    if (writes_[cell] == kHoldsMbarrier) refuse_mbarrier_access(address);
+    if (writes_[cell] == kNeverWritten) {
+      fail(kUnwritten, describe_agent(who.stamp), " reads the shared address ", address, ", which nothing has written");
+    }
+    check_pair(who, address, writes_[cell], " wrote, ", " reads ");
   }
 }
 
-void SharedMemory::check_readers(const Accessor& who, unsigned word) const {
-  for (const Stamp* reads : active_reads_) {
-    if (!who.timeline.follows(who.lane, reads[word]))
-      refuse_pair(kRace, word, reads[word], " read, ", who.stamp, " writes ");
-    if (who.async_proxy && !is_fenced(who, reads[word]))
-      refuse_pair(kProxyFence, word, reads[word], " read, ", who.stamp, " writes ");
+void SharedMemory::check_overwrite(const Accessor& who, unsigned first, unsigned cells, bool harmless) const {
+  for (unsigned cell = first; cell < first + cells; ++cell) {
+    if (writes_[cell] == kHoldsMbarrier) refuse_mbarrier_access(cell * cell_bytes());
+    if (writes_[cell] == kNeverWritten) continue;
+    check_pair(who, cell * cell_bytes(), writes_[cell], " wrote, ", " writes ", harmless);
   }
+}
+
+void SharedMemory::check_readers(const Accessor& who, const Stamp* reads, unsigned first, unsigned cells) const {
+  for (unsigned cell = first; cell < first + cells; ++cell) {
+    check_pair(who, cell * cell_bytes(), reads[cell], " read, ", " writes ");
+  }
+}
+
+void SharedMemory::mark_mbarrier(std::uint32_t address, Stamp stamp) {
+  std::fill_n(&writes_[address / cell_bytes()], 8 / cell_bytes(), stamp);
 }
 
 void SharedMemory::claim_for_mbarrier(const Accessor& who, std::uint32_t address) {
   const std::uint64_t opaque = ~std::uint64_t{0};
   write(who, address, &opaque, sizeof opaque);
-  writes_[address / 4] = writes_[address / 4 + 1] = kHoldsMbarrier;
+  mark_mbarrier(address, kHoldsMbarrier);
 }
 
-void SharedMemory::release_mbarrier(std::uint32_t address) {
-  writes_[address / 4] = writes_[address / 4 + 1] = kNeverWritten;
-}
+void SharedMemory::release_mbarrier(std::uint32_t address) { mark_mbarrier(address, kNeverWritten); }
 
 // The hardware serves 32 lanes of 4 bytes, 16 of 8 or 8 of 16 at once. Lanes that name the same word share it.
 void count_wavefronts(const Row& addresses, Mask lanes, unsigned bytes, Counts& counts) {

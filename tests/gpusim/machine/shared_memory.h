@@ -1,4 +1,6 @@
-// A block's shared memory, with the stamp of each word's last write and of its last read by each group of readers.
+// A block's shared memory, with the stamp of each cell's last write and of its last read by each group of readers.
+//
+// A cell is a word, or half of one in a kernel that loads or stores less than a word.
 #pragma once
 
 #include <cstdint>
@@ -20,10 +22,10 @@ struct Accessor {
 
 class SharedMemory {
  public:
-  // Readers that keep one stamp per word between them: a warp's threads, its bulk stores, a warpgroup's wgmma.
+  // Readers that keep one stamp per cell between them: a warp's threads, its bulk stores, a warpgroup's wgmma.
   static constexpr unsigned kWarpReaders = 0, kBulkReaders = 32, kWgmmaReaders = 64, kReaderGroups = 72;
 
-  explicit SharedMemory(unsigned bytes);
+  SharedMemory(unsigned bytes, bool narrow_cells);
   /// Forgets all that an earlier block did.
   void reset();
 
@@ -48,48 +50,32 @@ class SharedMemory {
   /// Checks and records a read of bytes whose range has been checked.
   [[gnu::always_inline]] const std::uint8_t* read(const Accessor& who, Stamp* reads, std::uint32_t address,
                                                   unsigned bytes) {
-    for (unsigned i = 0, word = address / 4; i < (bytes + 3) / 4; ++i, ++word) {
-      if (!is_settled(who, writes_[word])) [[unlikely]]
-        check_read(who, word);
-      reads[word] = who.async_proxy ? std::max(reads[word], who.stamp) : who.stamp;
-    }
-    return &data_[address];
-  }
-
-  /// The same for the 16 bytes that a wgmma reads at a time, with the check of their range. Most were written
-  /// under the same stamp as the ones before, which the caller keeps in `known_good`, starting from 0.
-  const std::uint8_t* read_quad(const Accessor& who, Stamp* reads, std::uint32_t address, Stamp& known_good) {
-    check_range(address, 16, 16);
-    using Quad = Stamp __attribute__((vector_size(16)));
-    Quad writes, latest;
-    std::memcpy(&writes, &writes_[address / 4], sizeof writes);
-    std::memcpy(&latest, &reads[address / 4], sizeof latest);
-    const auto differences = std::bit_cast<std::array<std::uint64_t, 2>>(writes ^ known_good);
-    if ((differences[0] | differences[1]) != 0) {
-      known_good = writes[0];
-      return read(who, reads, address, 16);
-    }
-    latest = latest > who.stamp ? latest : who.stamp;
-    std::memcpy(&reads[address / 4], &latest, sizeof latest);
+    narrow_ ? read_cells<2>(who, reads, address, bytes) : read_cells<4>(who, reads, address, bytes);
     return &data_[address];
   }
 
   /// Checks, records and makes a write of bytes whose range has been checked.
   [[gnu::always_inline]] void write(const Accessor& who, std::uint32_t address, const void* source, unsigned bytes) {
-    const unsigned first = address / 4, words = (bytes + 3) / 4;
-    bool unseen_readers = false;
-    for (const Stamp* reads : active_reads_) {
-      for (unsigned i = 0; i < words; ++i) unseen_readers |= !is_settled(who, reads[first + i]);
-    }
-    for (unsigned i = 0, word = first; i < words; ++i, ++word) {
-      if (unseen_readers) check_readers(who, word);
-      if (writes_[word] != kNeverWritten && !is_settled(who, writes_[word])) {
-        // Threads may store the same value to one word, or each a part of it.
-        check_overwrite(who, word, bytes < 4 || (!who.async_proxy && std::memcmp(&data_[address], source, bytes) == 0));
-      }
-      writes_[word] = who.stamp;
-    }
+    narrow_ ? write_cells<2>(who, address, source, bytes) : write_cells<4>(who, address, source, bytes);
     std::memcpy(&data_[address], source, bytes);
+  }
+
+  /// Appends the stamps of the last writes to these bytes, leaving out repeats.
+  [[gnu::always_inline]] void note_writes(std::uint32_t address, unsigned bytes, std::vector<Stamp>& stamps) const {
+    const Stamp* writes = &writes_[narrow_ ? address / 2 : address / 4];
+    const unsigned cells =
+        narrow_ ? (are_alike(writes, bytes / 2) ? 1 : bytes / 2) : (are_alike(writes, bytes / 4) ? 1 : bytes / 4);
+    for (unsigned i = 0; i < cells; ++i) {
+      if (stamps.empty() || stamps.back() != writes[i]) stamps.push_back(writes[i]);
+    }
+  }
+
+  /// Whether the whole warp's accesses are ordered after those with these stamps, of which there is at least one.
+  [[gnu::always_inline]] static bool are_settled(const Accessor& who, const Stamp* stamps, std::size_t count) {
+    if (are_alike(stamps, count)) return is_settled(who, stamps[0]);
+    bool settled = true;
+    for (std::size_t i = 0; i < count; ++i) settled &= is_settled(who, stamps[i]);
+    return settled;
   }
 
   /// Makes eight bytes an mbarrier, which no load or store may touch, or makes them unwritten memory again.
@@ -100,15 +86,55 @@ class SharedMemory {
   static bool is_fenced(const Accessor& who, Stamp access) {
     return is_async_proxy(access) || who.timeline.clock.fenced[agent_of(access)] >= access;
   }
-  /// Whether the whole warp's accesses are ordered after the one with this stamp.
   static bool is_settled(const Accessor& who, Stamp access) {
     return who.timeline.clock.has_seen(access) && (!who.async_proxy || is_fenced(who, access));
   }
-  [[noreturn]] void refuse_range(std::uint32_t address, unsigned bytes, unsigned alignment) const;
-  void check_read(const Accessor& who, unsigned word) const;
-  void check_overwrite(const Accessor& who, unsigned word, bool harmless) const;
-  void check_readers(const Accessor& who, unsigned word) const;
+  [[gnu::always_inline]] static bool are_alike(const Stamp* stamps, std::size_t count) {
+    if (count > 8) return std::memcmp(stamps, stamps + 1, (count - 1) * sizeof(Stamp)) == 0;
+    Stamp differences = 0;
+#pragma GCC unroll 8
+    for (std::size_t i = 1; i < count; ++i) differences |= stamps[i] ^ stamps[0];
+    return differences == 0;
+  }
 
+  template <unsigned kCellBytes>
+  [[gnu::always_inline]] void read_cells(const Accessor& who, Stamp* reads, std::uint32_t address, unsigned bytes) {
+    const std::size_t first = address / kCellBytes, cells = (bytes + kCellBytes - 1) / kCellBytes;
+    if (!are_settled(who, &writes_[first], cells)) [[unlikely]]
+      check_read(who, first, cells);
+    const Stamp stamp = who.stamp;
+    const bool keeps_latest = who.async_proxy;
+    for (std::size_t i = 0; i < cells; ++i) reads[first + i] = keeps_latest ? std::max(reads[first + i], stamp) : stamp;
+  }
+
+  template <unsigned kCellBytes>
+  [[gnu::always_inline]] void write_cells(const Accessor& who, std::uint32_t address, const void* source,
+                                          unsigned bytes) {
+    const std::size_t first = address / kCellBytes, cells = (bytes + kCellBytes - 1) / kCellBytes;
+    for (const Stamp* reads : active_reads_) {
+      if (!are_settled(who, &reads[first], cells)) [[unlikely]]
+        check_readers(who, reads, first, cells);
+    }
+    Stamp* writes = &writes_[first];
+    if (!(writes[0] == kNeverWritten && are_alike(writes, cells)) && !are_settled(who, writes, cells)) {
+      // Threads may store the same value to one cell, or each a part of it.
+      const bool same = !who.async_proxy && std::memcmp(&data_[address], source, bytes) == 0;
+      check_overwrite(who, first, cells, same || bytes < kCellBytes);
+    }
+    std::fill_n(writes, cells, Stamp{who.stamp});
+  }
+
+  [[nodiscard]] unsigned cell_bytes() const { return narrow_ ? 2 : 4; }
+  void mark_mbarrier(std::uint32_t address, Stamp stamp);
+  [[noreturn]] void refuse_range(std::uint32_t address, unsigned bytes, unsigned alignment) const;
+  // These take the cells from `first` on one by one, for the lane alone.
+  void check_read(const Accessor& who, unsigned first, unsigned cells) const;
+  void check_overwrite(const Accessor& who, unsigned first, unsigned cells, bool harmless) const;
+  void check_readers(const Accessor& who, const Stamp* reads, unsigned first, unsigned cells) const;
+  static void check_pair(const Accessor& who, std::uint32_t address, Stamp earlier, const char* did, const char* does,
+                         bool harmless = false);
+
+  bool narrow_;
   std::uint32_t end_;
   std::vector<std::uint8_t> data_;
   std::vector<Stamp> writes_;

@@ -108,7 +108,7 @@ void Decoder::decode_statement(const ptx::Statement& statement) {
     rest.remove_prefix(modifiers_.back().size() + 1);
   }
   const bool known = decode_floating(*this) || decode_arithmetic(*this) || decode_load_or_store(*this) ||
-                     decode_control(*this) || decode_copy(*this) || decode_matrix(*this);
+                     decode_control(*this) || decode_copy(*this) || decode_matrix(*this) || decode_wgmma(*this);
   if (!known) refuse();
   kernel_.has_atomics |= opcode_ == "atom" || opcode_ == "red";
   if (!modifiers_.empty()) refuse(text("the simulator does not know the modifier .", modifiers_[0], " here"));
@@ -144,7 +144,8 @@ std::string_view Decoder::take_prefixed(std::string_view prefix) {
 Type Decoder::take_type() {
   for (const std::string_view modifier : modifiers_) {
     const unsigned bytes = ptx::type_bytes(modifier);
-    if (bytes != 0 && modifier != "f16" && take(modifier)) return last_type_ = {modifier[0], bytes};
+    if (bytes != 0 && modifier.find("f16") == std::string_view::npos && take(modifier))
+      return last_type_ = {modifier[0], bytes};
   }
   refuse("the simulator does not know this type");
 }

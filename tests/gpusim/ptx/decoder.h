@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "fault.h"
+#include "machine/tensor_core.h"
 #include "ptx/kernel.h"
 
 namespace gpusim {
@@ -61,6 +62,9 @@ class Decoder {
     return reinterpret_cast<std::uint64_t>(kernel_.variable_space.data());
   }
 
+  /// Says that the kernel may touch part of a word of shared memory.
+  void note_narrow_access() { kernel_.has_narrow_accesses = true; }
+
   Register constant(std::uint64_t bits);
   /// A 64-bit register that lives until the end of the statement.
   Register temporary();
@@ -98,7 +102,10 @@ bool decode_copy(Decoder& d);
 bool decode_floating(Decoder& d);
 bool decode_load_or_store(Decoder& d);
 bool decode_matrix(Decoder& d);
+bool decode_wgmma(Decoder& d);
 
+/// Takes the types of a matrix product's result and factors.
+Factors take_factors(Decoder& d);
 /// Emits the sign or zero extension of an integer of this type to the whole of the register `to`.
 void emit_extension(Decoder& d, Type type, Register to, Register from);
 /// Emits the negation of a predicate, and returns the register that holds it.

@@ -83,6 +83,7 @@ struct Kernel {
   std::uint32_t local_bytes = 0;
   bool has_wgmma = false;
   bool has_atomics = false;
+  bool has_narrow_accesses = false;  ///< To fewer than 4 bytes of shared memory
 
   /// The registers for each thread that the launch bounds allow. Only ptxas knows how many the kernel needs.
   [[nodiscard]] unsigned register_limit() const {

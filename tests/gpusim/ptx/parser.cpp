@@ -276,7 +276,7 @@ Entry entry(Tokens& tokens) {
 }  // namespace
 
 std::size_t type_bytes(std::string_view word) {
-  if (word == "pred" || word == "tf32") return 4;
+  if (word == "pred" || word == "tf32" || word == "f16x2") return 4;
   if (word.empty() || std::string_view("busf").find(word[0]) == std::string_view::npos) return 0;
   word.remove_prefix(1);
   return word == "8" ? 1 : word == "16" ? 2 : word == "32" ? 4 : word == "64" ? 8 : 0;
