@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import os
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -21,10 +22,10 @@ from gpusim.setup import Call, Setup
 
 
 def _run(launch: CpuLaunch, setup: Setup, values: Sequence[Any], addresses: list[Any]) -> tuple[Tensor, Call]:
-    with library.session(seed=setup.seed, blocks=setup.blocks) as session:
+    with setup.session() as session:
         plan = _native.Plan(launch.problem, setup.options())
         session.algorithm = plan.algorithm
-        output = torch.empty_strided(launch.shape, launch.strides)
+        output = torch.empty_strided(launch.shape, launch.strides, dtype=getattr(launch, "dtype", torch.float32))
         workspace = torch.empty(plan.workspace_bytes + 4, dtype=torch.uint8)[4:]  # any alignment must do
         packed = torch.empty(plan.packed_bytes, dtype=torch.uint8)
         for index, value in enumerate(values):
@@ -49,7 +50,9 @@ def _run(launch: CpuLaunch, setup: Setup, values: Sequence[Any], addresses: list
 
 def _run_graph(launch: GraphLaunch, setup: Setup, values: Sequence[Any]) -> tuple[list[Tensor], Call]:
     inputs = [float(values[slot]) if offset is None else values[slot] for slot, offset in launch.arguments]
-    outputs = [torch.empty_strided(*each) for each in launch.outputs]
+    made = getattr(launch, "_made", None) or [(*each, torch.float32) for each in launch.outputs]
+    outputs = [torch.empty_strided(shape, strides, dtype=dtype) for shape, strides, dtype in made]
+    setup = dataclasses.replace(setup, intermediate=getattr(torch, launch.options.intermediate_type.name))
     return outputs, graphs.run_graph(launch.graph, inputs, outputs, setup, [each.offset for each in launch.arguments])
 
 

@@ -14,11 +14,14 @@ from convfuse import _native
 from convfuse._bench import accuracy, shapes
 from convfuse._bench.cases import Case
 from convfuse._bench.layers import Layer, build_inputs, build_layer
+from convfuse._bench.steps import WITH_VALUE
+from convfuse._vocabulary.operations import ACTIVATIONS, FUNCTIONS
 from torch import Tensor, nn
 
+from gpusim import precision
 from gpusim.backend import simulated
 from gpusim.library import Launch
-from gpusim.setup import Call, Setup
+from gpusim.setup import Call, Setup, uses_tensor_cores
 
 _REFERENCE_ELEMENTS = 1 << 19  # of the convolution's output, computed at once in float64
 
@@ -71,15 +74,29 @@ def reduced(case: Case, extent: int | None = None) -> Case:
     return small
 
 
-def build(case: Case, make_inputs: Callable[[Case], list[Tensor]] = build_inputs) -> tuple[Layer, list[Tensor]]:
+def in_layout(case: Case, layout: str | None) -> Case:
+    if layout is None or case.rank == 1 or not case.batched:
+        return case
+    return dataclasses.replace(case, layout=layout if layout == "channels_last" else None)
+
+
+def is_pointwise(case: Case) -> bool:
+    """Whether each output depends on one value of the convolution only, so that one block can finish it."""
+    pointwise = (*WITH_VALUE, *FUNCTIONS, *ACTIVATIONS, "residual", "batch_norm")
+    return not case.before and all(step.op in pointwise and not step.training for step in case.then)
+
+
+def build(
+    case: Case, make_inputs: Callable[[Case], list[Tensor]] = build_inputs, dtype: torch.dtype = torch.float32
+) -> tuple[Layer, list[Tensor]]:
     """The same parameters and inputs each time."""
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
-        return build_layer(case), make_inputs(case)
+        return build_layer(case).to(dtype), [precision.cast(x, dtype) for x in make_inputs(case)]
 
 
 def run_layer(layer: nn.Module, inputs: Sequence[Tensor], setup: Setup) -> tuple[Tensor, Call]:
-    with torch.no_grad(), simulated(setup) as calls:
+    with torch.no_grad(), setup.casting(), simulated(setup) as calls:
         output = convfuse.optimize(copy.deepcopy(layer), strict=True)(*inputs)
     (call,) = calls
     return output, call
@@ -92,7 +109,14 @@ def measure(
     floor = accuracy.EPILOGUE_FLOOR if case.then or case.before else 0.0
     exact = evaluate(layer.double())
     error, bound = accuracy.error(output, exact, floor), accuracy.FP32_BOUND
-    if setup.tf32 and not call.algorithm.startswith("plain"):
+    if setup.narrowest != torch.float32:
+        spacing = torch.finfo(setup.narrowest).eps
+        bound += spacing / 2  # one rounding of the result
+        # Rounded factors, or a convolution's output that is stored for a later kernel, may cost twice their own error.
+        if error > bound and (setup.autocast or not is_pointwise(case)):
+            rounded = evaluate(precision.with_rounded_convolutions(layer, setup.narrowest))
+            bound = spacing + 2 * accuracy.error(rounded, exact, floor)
+    elif setup.tf32 and uses_tensor_cores(call.algorithm):
         bound = accuracy.TF32_BOUND
         if error > bound:  # the contract then allows twice what rounding the operands causes by itself
             bound = max(bound, 2 * accuracy.error(evaluate(accuracy.with_tf32_operands(layer)), exact, floor))
@@ -103,8 +127,8 @@ def measure(
 def simulate(case: Case, *, inputs: Sequence[Tensor] | None = None, **settings: Any) -> Outcome:
     """Runs every block. `settings` are the fields of `Setup`, and `inputs` replace the random ones."""
     setup = Setup(**settings)
-    layer, random_inputs = build(case)
-    inputs = random_inputs if inputs is None else inputs
+    layer, random_inputs = build(case, dtype=setup.dtype)
+    inputs = random_inputs if inputs is None else [precision.cast(x, setup.dtype) for x in inputs]
     output, call = run_layer(layer, inputs, setup)
     apart = case.batched and not any(step.training for step in (*case.before, *case.then))
     parts = 1 + convolution_shape(case).numel() // _REFERENCE_ELEMENTS if apart else 1

@@ -12,7 +12,7 @@ from convfuse import _native
 from torch import Tensor
 
 from gpusim import library
-from gpusim.setup import Call, Setup
+from gpusim.setup import Call, Setup, uses_tensor_cores
 
 
 def itinerary(graph: _native.Graph, setup: Setup) -> _native.cuda.Itinerary:
@@ -33,14 +33,14 @@ def run_graph(
     with mock.patch.dict(os.environ):
         library.install(setup.arch, setup.multiprocessors)
         tensors = [value for value in inputs if isinstance(value, Tensor)]
-        with library.session(tensors, outputs, seed=setup.seed, blocks=setup.blocks) as session:
+        with setup.session(tensors, outputs) as session:
             session.algorithm = ", ".join(planned.legs)
             plan = _native.GraphPlan(graph, setup.options())
             workspace = torch.empty(plan.workspace_bytes + 4, dtype=torch.uint8)[4:]  # any alignment must do
             session.lend("the workspace", workspace, writable=True)
             addresses = [value.data_ptr() if isinstance(value, Tensor) else value for value in inputs]
             for index, offset in enumerate(offsets):
-                addresses[index] += 4 * (offset or 0)
+                addresses[index] += offset * inputs[index].element_size() if offset else 0
             packed = [torch.empty(each.bytes, dtype=torch.uint8) for each in plan.packed_weights]
             for which, each in enumerate(plan.packed_weights):
                 session.lend("packed weights", packed[which], writable=True)
@@ -53,5 +53,5 @@ def run_graph(
                 f"unwritten: output {index} has {output.numel()} values, but got {count}", session.algorithm
             )
     kernels = [choice.algorithm for choice in plan.choices()]
-    algorithm = min(kernels, key=lambda name: name.startswith("plain"), default="generated")
+    algorithm = max(kernels, key=uses_tensor_cores, default="generated")
     return Call(algorithm, session.launches, planned.codes(True), legs=planned.legs)

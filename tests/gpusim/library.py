@@ -99,7 +99,7 @@ def load() -> ctypes.CDLL:
     if not LIBRARY.exists():
         raise FileNotFoundError(f"{LIBRARY} is missing; `make simulator` builds it")
     library = ctypes.CDLL(str(LIBRARY))
-    library.gpusim_begin.argtypes = [ctypes.c_uint64, ctypes.c_uint64, _Chooser]
+    library.gpusim_begin.argtypes = [ctypes.c_uint64, ctypes.c_uint64, _Chooser, ctypes.c_bool]
     library.gpusim_lend.argtypes = [ctypes.c_char_p, ctypes.c_uint64, ctypes.c_uint64, ctypes.c_void_p, ctypes.c_uint]
     library.gpusim_report.restype = ctypes.c_char_p
     return library
@@ -159,8 +159,12 @@ def session(
     seed: int = 0,
     blocks: Blocks = None,
     instruction_limit: int = 1 << 32,
+    lenient: bool = False,
 ) -> Iterator[Session]:
-    """Within this, kernels can read `inputs` and write `outputs`. A driver error leaves it as a `Fault`."""
+    """Within this, kernels can read `inputs` and write `outputs`. A driver error leaves it as a `Fault`.
+
+    With `lenient` they may read global memory that nothing has written.
+    """
 
     def choose(kernel: bytes, count: int, numbers) -> int:
         chosen = blocks(kernel.decode(), count) if callable(blocks) else blocks
@@ -172,7 +176,7 @@ def session(
         return len(chosen)
 
     library, current, chooser = load(), Session(), _Chooser(choose)
-    library.gpusim_begin(seed, instruction_limit, chooser)
+    library.gpusim_begin(seed, instruction_limit, chooser, lenient)
     try:
         for role, tensors in (("input", inputs), ("output", outputs)):
             named = tensors if isinstance(tensors, Mapping) else {f"{role} {i}": t for i, t in enumerate(tensors)}
@@ -188,4 +192,4 @@ def session(
     finally:
         for report in map(json.loads, library.gpusim_report().splitlines()):
             current.launches.append(Launch(**{**report, "lines": [Line(**line) for line in report["lines"]]}))
-        library.gpusim_begin(0, instruction_limit, _Chooser())
+        library.gpusim_begin(0, instruction_limit, _Chooser(), False)

@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from gpusim.backend import simulated
 from gpusim.graphs import run_graph
 from gpusim.random_graphs import random_graph
-from gpusim.setup import Call, Setup
+from gpusim.setup import Call, Setup, uses_tensor_cores
 
 Shapes = list[tuple[int, ...]]
 
@@ -54,12 +54,20 @@ class Model:
         """Running averages count among the results."""
         module, shapes = self.build()
         shapes = shapes if whole else shrunk(module, shapes, extent)
-        inputs = [layers.fill_signed(torch.empty(shape)) for shape in shapes]
-        reference = accuracy.Reference.of(_WithBuffers(module), inputs, tf32=setup.tf32, floor=accuracy.EPILOGUE_FLOOR)
+        module, inputs = module.to(setup.dtype), [layers.fill_signed(torch.empty(s)).to(setup.dtype) for s in shapes]
+        narrow, whole_model = setup.narrowest != torch.float32, _WithBuffers(module)
+        reference = accuracy.Reference.of(
+            whole_model, inputs, tf32=setup.tf32 and not narrow, floor=accuracy.EPILOGUE_FLOOR
+        )
+        if narrow:  # one rounding, and twice the stock model's error
+            with setup.casting():
+                stock = reference.error(copy.deepcopy(whole_model)(*inputs))
+            reference = reference.widened(torch.finfo(setup.narrowest).eps + 2 * stock)
         fast = convfuse.optimize(module, strict=True, frozen=setup.frozen)
-        left = [name for row in convfuse.explain(fast, *inputs).rows for name in row.left]
-        with simulated(setup) as calls:
-            results = _WithBuffers(fast)(*inputs)
+        with setup.casting():
+            left = [name for row in convfuse.explain(fast, *inputs).rows for name in row.left]
+            with simulated(setup) as calls:
+                results = _WithBuffers(fast)(*inputs)
         return Result(reference.error(results), reference.bound, calls, results, _size(shapes[0]), left)
 
 
@@ -93,10 +101,12 @@ def shrunk(module: nn.Module, shapes: Shapes, extent: int | None = None) -> Shap
 
 
 def simulate_random(seed: int, setup: Setup) -> Result:
-    twin = random_graph(seed)
+    """Every other graph in 16 bits may also keep values in them between its kernels."""
+    twin = random_graph(seed, setup.dtype, setup.autocast)
+    setup = dataclasses.replace(setup, intermediate=setup.narrowest if seed % 2 else torch.float32)
     call = run_graph(twin.graph, twin.inputs, twin.outputs, setup)
-    tf32 = setup.tf32 and not call.algorithm.startswith("plain")
-    return Result(twin.error(twin.outputs), twin.bound(tf32), [call], twin.outputs, _size(twin.inputs[0].shape))
+    bound = twin.bound(setup.tf32 and uses_tensor_cores(call.algorithm), setup.intermediate)
+    return Result(twin.error(twin.outputs), bound, [call], twin.outputs, _size(twin.inputs[0].shape))
 
 
 def _size(shape: Sequence[int]) -> str:

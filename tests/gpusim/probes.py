@@ -14,11 +14,11 @@ import torch
 from torch import Tensor
 
 from gpusim.launcher import Driver, Out, Tiled
+from gpusim.precision import HALVES
 
 SOURCE = "probes.cu"
 TILE_FLOATS = 4096
 FACTORS = {torch.float32: "tf32", torch.float16: "f16", torch.bfloat16: "bf16"}  # in the order of ptx.cuh
-HALVES = (torch.float16, torch.bfloat16)
 
 
 class Probe(NamedTuple):
@@ -285,5 +285,5 @@ PROBES = {
         for (place, majors), span in itertools.product({"registers": "RK", "shared memory": "KK"}.items(), _SPANS)
     },
     "wgmma, A in shared memory": _hopper(wgmma, majors="KK"),
-    **{f"{FACTORS[dtype]} {name}": probe for dtype in HALVES for name, probe in _in_16_bits(dtype).items()},
+    **{f"{FACTORS[dtype]} {name}": probe for dtype in HALVES.values() for name, probe in _in_16_bits(dtype).items()},
 }

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 import random
 
+import torch
+
 from gpusim.twin import BORDERS, FOLDS, LAYOUTS, Twin, Value
 
 _MOST_VALUES = 12_000  # of a tensor that may still grow
@@ -13,10 +15,10 @@ _MOST_VALUES = 12_000  # of a tensor that may still grow
 class _Draw:
     """Each public method takes a value and returns another, or the same if it does not suit."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, twin: Twin) -> None:
         self._random = random.Random(seed)
         self._pick = self._random.choice
-        self._twin = Twin(seed)
+        self._twin = twin
         self._values: list[Value] = []
         self._convolutions = 0
 
@@ -116,5 +118,5 @@ class _Draw:
         return self._twin.shuffle(x, factors) if x.shape[1] % math.prod(factors) == 0 else x
 
 
-def random_graph(seed: int) -> Twin:
-    return _Draw(seed)._graph()
+def random_graph(seed: int, dtype: torch.dtype = torch.float32, autocast: torch.dtype | None = None) -> Twin:
+    return _Draw(seed, Twin(seed, dtype, autocast))._graph()

@@ -18,7 +18,7 @@ from convfuse import _native
 from convfuse._bench.cases import Case, headline, read_cases
 from convfuse._files import InputError
 
-from gpusim import cases, models, sampling, spills
+from gpusim import cases, models, precision, sampling, spills
 from gpusim.library import DEVICES, Fault, Launch
 from gpusim.random_cases import random_cases
 from gpusim.setup import Setup
@@ -48,6 +48,10 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--seed", type=int, default=0, help="the first scheduling seed, and the seed of the random cases")
     add("--seeds", type=int, default=1, metavar="N", help="run under N seeds, which must give the same bits")
     add("--no-tf32", dest="tf32", action="store_false", help="as with PyTorch's TF32 switch off")
+    kind = parser.add_mutually_exclusive_group().add_argument
+    kind("--dtype", choices=precision.DTYPES, default="float32", help="of the parameters and the inputs")
+    kind("--autocast", choices=precision.HALVES, help="keep those in fp32, and run under autocast to this type")
+    add("--layout", choices=("channels_first", "channels_last"), help="for the cases of two or three spatial axes")
     add("--algorithm", default="", metavar="NAME", help="force a family or a candidate")
     add("--frozen", action="store_true", help="pack the weights ahead of the call")
     add("--multiprocessors", type=int, metavar="N", help="default: 3, or the real GPU's for sampled blocks")
@@ -74,7 +78,7 @@ def trials(case: Case, options: argparse.Namespace) -> list[tuple[Callable[..., 
         return [small]
     if options.whole or not is_large(case):
         return [(cases.simulate, case)]
-    if sampling.is_pointwise(case):
+    if cases.is_pointwise(case):
         return [sample, small]
     return [sample if cases.multiplications(case) <= _MOST_MULTIPLICATIONS else small]
 
@@ -96,6 +100,7 @@ def describe_size(case: Case, shown: Case, outcome: cases.Outcome) -> str:
 
 def settings_of(options: argparse.Namespace) -> dict[str, Any]:
     settings = {name: getattr(options, name) for name in ("arch", "tf32", "algorithm", "frozen")}
+    settings |= {"dtype": precision.DTYPES[options.dtype], "autocast": precision.HALVES.get(options.autocast)}
     return settings | ({"multiprocessors": options.multiprocessors} if options.multiprocessors else {})
 
 
@@ -106,7 +111,7 @@ def remarks(same_bits: bool, codes: Sequence[_native.cuda.Code], options: argpar
 
 
 def have_same_bits(runs: Sequence[Sequence[torch.Tensor]]) -> bool:
-    bits = [[tensor.numpy().tobytes() for tensor in results] for results in runs]
+    bits = [[tensor.double().numpy().tobytes() for tensor in results] for results in runs]
     return all(each == bits[0] for each in bits)
 
 
@@ -125,10 +130,10 @@ def check_whole(simulate: Callable[[Setup], models.Result], options: argparse.Na
 
 def check(case: Case, options: argparse.Namespace) -> tuple[bool, str]:
     """Whether the case passed, and what to print after its name."""
-    settings = settings_of(options)
+    settings, case = settings_of(options), cases.in_layout(case, options.layout)
     if case.expect == "error":
         try:
-            _, call = cases.run_layer(*cases.build(case), Setup(**settings))
+            _, call = cases.run_layer(*cases.build(case, dtype=settings["dtype"]), Setup(**settings))
         except (ValueError, RuntimeError) as refusal:
             return True, f"refused, as expected: {str(refusal).splitlines()[0]}"
         return False, f"{call.algorithm.partition('/')[0]} FAILED: the case should have been refused"

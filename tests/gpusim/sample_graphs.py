@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+import torch
+
 from gpusim.twin import Twin
 
 
@@ -100,6 +102,8 @@ LAYERS = (*DRAINS, snake, slices_of_a_join, batch_norm_and_overlapping_pool)
 PASSES = (rows, gathers, statistics)
 
 
-def built(sample: Callable[[Twin], None]) -> Twin:
-    sample(twin := Twin())
+def built(
+    sample: Callable[[Twin], None], dtype: torch.dtype = torch.float32, autocast: torch.dtype | None = None
+) -> Twin:
+    sample(twin := Twin(0, dtype, autocast))
     return twin

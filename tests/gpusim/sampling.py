@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import ctypes
 import dataclasses
+import functools
 import itertools
 import math
 import mmap
@@ -15,22 +16,14 @@ from typing import Any
 import torch
 from convfuse._bench.cases import Case
 from convfuse._bench.layers import Layer
-from convfuse._bench.steps import WITH_VALUE
-from convfuse._vocabulary.operations import ACTIVATIONS, FUNCTIONS
 from torch import Tensor, nn
 
 from gpusim import cases
-from gpusim.library import Blocks
+from gpusim.library import Blocks, Fault
 from gpusim.setup import Call, Setup
 
 _PATCH_ELEMENTS = 1 << 20  # gathered at once
 _MAP_FIXED = 0x10
-
-
-def is_pointwise(case: Case) -> bool:
-    """Whether each output depends on one value of the convolution only, so that one block can finish it."""
-    pointwise = (*WITH_VALUE, *FUNCTIONS, *ACTIVATIONS, "residual", "batch_norm")
-    return not case.before and all(step.op in pointwise and not step.training for step in case.then)
 
 
 def ends(count: int) -> Blocks:
@@ -43,20 +36,20 @@ def ends(count: int) -> Blocks:
     return choose
 
 
-def _periodic(shape: Sequence[int], channels_last: bool) -> Tensor:
+def _periodic(shape: Sequence[int], channels_last: bool, dtype: torch.dtype) -> Tensor:
     """A random tensor that takes little memory however large it is.
 
     One stretch of values is mapped again and again. Its length is a prime number of pages, so an offset that is wrong
     by a power of two still finds other values.
     """
     period = 4093 * mmap.PAGESIZE
-    size = -(-4 * math.prod(shape) // period) * period
-    values = torch.frombuffer(mmap.mmap(-1, size, mmap.MAP_PRIVATE), dtype=torch.float32)
+    size = -(-dtype.itemsize * math.prod(shape) // period) * period
+    values = torch.frombuffer(mmap.mmap(-1, size, mmap.MAP_PRIVATE), dtype=dtype)
     map_at = ctypes.CDLL(None).mmap
     map_at.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int, ctypes.c_int, ctypes.c_int, ctypes.c_long]
     map_at.restype = ctypes.c_void_p
     with tempfile.TemporaryFile() as file:
-        torch.randn(period // 4).numpy().tofile(file)
+        torch.randn(period // dtype.itemsize).to(dtype).view(torch.uint8).numpy().tofile(file)
         for address in range(values.data_ptr(), values.data_ptr() + size, period):
             if map_at(address, period, mmap.PROT_READ, mmap.MAP_SHARED | _MAP_FIXED, file.fileno(), 0) != address:
                 raise MemoryError(f"could not map {size} bytes")
@@ -64,14 +57,14 @@ def _periodic(shape: Sequence[int], channels_last: bool) -> Tensor:
     return values.view(shape[0], *shape[2:], shape[1]).movedim(-1, 1) if channels_last else values.view(shape)
 
 
-def _periodic_inputs(case: Case) -> list[Tensor]:
+def periodic_inputs(case: Case, dtype: torch.dtype) -> list[Tensor]:
     channels_last = case.layout == "channels_last"
     if case.layout == "sliced":
-        x = _periodic((*case.x[:-1], 2 * case.x[-1] + 1), False)[..., 1::2]
+        x = _periodic((*case.x[:-1], 2 * case.x[-1] + 1), False, dtype)[..., 1::2]
     else:
-        x = _periodic(case.x, channels_last)
+        x = _periodic(case.x, channels_last, dtype)
     has_residual = any(step.op == "residual" for step in case.then)
-    return [x, _periodic(cases.convolution_shape(case), channels_last)] if has_residual else [x]
+    return [x, _periodic(cases.convolution_shape(case), channels_last, dtype)] if has_residual else [x]
 
 
 def _as_product(case: Case, layer: Layer) -> Layer:
@@ -111,7 +104,12 @@ def _run_to_every_border(layer: Layer, inputs: list[Tensor], setup: Setup) -> tu
     """The output, the call, which elements it wrote, and the [sample, *pixel] of every pixel that has one of them."""
     count = 1
     while True:
-        output, call = cases.run_layer(layer, inputs, dataclasses.replace(setup, blocks=ends(count)))
+        try:
+            output, call = cases.run_layer(layer, inputs, dataclasses.replace(setup, blocks=ends(count)))
+        except Fault as fault:
+            if "-split" not in fault.algorithm:
+                raise
+            output, call = cases.run_layer(layer, inputs, setup)  # each output of a split sum needs several blocks
         written = torch.from_numpy(call.written).as_strided(output.shape, output.stride())
         pixels = torch.from_numpy(written.numpy().any(1)).nonzero()
         reached = all(
@@ -130,11 +128,11 @@ def simulate_sample(case: Case, **settings: Any) -> cases.Outcome:
     outcome's `output` lists those values. A case whose outputs depend on statistics is run whole.
     """
     setup = Setup(**{"multiprocessors": None, **settings})
-    if not is_pointwise(case) or 0 in case.x:
+    if not cases.is_pointwise(case) or 0 in case.x:
         return cases.simulate(case, **vars(setup))
     if not case.batched:
         case = dataclasses.replace(case, x=(1, *case.x))
-    layer, inputs = cases.build(case, _periodic_inputs)
+    layer, inputs = cases.build(case, functools.partial(periodic_inputs, dtype=setup.dtype), setup.dtype)
     x, *residuals = inputs
     output, call, written, pixels = _run_to_every_border(layer, inputs, setup)
     chunks = [

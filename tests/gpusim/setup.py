@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy
+import torch
 from convfuse import _native
 
-from gpusim import library
+from gpusim import library, precision
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,10 +24,30 @@ class Setup:
     multiprocessors: int | None = 3
     frozen: bool = False
     blocks: library.Blocks = None
+    dtype: torch.dtype = torch.float32  # of the model and its inputs
+    autocast: torch.dtype | None = None
+    intermediate: torch.dtype = torch.float32  # what a graph may store between its kernels
+    counting: bool = False  # only the counters matter, so a kernel may read what a skipped block would have written
+
+    @property
+    def narrowest(self) -> torch.dtype:
+        return self.autocast or self.dtype
+
+    def casting(self) -> contextlib.AbstractContextManager[object]:
+        return torch.autocast("cpu", self.autocast) if self.autocast else contextlib.nullcontext()
+
+    def session(self, *tensors: library.Tensors) -> contextlib.AbstractContextManager[library.Session]:
+        return library.session(*tensors, seed=self.seed, blocks=self.blocks, lenient=self.counting)
 
     def options(self) -> _native.Options:
         choices = {"allow_tf32": self.tf32, "prepacked": self.frozen, "algorithm": self.algorithm}
-        return _native.Options(device=_native.Device.cuda, **choices)
+        return _native.Options(
+            device=_native.Device.cuda, intermediate_type=precision.native(self.intermediate), **choices
+        )
+
+
+def uses_tensor_cores(algorithm: str) -> bool:
+    return algorithm.startswith(("mma", "wgmma"))
 
 
 class Call(NamedTuple):

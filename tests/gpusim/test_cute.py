@@ -11,7 +11,8 @@ import torch
 
 from gpusim.launcher import Out
 from gpusim.nvrtc import KERNELS
-from gpusim.probes import FACTORS, HALVES, SOURCE, run_mma, run_wgmma, whole_numbers
+from gpusim.precision import HALVES
+from gpusim.probes import FACTORS, SOURCE, run_mma, run_wgmma, whole_numbers
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +49,7 @@ def test_mma_fragments(simulator, cute, dtype):
     assert torch.equal(d.flatten(), fragment(a @ b.T + c, cute["mma/c"]))
 
 
-@pytest.mark.parametrize("dtype", HALVES)
+@pytest.mark.parametrize("dtype", HALVES.values())
 def test_mma_fragments_of_half_the_depth(simulator, cute, dtype):
     a, b, c = whole_numbers(16, 8), whole_numbers(8, 8), whole_numbers(16, 8)
     left, right = (
@@ -68,7 +69,11 @@ def test_matrix_loads_and_stores(simulator, cute, transpose):
     assert torch.equal(out, rows)
 
 
-FORMS = [(torch.float32, "RK"), (torch.float32, "KK"), *itertools.product(HALVES, ("RK", "RN", "KK", "KN", "MK", "MN"))]
+FORMS = [
+    (torch.float32, "RK"),
+    (torch.float32, "KK"),
+    *itertools.product(HALVES.values(), ("RK", "RN", "KK", "KN", "MK", "MN")),
+]
 
 
 @pytest.mark.parametrize(("dtype", "majors"), FORMS)

@@ -181,12 +181,14 @@ LANE = torch.arange(32, dtype=torch.int32)
     ],
 )
 def test_counters(simulator, size, indices, wavefronts, conflicts, sectors):
-    arguments = (torch.zeros(1024, size // 4), indices, Out(torch.empty(64, size // 4)))
+    values = torch.zeros(1024 * size // 4 + 32)
+    arguments = (values[-values.data_ptr() % 128 // 4 :], indices, Out(torch.empty(64, size // 4)))
     launch = simulator("sm_80").run(SOURCE, f"gather{size}", *arguments)
     (shared,) = (line.counters for line in launch.lines if line.opcode.startswith("ld.shared"))
     assert (shared["shared_wavefronts"], shared["bank_conflicts"]) == (wavefronts, conflicts)
     gathered = [line.counters for line in launch.lines if line.opcode.startswith("ld.global")][-1]
     assert (gathered["load_sectors"], gathered["load_bytes"]) == (sectors, 32 * size)
+    assert (gathered["l2_load_sectors"], gathered["l1_lines"]) == (sectors, len((indices * size // 128).unique()))
     total = launch.counters
     assert total["distinct_load_sectors"] == sectors + 4
     assert (total["store_bytes"], total["store_sectors"], total["distinct_store_sectors"]) == (
@@ -208,3 +210,12 @@ def test_chosen_blocks_reach_offsets_past_two_to_the_31(simulator, tmp_path):
     assert out[:: 1 << 16][[1, 32768, -1]].tolist() == [0, 32768, blocks - 1]
     with pytest.raises(Fault, match=r"^out of bounds: .* block 32768 "):
         simulator("sm_80").run(SOURCE, "mark_blocks", Out(out), 1, **shape)
+
+
+@pytest.mark.parametrize(("between", "misses"), [(100, 101), (3000, 3002)])
+def test_l1_holds_a_blocks_latest_sectors(simulator, between, misses):
+    indices = torch.tensor([*range(0, 8 * between + 8, 8), 0], dtype=torch.int32)
+    arguments = (torch.zeros(8 * between + 8), indices, len(indices), Out(torch.empty(1)))
+    launch = simulator("sm_80").run(SOURCE, "add_up", *arguments, threads=1, grid=(2,))
+    (gathered,) = (line.counters for line in launch.lines if line.opcode.startswith("ld.global.nc"))
+    assert (gathered["load_sectors"], gathered["l2_load_sectors"]) == (2 * len(indices), 2 * misses)

@@ -69,7 +69,7 @@ def test_one_wrong_value_fails(sim, monkeypatch, options):
 
 def test_an_output_left_partly_unwritten_fails(sim, monkeypatch):
     session = library.session
-    monkeypatch.setattr(library, "session", lambda **_: session(blocks=sampling.ends(1)))
+    monkeypatch.setattr(library, "session", lambda *_, **__: session(blocks=sampling.ends(1)))
     status, lines = sim([{**SMALL, "x": [3, 8, 60, 70]}], "--no-tf32")
     assert status == 1
     assert re.match(r"small: plain FAILED: unwritten: \d+ of the output's elements", lines[0])

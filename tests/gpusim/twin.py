@@ -12,6 +12,8 @@ from convfuse import _native
 from convfuse._bench import accuracy
 from torch import Tensor
 
+from gpusim import precision
+
 FUNCTIONS = {
     **{name: getattr(F, name) for name in ("relu", "gelu", "silu", "mish", "hardswish", "softplus")},
     **{name: getattr(torch, name) for name in ("sigmoid", "tanh", "sin", "cos", "exp", "log", "sqrt", "abs", "square")},
@@ -50,19 +52,26 @@ def laid_out(shape: Sequence[int], layout: str) -> Tensor:
 
 
 class Twin:
-    """Its inputs are small multiples of a power of two, so that TF32 rounds only what other nodes have made."""
+    """Its inputs are small multiples of a power of two, so that TF32 rounds only what other nodes have made.
 
-    def __init__(self, seed: int = 0) -> None:
+    So does a 16-bit type. With `autocast` the factors and the first output have that type, as has every third input
+    from the one that the seed picks, and all else is fp32.
+    """
+
+    def __init__(self, seed: int = 0, dtype: torch.dtype = torch.float32, autocast: torch.dtype | None = None) -> None:
+        self._seed, self._dtype, self._narrowest = seed, dtype, autocast or dtype
         self.graph = _native.Graph()
         self.inputs: list[Tensor | float] = []
         self.outputs: list[Tensor] = []  # to be written
         self.expected: list[Tensor] = []
-        self.rounds = False  # whether TF32 would change an operand
+        self.rounds = False  # whether TF32 or the 16-bit type would change an operand
         self._generator = torch.Generator().manual_seed(seed)
 
     def given(self, tensor: Tensor, frozen: bool = False) -> Value:
+        tensor = precision.cast(tensor, self._dtype if (len(self.inputs) - self._seed) % 3 else self._narrowest)
         self.inputs.append(tensor)
-        return Value(self.graph.input(tensor.shape, tensor.stride(), frozen), tensor.double())
+        index = self.graph.input(tensor.shape, tensor.stride(), frozen, precision.native(tensor.dtype))
+        return Value(index, tensor.double())
 
     def random(self, shape: Sequence[int], layout: str = "first", unit: float = 1 / 16) -> Tensor:
         return laid_out(shape, layout).copy_(torch.randint(-24, 25, tuple(shape), generator=self._generator) * unit)
@@ -87,8 +96,12 @@ class Twin:
         unit = 2.0 ** -(4 + round(math.log2(sources * kernel**rank) / 2))
         weight = self.given(self.random([*shape, *[kernel] * rank], unit=unit), frozen)
         self.rounds |= bool(((x.exact * 64).frac() != 0).logical_and(x.exact.isfinite()).any())
+        self.rounds |= self._narrowest != torch.float32 and not torch.equal(
+            x.exact.to(self._narrowest).double(), x.exact
+        )
         function = getattr(F, f"conv{'_transpose' * transposed}{rank}d")
         fields = {name: [value] * rank for name, value in lists.items()}
+        fields["factor_type"] = precision.native(self._narrowest)
         index = self.graph.convolve(x.index, weight.index, transposed=transposed, groups=groups, **fields)
         return Value(index, function(x.exact, weight.exact, groups=groups, **lists))
 
@@ -144,14 +157,18 @@ class Twin:
         return Value(self.graph.shuffle(x.index, factors), exact.reshape(batch, -1, *grown))
 
     def output(self, value: Value, layout: str = "first") -> None:
-        self.outputs.append(laid_out(value.shape, layout))
-        self.expected.append(value.exact)
-        self.graph.output(value.index, self.outputs[-1].stride())
+        dtype = self._dtype if self.outputs else self._narrowest
+        self.outputs.append(precision.cast(laid_out(value.shape, layout), dtype))
+        self.expected.append(value.exact.where(value.exact.to(dtype).isfinite(), value.exact.to(dtype)))
+        self.graph.output(value.index, self.outputs[-1].stride(), precision.native(dtype))
 
     def error(self, results: Sequence[Tensor]) -> float:
         pairs = zip(results, self.expected, strict=True)
         return max(accuracy.error(result, exact, accuracy.EPILOGUE_FLOOR) for result, exact in pairs)
 
-    def bound(self, tf32: bool) -> float:
+    def bound(self, tf32: bool, intermediate: torch.dtype = torch.float32) -> float:
         """A few nodes in a row may each magnify the rounding of an operand."""
-        return 5 * accuracy.TF32_BOUND if tf32 and self.rounds else accuracy.FP32_BOUND
+        if self._narrowest == torch.float32:
+            return 5 * accuracy.TF32_BOUND if tf32 and self.rounds else accuracy.FP32_BOUND
+        spacing = torch.finfo(self._narrowest).eps
+        return 20 * spacing if self.rounds or intermediate != torch.float32 else spacing / 2 + accuracy.FP32_BOUND

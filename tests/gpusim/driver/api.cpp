@@ -122,9 +122,9 @@ void gpusim_set_device(int capability, int multiprocessors, unsigned shared_byte
 }
 
 /// Forgets all memory, launches and failures.
-void gpusim_begin(std::uint64_t seed, std::uint64_t instruction_limit, BlockChooser choose_blocks) {
+void gpusim_begin(std::uint64_t seed, std::uint64_t instruction_limit, BlockChooser choose_blocks, bool lenient) {
   const std::scoped_lock lock(mutex);
-  session = {{}, seed, instruction_limit, choose_blocks, {}};
+  session = {{}, seed, instruction_limit, choose_blocks, lenient, {}};
   last_failure.clear();
 }
 

@@ -123,7 +123,7 @@ void launch(const Device& device, Session& session, Function& function, const La
     std::memcpy(reinterpret_cast<char*>(kernel.parameter_space.data()) + parameter.offset, *arguments++,
                 parameter.bytes);
   }
-  const GlobalMemory memory(session.allocations, &kernel);
+  const GlobalMemory memory(session.allocations, &kernel, session.lenient);
   const Launch launch{.kernel = kernel,
                       .memory = memory,
                       .grid = shape.grid,

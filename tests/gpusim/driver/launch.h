@@ -33,7 +33,8 @@ struct Session {
   std::uint64_t seed = 0;
   std::uint64_t instruction_limit = 0;
   BlockChooser choose_blocks = nullptr;
-  std::string report;  ///< A line of JSON for each launch
+  bool lenient = false;  ///< Kernels may read global memory that nothing has written
+  std::string report;    ///< A line of JSON for each launch
 };
 
 struct LaunchShape {

@@ -91,14 +91,16 @@ void decode_mbarrier(Decoder& d) {
   if (expects) instruction.in.push_back(d.constant(arrival >= 0));
 }
 
-// Inputs: the destination, the source, and the bytes to read (or with `mode` set, a predicate that says to read none).
+enum CopyFlags : std::uint32_t { kMayIgnore = 1, kPastL1 = 2 };
+
+// Inputs: the destination, the source, and the bytes to read (or with kMayIgnore, a predicate that says to read none).
 template <unsigned kBytes>
 void copy_async(Warp& warp, const Instruction& instruction, Mask lanes) {
-  GlobalRequest request = warp.global_request();
+  GlobalRequest request = warp.global_request((instruction.mode & kPastL1) == 0);
   Row addresses;
   for_lanes(lanes, [&](unsigned lane) {
     unsigned read = warp.rows[instruction.in[2]][lane];
-    if (instruction.mode != 0) read = read != 0 ? 0 : kBytes;
+    if ((instruction.mode & kMayIgnore) != 0) read = read != 0 ? 0 : kBytes;
     if (read > kBytes) fail(kOutOfBounds, "the source size is ", read, ", but the copy has ", kBytes, " bytes");
     std::array<std::uint8_t, kBytes> data{};
     const std::uint64_t source = warp.address(instruction, 1, lane);
@@ -134,7 +136,7 @@ class BulkCopy {
       : warp_(warp),
         shared_(warp.block.shared),
         is_load_(instruction.mode != 0),
-        global_(warp.global_request()),
+        global_(warp.global_request(false)),
         who_{warp.timeline, lane, warp.timeline.now(lane, kBulkStores), true} {
     if (is_load_) {
       barrier_ = &warp.block.mbarrier(warp, lane, warp.shared_address(instruction, 2, lane));
@@ -272,7 +274,7 @@ void decode_thread_copy(Decoder& d) {
   d.add_address(instruction, 0);
   d.add_address(instruction, 1);
   instruction.in.push_back(size);
-  instruction.mode = d.is_predicate(size);
+  instruction.mode = (d.is_predicate(size) ? kMayIgnore : 0U) | (global_only ? kPastL1 : 0U);
 }
 
 // Returns false unless the statement commits or waits for groups of copies.

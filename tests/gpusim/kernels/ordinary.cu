@@ -104,6 +104,13 @@ KERNEL gather4(const float* in, const int* indices, float* out) { gather(in, ind
 KERNEL gather8(const float2* in, const int* indices, float2* out) { gather(in, indices, out); }
 KERNEL gather16(const float4* in, const int* indices, float4* out) { gather(in, indices, out); }
 
+KERNEL add_up(const float* in, const volatile int* indices, int count, float* out) {
+  float sum = 0;
+#pragma unroll 1
+  for (int i = 0; i < count; ++i) sum += __ldg(&in[indices[i]]);
+  *out = sum;
+}
+
 // A block writes its number at the start of its own 2^16 elements.
 KERNEL mark_blocks(int* out, int narrow) {
   const int block = blockIdx.y * gridDim.x + blockIdx.x;

@@ -59,6 +59,7 @@ std::uint64_t Block::random(std::uint64_t bound) {
 
 void Block::start() {
   shared.reset();
+  l1.clear();
   mbarriers_.clear();
   pending_.clear();
   warps.clear();

@@ -85,6 +85,7 @@ struct Block {
   Clock blank_clock;
   Profile profile;  ///< Summed over the blocks run
   SharedMemory shared;
+  L1Cache l1;
   std::vector<Warp> warps;
   std::array<NamedBarrier, 16> barriers;
   std::vector<Warpgroup> warpgroups;

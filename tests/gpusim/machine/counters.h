@@ -15,6 +15,8 @@ enum Counter : unsigned {
   kLoadSectors,
   kLoadBytes,
   kDistinctLoadSectors,
+  kL2LoadSectors,
+  kL1Lines,
   kStoreSectors,
   kStoreBytes,
   kDistinctStoreSectors,
@@ -25,9 +27,10 @@ enum Counter : unsigned {
 };
 
 inline constexpr std::array<std::string_view, kCounters> kCounterNames = {
-    "instructions",          "shared_wavefronts", "bank_conflicts", "load_sectors",           "load_bytes",
-    "distinct_load_sectors", "store_sectors",     "store_bytes",    "distinct_store_sectors", "local_accesses",
-    "tensor_instructions",   "tensor_flops"};
+    "instructions",        "shared_wavefronts",     "bank_conflicts",         "load_sectors",
+    "load_bytes",          "distinct_load_sectors", "l2_load_sectors",        "l1_lines",
+    "store_sectors",       "store_bytes",           "distinct_store_sectors", "local_accesses",
+    "tensor_instructions", "tensor_flops"};
 
 using Counts = std::array<std::uint64_t, kCounters>;
 

@@ -40,8 +40,8 @@ void poke(T& shared, std::type_identity_t<T> value) {
 
 }  // namespace
 
-GlobalMemory::GlobalMemory(std::vector<Allocation> allocations, const Kernel* kernel)
-    : allocations_(std::move(allocations)) {
+GlobalMemory::GlobalMemory(std::vector<Allocation> allocations, const Kernel* kernel, bool is_lenient)
+    : lenient(is_lenient), allocations_(std::move(allocations)) {
   const bool independent_blocks = kernel != nullptr && !kernel->has_atomics;
   for (Allocation& at : allocations_) {
     at.touched = lazy_zeros<std::uint8_t>(at.bytes / kSectorBytes + 2);
@@ -78,7 +78,7 @@ inline const Allocation& GlobalRequest::find(std::uint64_t address, std::uint64_
 inline void GlobalRequest::check_load(std::uint64_t address, std::uint64_t bytes, unsigned alignment) {
   const Allocation& at = find(address, bytes, alignment);
   if (at.touched) counts_[kLoadBytes] += bytes;
-  if (at.written == nullptr) return;
+  if (at.written == nullptr || memory_.lenient) return;
   for (std::uint64_t index = at.cell(address), last = at.cell(address + bytes - 1); index <= last; ++index) {
     const std::uint64_t offset = index << at.cell_shift;
     if (peek(at.written[index]) == 0) {
@@ -121,6 +121,7 @@ inline void GlobalRequest::count_sector(Access access, std::uint64_t sector) {
   const bool load = access == Access::kLoad;
   const std::uint8_t bit = load ? 1 : 2;
   ++counts_[load ? kLoadSectors : kStoreSectors];
+  counts_[kL2LoadSectors] += load && (cache_ == nullptr || !cache_->hits(sector));
   std::uint8_t& touched = allocation_->touched.get()[sector - allocation_->start / kSectorBytes];
   if ((peek(touched) & bit) == 0 && (std::atomic_ref(touched).fetch_or(bit) & bit) == 0) {
     ++counts_[load ? kDistinctLoadSectors : kDistinctStoreSectors];
@@ -131,6 +132,10 @@ inline void GlobalRequest::count_lane(Access access, std::uint64_t address) {
   const std::uint64_t sector = address / kSectorBytes;
   const auto end = sectors_.begin() + sector_count_;
   if (sector > highest_sector_ || (sector != highest_sector_ && std::find(sectors_.begin(), end, sector) == end)) {
+    const auto shares_line = [&](std::uint64_t other) { return other / 4 == sector / 4; };
+    const bool known_line =
+        sector > highest_sector_ ? shares_line(highest_sector_) : std::any_of(sectors_.begin(), end, shares_line);
+    counts_[kL1Lines] += !known_line && cache_ != nullptr && allocation_->touched;
     sectors_[sector_count_++] = sector;
     highest_sector_ = std::max(highest_sector_, sector);
     count_sector(access, sector);

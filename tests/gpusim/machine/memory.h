@@ -37,20 +37,45 @@ struct Allocation {
 class GlobalMemory {
  public:
   /// Starts a launch's record of who touches what.
-  GlobalMemory(std::vector<Allocation> allocations, const Kernel* kernel);
+  GlobalMemory(std::vector<Allocation> allocations, const Kernel* kernel, bool is_lenient = false);
 
   /// The allocation that holds all of these bytes.
   [[nodiscard]] const Allocation& find(std::uint64_t address, std::uint64_t bytes) const;
+
+  const bool lenient;  ///< Whether what nothing has written may be read
 
  private:
   std::vector<Allocation> allocations_;
 };
 
+/// A block's share of L1, for the counters alone: it holds the sectors of the block's latest misses.
+class L1Cache {
+ public:
+  static constexpr std::uint64_t kSectors = 2048;
+
+  void clear() { misses_ += kSectors; }
+  bool hits(std::uint64_t sector) {
+    Entry& entry = entries_[sector * 0x9E3779B97F4A7C15 >> (64 - kIndexBits)];
+    if (entry.sector == sector && misses_ - entry.miss < kSectors) return true;
+    entry = {sector, ++misses_};
+    return false;
+  }
+
+ private:
+  static constexpr unsigned kIndexBits = 15;  // so many that few live entries meet
+  struct Entry {
+    std::uint64_t sector = 0, miss = 0;
+  };
+  std::vector<Entry> entries_ = std::vector<Entry>(1 << kIndexBits);
+  std::uint64_t misses_ = 0;
+};
+
 /// One warp's request to global memory, or one bulk copy's. It checks each access and counts the sectors.
 class GlobalRequest {
  public:
-  GlobalRequest(const GlobalMemory& memory, std::uint64_t block, Counts& counts)
-      : memory_(memory), tag_(block + 1), counts_(counts) {}
+  /// Without a `cache`, loads go past L1.
+  GlobalRequest(const GlobalMemory& memory, std::uint64_t block, Counts& counts, L1Cache* cache = nullptr)
+      : memory_(memory), tag_(block + 1), counts_(counts), cache_(cache) {}
 
   /// Checks one lane's load, and returns its memory.
   const std::uint8_t* load(std::uint64_t address, unsigned bytes, unsigned alignment);
@@ -70,6 +95,7 @@ class GlobalRequest {
   const GlobalMemory& memory_;
   std::uint32_t tag_;
   Counts& counts_;
+  L1Cache* cache_;
   const Allocation* allocation_ = nullptr;
   std::array<std::uint64_t, kLanes> sectors_;
   unsigned sector_count_ = 0;

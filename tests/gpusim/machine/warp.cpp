@@ -73,7 +73,9 @@ Warp::Warp(Block& owner, unsigned number, Row* file, Mask threads)
       visits_(owner.profile.visits[number].data()),
       paths_{{0, threads}} {}
 
-GlobalRequest Warp::global_request() const { return {block.launch.memory, block.number, counts()}; }
+GlobalRequest Warp::global_request(bool through_l1) const {
+  return {block.launch.memory, block.number, counts(), through_l1 ? &block.l1 : nullptr};
+}
 
 Mask Warp::truth(Register predicate) const {
   Mask lanes = 0;

@@ -72,7 +72,7 @@ struct Warp {
   [[nodiscard]] Accessor accessor(unsigned lane, Role role = kOrdinary) const {
     return {timeline, lane, timeline.now(lane, role)};
   }
-  [[nodiscard]] GlobalRequest global_request() const;
+  [[nodiscard]] GlobalRequest global_request(bool through_l1 = true) const;
   /// The counters of the instruction that is running.
   [[nodiscard]] Counts& counts() const { return counts_[pc_ - 1]; }
   [[nodiscard]] std::uint32_t position() const { return pc_ - 1; }
