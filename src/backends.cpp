@@ -53,10 +53,7 @@ Backend backend_for(Device device) {
       return cpu::offers(problem, options, listing);
     };
   }
-  return [](const Lowered& problem, const Options& options, Listing) {
-    require_float32(problem);
-    return cuda::offers(problem, options);
-  };
+  return [](const Lowered& problem, const Options& options, Listing) { return cuda::offers(problem, options); };
 }
 
 graph::Scheduler graph::scheduler_for(Device device) {
@@ -66,10 +63,7 @@ graph::Scheduler graph::scheduler_for(Device device) {
       return cpu::schedule(nodes, options);
     };
   }
-  return [](const Nodes& nodes, const Options& options) {
-    require_float32(nodes);
-    return cuda::schedule(nodes, options);
-  };
+  return cuda::schedule;
 }
 
 }  // namespace convfuse

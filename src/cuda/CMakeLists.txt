@@ -2,8 +2,8 @@
 # loaded at run time.
 target_sources(convfuse PRIVATE
   backend.cpp
-  graph/choices.cpp graph/cuts.cpp graph/drains.cpp graph/expression.cpp graph/homes.cpp graph/itinerary.cpp graph/jobs.cpp
-  graph/layers.cpp graph/legs.cpp graph/schedule.cpp graph/walk.cpp
+  graph/choices.cpp graph/cuts.cpp graph/drains.cpp graph/expression.cpp graph/forms.cpp graph/homes.cpp
+  graph/itinerary.cpp graph/jobs.cpp graph/layers.cpp graph/legs.cpp graph/schedule.cpp graph/walk.cpp
   launch/kernel.cpp launch/passes.cpp launch/plain.cpp launch/source.cpp launch/steps.cpp
   launch/tiled/access.cpp launch/tiled/cost.cpp launch/tiled/design.cpp launch/tiled/search.cpp launch/tiled/stage.cpp
   launch/tiled/tiling.cpp

@@ -49,6 +49,8 @@ std::vector<Proposal> proposals(const Layer& problem, const Gpu& gpu, bool allow
   for (const auto& [family, name] : {std::pair(Family::kMma, "mma"), std::pair(Family::kWgmma, "wgmma")}) {
     if (!allow_tf32) {
       all.push_back({{name, "TF32 is switched off"}});
+    } else if (problem.input_type != Type::kFloat32) {
+      all.push_back({{name, "the input is not fp32"}});
     } else if (family == Family::kWgmma && gpu.capability != 90) {
       all.push_back({{name, wgmma_refusal(gpu)}});
     } else {

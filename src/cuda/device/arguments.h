@@ -14,7 +14,7 @@ struct View {
 };
 
 struct StepOperand {
-  const float* data;
+  const void* data;
   View strides;
   float scalar;
   float epsilon;
@@ -57,11 +57,12 @@ struct Grid {
 };
 
 struct Arguments {
-  const float* input;
-  const float* weight;
-  float* packed;
-  float* output;
+  const void* input;  // a pass that revisits reads what the convolution stored from here
+  const void* weight;
+  void* packed;
+  void* output;
   Partial* partials;  // [batch][channel][parts]
+  float* split_sums;  // of the launches that each take a part of the sum, for the one that combines them
   ChannelMoments* channel_moments;
   GroupMoments* group_moments;
   Offset batch;
@@ -82,7 +83,7 @@ inline constexpr int kJobThreads = 256;
 inline constexpr int kCrossedPixels = 8;  // see Order::kCrossed
 
 struct Tensor {
-  float* data;
+  void* data;
   Offset strides[5];
 };
 

@@ -72,8 +72,9 @@ CONVFUSE_INLINE void plain_convolution(const Arguments& args) {
   const Taps<Config, 1> y(peel<Count>(index, args.grid.counts[1]));
   const Taps<Config, 0> z(index);
 
-  const float* const input = args.input + offset_of(args.input_strides, sample, group * Config::kInChannels);
-  const float* const weight = args.weight + group * Config::kGroupStride + first_channel * Config::kOutStride;
+  const auto* const input = input_of<Config>(args) + offset_of(args.input_strides, sample, group * Config::kInChannels);
+  const auto* const weight =
+      weight_of<Config>(args) + group * Config::kGroupStride + first_channel * Config::kOutStride;
   const Offset column_stride = Config::kAdjacentColumns ? 1 : args.input_strides.spatial[2];
   float sums[kChannels][kPixels][1] = {};
   // Where a thread's pixels lie above each other, they share a column of loads across all kTaps vertical taps.
@@ -81,9 +82,9 @@ CONVFUSE_INLINE void plain_convolution(const Arguments& args) {
   constexpr int kApart = Config::kSharesRows ? Taps<Config, 1>::kStride : 1;
   constexpr int kLoads = kTaps + (kPixels - 1) * kApart;
   const auto accumulate = [&](auto tz, auto ty, auto tx) {
-    const float* weights =
+    const auto* weights =
         weight + z.entry(tz) * z.kWeightStride + y.entry(ty) * y.kWeightStride + x.entry(tx) * x.kWeightStride;
-    const float* inputs[kLoads];
+    const typename Config::Input* inputs[kLoads];
     bool inside[kLoads];
 #pragma unroll
     for (int n = 0; n < kLoads; ++n) {
@@ -104,7 +105,7 @@ CONVFUSE_INLINE void plain_convolution(const Arguments& args) {
         const int tap = n / kChannels, c = n % kChannels;
         const bool exists = Config::kOutChannels % kChannels == 0 || first_channel + c < Config::kOutChannels;
         const float w =
-            __ldg(weights + i * Config::kInStride + tap * y.kWeightStride + (exists ? c * Config::kOutStride : 0));
+            ptx::load(weights + i * Config::kInStride + tap * y.kWeightStride + (exists ? c * Config::kOutStride : 0));
 #pragma unroll
         for (int p = 0; p < kPixels; ++p) sums[c][p][0] = fmaf(values[tap + p * kApart], w, sums[c][p][0]);
       }
@@ -143,7 +144,7 @@ CONVFUSE_INLINE void plain_convolution(const Arguments& args) {
     tally.close(args, channel, part, true);
 #pragma unroll
     for (int p = 0; p < (Pass::kStores ? kPixels : 0); ++p) {
-      ptx::store_if<1>(args.output + channel.origin + places[p].offset, sums[c][p], places[p].exists);
+      ptx::store_if<1>(output_of<Config>(args) + channel.origin + places[p].offset, sums[c][p], places[p].exists);
     }
   }
 }

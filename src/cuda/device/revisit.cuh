@@ -1,4 +1,4 @@
-// A pass over the stored output, in place.
+// A pass over the stored values, which are floats. It works in place unless the result has another type.
 #pragma once
 
 #include "steps.cuh"
@@ -24,7 +24,8 @@ CONVFUSE_INLINE void revisit(const Arguments& args) {
   typename Pass::Steps steps;
   steps.load(args, own);
   constexpr Offset kPixelStride = Config::kChannelsLast ? kChannels : 1;
-  float* const output = args.output + own.origin;
+  const float* const stored = static_cast<const float*>(args.input) + own.origin;
+  auto* const output = static_cast<typename Pass::Result*>(args.output) + own.origin;
   Place places[kValues];
   float values[kValues][1];
 #pragma unroll
@@ -34,7 +35,7 @@ CONVFUSE_INLINE void revisit(const Arguments& args) {
     const Offset x = peel<Count>(z, args.output_size[2]);
     const Offset y = peel<Count>(z, args.output_size[1]);
     places[i] = {{static_cast<Offset>(z), y, x}, (static_cast<Offset>(first) + i * kStep) * kPixelStride, exists};
-    values[i][0] = exists ? output[places[i].offset] : 0.0f;
+    values[i][0] = exists ? stored[places[i].offset] : 0.0f;
   }
   steps.apply(args, own, places, values);
 #pragma unroll

@@ -31,8 +31,8 @@ enum class Ending { kValues, kPool, kAcross };
 
 enum class Operand { kNone, kScalar, kChannel };
 
-// kIndex is its slot in Arguments::operands.
-template <typename Operation, Operand kOperand, int kIndex>
+// kIndex is its slot in Arguments::operands, where a tensor has the type T.
+template <typename Operation, Operand kOperand, int kIndex, typename T = float>
 struct Step {
   float held = 0;
 
@@ -40,7 +40,8 @@ struct Step {
     const StepOperand& operand = args.operands[kIndex];
     if constexpr (kOperand == Operand::kScalar) held = Operation::prepare(operand.scalar, operand.epsilon);
     if constexpr (kOperand == Operand::kChannel) {
-      const float value = __ldg(operand.data + offset_of(operand.strides, channel.sample, channel.index));
+      const float value =
+          ptx::load(static_cast<const T*>(operand.data) + offset_of(operand.strides, channel.sample, channel.index));
       held = Operation::prepare(value, operand.epsilon);
     }
   }
@@ -58,8 +59,10 @@ struct Step {
 };
 
 // A step whose operand varies over space. One that is laid out like the output shares its offsets and its vectors.
-template <typename Operation, bool kLikeOutput, int kIndex>
+template <typename Operation, bool kLikeOutput, int kIndex, typename T>
 struct TensorStep {
+  static constexpr bool kReadsRuns = kLikeOutput;
+
   CONVFUSE_INLINE void load(const Arguments&, const Channel&) {}
   CONVFUSE_INLINE void take(const TensorStep&, int) {}
 
@@ -68,8 +71,7 @@ struct TensorStep {
                              float (&y)[kPlaces][kVector]) const {
     const StepOperand& operand = args.operands[kIndex];
     float values[kPlaces][kVector];
-    if (kLikeOutput && kVector > 1 &&
-        reinterpret_cast<unsigned long long>(operand.data) % (kVector * sizeof(float)) == 0) {
+    if (kLikeOutput && kVector > 1 && ptx::is_aligned<kVector>(data(args))) {
 #pragma unroll
       for (int p = 0; p < kPlaces; ++p) {
         ptx::load_or_zero<kVector>(values[p], address(args, channel, places[p]), places[p].exists);
@@ -89,28 +91,65 @@ struct TensorStep {
     }
   }
 
+  template <typename Whole, int kRun, int kPlaces>
+  static CONVFUSE_INLINE void apply_run(const Whole (&)[kRun], const Arguments& args, const Channel& first,
+                                        const Place* places, float (&y)[kRun][kPlaces][1]) {
+    float values[kPlaces][kRun];
+#pragma unroll
+    for (int n = 0; n < kPlaces * kRun; ++n) values[n / kRun][n % kRun] = y[n % kRun][n / kRun][0];
+    TensorStep().apply(args, first, places, values);
+#pragma unroll
+    for (int n = 0; n < kPlaces * kRun; ++n) y[n % kRun][n / kRun][0] = values[n / kRun][n % kRun];
+  }
+
   // Any other layout is broadcast or rare.
   static CONVFUSE_INLINE void prefetch(const Arguments& args, const Channel& channel, const Place& place) {
     if constexpr (kLikeOutput) ptx::prefetch_if(address(args, channel, place), place.exists);
   }
 
-  static CONVFUSE_INLINE const float* address(const Arguments& args, const Channel& channel, const Place& place) {
+  static CONVFUSE_INLINE const T* data(const Arguments& args) {
+    return static_cast<const T*>(args.operands[kIndex].data);
+  }
+
+  static CONVFUSE_INLINE const T* address(const Arguments& args, const Channel& channel, const Place& place) {
     const StepOperand& operand = args.operands[kIndex];
-    if constexpr (kLikeOutput) return operand.data + channel.origin + place.offset;
-    return operand.data + offset_of(operand.strides, channel.sample, channel.index) +
+    if constexpr (kLikeOutput) return data(args) + channel.origin + place.offset;
+    return data(args) + offset_of(operand.strides, channel.sample, channel.index) +
            offset_of(operand.strides, place.pixel);
   }
 };
 
+// One link of Chain::apply_run.
+template <typename Link, typename Whole, int kRun, typename Values>
+CONVFUSE_INLINE void apply_to_run(const Whole (&steps)[kRun], const Arguments& args, const Channel& first,
+                                  const Place* places, Values& y) {
+  if constexpr (requires { requires Link::kReadsRuns; }) {
+    Link::apply_run(steps, args, first, places, y);
+  } else {
+#pragma unroll
+    for (int c = 0; c < kRun; ++c) {
+      static_cast<const Link&>(steps[c]).apply(args, {first.sample, first.index + c, first.origin + c}, places, y[c]);
+    }
+  }
+}
+
 template <typename... Steps>
 struct Chain : Steps... {
   static constexpr bool kEmpty = sizeof...(Steps) == 0;
+  static constexpr bool kReadsRuns = true;
 
   CONVFUSE_INLINE void load(const Arguments& args, const Channel& channel) { (Steps::load(args, channel), ...); }
   CONVFUSE_INLINE void take(const Chain& table, int lane) { (Steps::take(table, lane), ...); }
   template <typename Values>
   CONVFUSE_INLINE void apply(const Arguments& args, const Channel& channel, const Place* places, Values& y) const {
     (Steps::apply(args, channel, places, y), ...);
+  }
+  // For y[kRun][places][1], a run of channels that all exist and are adjacent in the output, each with its own steps.
+  // The run begins at a multiple of its length, so that a residual takes one load for each place.
+  template <typename Whole, int kRun, typename Values>
+  static CONVFUSE_INLINE void apply_run(const Whole (&steps)[kRun], const Arguments& args, const Channel& first,
+                                        const Place* places, Values& y) {
+    (apply_to_run<Steps>(steps, args, first, places, y), ...);
   }
   static CONVFUSE_INLINE void prefetch(const Arguments& args, const Channel& channel, const Place& place) {
     (Steps::prefetch(args, channel, place), ...);

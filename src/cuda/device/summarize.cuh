@@ -51,7 +51,8 @@ CONVFUSE_INLINE void conclude_result(const Arguments& args, Offset result) {
   }
   sum = warp_sum(sum);
   sum = Jobs::kMean ? sum / kChannels : sum * static_cast<double>(output_pixels(args));
-  if (lane_index() == 0) args.output[result] = static_cast<float>(sum);
+  const auto value = static_cast<float>(sum);
+  ptx::store_if<1>(output_of<Config>(args) + result, &value, lane_index() == 0);
 }
 
 // Does any of those three jobs. A block's warps stand for neighbouring runs of kWarpChannels channels. With more than

@@ -26,7 +26,8 @@ class WeightTiles {
 
   // Where they are in global memory.
   static CONVFUSE_INLINE const Stored* packed(const Arguments& args, const Tile& tile, int stage) {
-    return args.packed + (static_cast<Offset>(tile.job) * Geometry<Config>::kStages + stage) * kStageValues;
+    return static_cast<const Stored*>(args.packed) +
+           (static_cast<Offset>(tile.job) * Geometry<Config>::kStages + stage) * kStageValues;
   }
 
  private:
@@ -46,7 +47,8 @@ CONVFUSE_INLINE void pack_weights(const Arguments& args) {
   constexpr int kTileValues = WeightTiles<Config>::kTileValues;
   Word rest = blockIdx.x * blockDim.x + threadIdx.x;
   if (rest >= static_cast<Word>(G::kJobs) * G::kStages * kTileValues) return;
-  float* const packed = args.packed + rest / kTileValues * WeightTiles<Config>::kStageValues + rest % kTileValues;
+  float* const packed =
+      static_cast<float*>(args.packed) + rest / kTileValues * WeightTiles<Config>::kStageValues + rest % kTileValues;
   int k = peel<Word>(rest, 4);
   int column = peel<Word>(rest, 8);
   k += 4 * peel<Word>(rest, 2);
@@ -60,7 +62,7 @@ CONVFUSE_INLINE void pack_weights(const Arguments& args) {
     constexpr int kOffset = Config::kPhaseWeightOffsets[kPhase];
     if (column / Config::kTileChannels == kPhase) offset += kOffset;
   });
-  const float* const weight = args.weight + rest * Config::kGroupStride + out * Config::kOutStride + offset;
+  const auto* const weight = weight_of<Config>(args) + rest * Config::kGroupStride + out * Config::kOutStride + offset;
 
   static constexpr auto kSources = Config::kWeightSources;
 #pragma unroll

@@ -62,30 +62,32 @@ Ranking::Ranking(const Layer& layer, const Gpu& gpu, const Options& options)
   }
 }
 
-double Chooser::seconds(const Nodes& nodes, const Drain& drain, const Pass& sinks) {
-  const auto strides = [&](Id id) {
-    const auto* given = nodes[id].as<graph::Given>();
-    return given != nullptr ? given->strides : graph::dense(nodes[id].shape, Layout::kChannelsFirst);
+double Chooser::seconds(const Uses& uses, const Drain& drain, const Pass& sinks) {
+  const Forms forms(uses, options_);
+  const auto likely_home = [&](Id id) {
+    const auto* given = uses.nodes[id].as<graph::Given>();
+    if (given != nullptr) return Home{.strides = given->strides, .type = given->type};
+    return Home{.strides = forms.strides(id, id == drain.result ? &drain : nullptr), .type = forms.type(id)};
   };
-  const Layer layer = make_layer(nodes, drain, strides, sinks).layer;
+  const Layer layer = make_layer(uses.nodes, drain, likely_home, sinks).layer;
   const Ranking ranking(layer, gpu_, options_);
   awaits_selftest |= ranking.awaits_selftest;
   if (ranking.best == nullptr) return std::numeric_limits<double>::infinity();
   return ranking.best->candidate.seconds + (ranking.as_wished ? 0 : kUnwishedSeconds);
 }
 
-double Chooser::moving_seconds(Index values) const {
-  return launch_seconds(dram_cycles(static_cast<double>(values), gpu_));
+double Chooser::moving_seconds(Index bytes) const {
+  return launch_seconds(dram_cycles(static_cast<double>(bytes) / kFloatBytes, gpu_));
 }
 
 Drain Chooser::best_drain(const Uses& uses, Id convolution, const std::vector<bool>& taken) {
-  const Nodes& nodes = uses.nodes;
   Drain longest = longest_drain(uses, convolution, taken, true);
   if (!longest.combines_values()) return longest;
   Drain simple = longest_drain(uses, convolution, taken, false);
-  const Index moved = graph::volume(nodes[simple.result].shape) + graph::volume(nodes[longest.result].shape);
-  const double apart = seconds(nodes, simple, {.stores = true}) + moving_seconds(moved);
-  return seconds(nodes, longest, sinks_of(uses, longest)) < apart ? longest : simple;
+  const Forms forms(uses, options_);
+  const Index moved = forms.bytes(simple.result) + forms.bytes(longest.result);
+  const double apart = seconds(uses, simple, {.stores = true}) + moving_seconds(moved);
+  return seconds(uses, longest, sinks_of(uses, longest)) < apart ? longest : simple;
 }
 
 // `twice` has a copy of `first`.
@@ -94,17 +96,17 @@ bool Chooser::pays_twice(const Uses& once, const Drain& first, const Uses& twice
   const Drain second = best_drain(twice, first.result + 1, std::vector<bool>(nodes.all.size()));
   if (second.nodes().size() == first.nodes().size()) return false;
   const Pass sinks = sinks_of(twice, second);
-  const Index values = graph::volume(nodes[first.result].shape);
-  const Index results = sinks.stores ? graph::volume(nodes[second.result].shape) : 0;
+  const Index values = Forms(once, options_).bytes(first.result);
+  const Index results = sinks.stores ? Forms(twice, options_).bytes(second.result) : 0;
   // A job that comes after the second drain could as well have done that one's work.
   const bool job_follows = std::ranges::any_of(twice.readers[second.result], [&](Id reader) {
     return !nodes[reader].is<graph::Convolve>() && !is_summed(nodes, second, reader);
   });
   const double storing =
-      seconds(once.nodes, first, sinks_of(once, first)) + moving_seconds(values + (job_follows ? 0 : results));
+      seconds(once, first, sinks_of(once, first)) + moving_seconds(values + (job_follows ? 0 : results));
   if (storing >= kUnwishedSeconds) return false;
   const double packing = launch_seconds(0);
-  return seconds(nodes, first, sinks_of(twice, first)) + packing + seconds(nodes, second, sinks) +
+  return seconds(twice, first, sinks_of(twice, first)) + packing + seconds(twice, second, sinks) +
              (job_follows ? moving_seconds(results) : 0) <
          storing;
 }

@@ -37,8 +37,8 @@ class Chooser {
 
  private:
   // Infinite if no kernel applies, and very large if none of those that Options::algorithm names does.
-  double seconds(const Nodes& nodes, const Drain& drain, const Pass& sinks);
-  [[nodiscard]] double moving_seconds(Index values) const;
+  double seconds(const Uses& uses, const Drain& drain, const Pass& sinks);
+  [[nodiscard]] double moving_seconds(Index bytes) const;
   Drain best_drain(const Uses& uses, Id convolution, const std::vector<bool>& taken);
   bool pays_twice(const Uses& once, const Drain& first, const Uses& twice);
 

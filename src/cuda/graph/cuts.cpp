@@ -47,14 +47,6 @@ bool reaches_border(const Nodes& nodes, Id id, int axis) {
          std::max(along.first, last) / along.repeats >= nodes[nodes[id].operands[0]].shape[axis];
 }
 
-bool is_slice(const Nodes& nodes, Id id) {
-  const Remap* remap = nodes[id].as<Remap>();
-  for (int axis = 0; remap != nullptr && axis < graph::kAxes; ++axis) {
-    if (remap->axes[axis].step < 0 || remap->axes[axis].repeats > 1 || reaches_border(nodes, id, axis)) return false;
-  }
-  return remap != nullptr;
-}
-
 Cuts::Cuts(const Uses& uses, const std::vector<Drain>& drains)
     : uses_(uses), nodes_(uses.nodes), roles_(nodes_.all.size(), Role::kComputed), row_axes_(nodes_.all.size(), -1) {
   std::vector<bool> needed = uses.is_output;
@@ -77,7 +69,7 @@ Cuts::Cuts(const Uses& uses, const std::vector<Drain>& drains)
 
 void Cuts::store(Id id) {
   if (!is_computed(id)) return;
-  const bool view = is_slice(nodes_, id) && !is_computed(nodes_[id].operands[0]) && !uses_.is_output[id];
+  const bool view = graph::is_slice(nodes_, nodes_[id]) && !is_computed(nodes_[id].operands[0]) && !uses_.is_output[id];
   roles_[id] = view ? Role::kView : Role::kStored;
 }
 

@@ -24,9 +24,6 @@ struct Expression {
   double instructions = 0;  // for one value of the root, or of a row
 };
 
-// Whether a Remap's result lies at even steps within its operand.
-bool is_slice(const Nodes& nodes, Id id);
-
 // Whether any of a Remap's elements along the axis lies in the border.
 bool reaches_border(const Nodes& nodes, Id id, int axis);
 

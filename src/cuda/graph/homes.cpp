@@ -18,30 +18,7 @@ bool can_write(const Drain& drain, const Extents& shape, const Extents& strides)
   return (*found)[kWidth] == 1 || (!drain.pool && (!drain.across || (*found)[kDepth] < kSafePlane));
 }
 
-// The tensor cores' loaders prefer the channels first. A drain that reads a whole tensor follows that one's layout.
-Layout preferred_layout(const Nodes& nodes, const Drain* drain) {
-  if (drain == nullptr || drain->combines_values()) return Layout::kChannelsFirst;
-  const auto has_other_layout = [&](Id id) {
-    const graph::Given* given = nodes[id].as<graph::Given>();
-    return given != nullptr && nodes[id].shape == nodes[drain->result].shape &&
-           has_channels_last(nodes[id].shape, given->strides);
-  };
-  const auto reads_one = [&](const Run& run) { return std::ranges::any_of(run.operands(nodes), has_other_layout); };
-  return std::ranges::any_of(drain->steps, reads_one) ? Layout::kChannelsLast : Layout::kChannelsFirst;
-}
-
 }  // namespace
-
-Extents broadcast_strides(const Extents& shape, Extents strides) {
-  for (int axis = 0; axis < kAxes; ++axis) strides[axis] *= shape[axis] > 1 ? 1 : 0;
-  return strides;
-}
-
-bool has_channels_last(const Extents& shape, const Extents& strides) {
-  const Extents used = broadcast_strides(shape, strides);
-  const auto outside = [&](Index stride) { return stride == 0 || stride > used[kChannel]; };
-  return used[kChannel] > 0 && std::all_of(used.begin() + kDepth, used.end(), outside);
-}
 
 std::optional<Extents> layer_strides(const Extents& shape, const Extents& strides) {
   Index pixel = 1;
@@ -50,12 +27,17 @@ std::optional<Extents> layer_strides(const Extents& shape, const Extents& stride
   if (pixel > 1) whole[kChannel] = pixel;
   Extents found = graph::dense(whole, pixel > 1 ? Layout::kChannelsLast : Layout::kChannelsFirst);
   if (shape[kBatch] > 1 && strides[kBatch] % (pixel * graph::pixels(shape)) == 0) found[kBatch] = strides[kBatch];
-  if (broadcast_strides(shape, found) != broadcast_strides(shape, strides)) return {};
+  if (graph::without_idle_strides(shape, found) != graph::without_idle_strides(shape, strides)) return {};
   return found;
 }
 
-Homes::Homes(const Uses& uses, const Cuts& cuts, const std::vector<Drain>& drains)
-    : uses_(uses), nodes_(uses.nodes), cuts_(cuts), drains_(nodes_.all.size()), homes_(nodes_.all.size()) {
+Homes::Homes(const Uses& uses, const Cuts& cuts, const std::vector<Drain>& drains, const Options& options)
+    : uses_(uses),
+      nodes_(uses.nodes),
+      cuts_(cuts),
+      forms_(uses, options),
+      drains_(nodes_.all.size()),
+      homes_(nodes_.all.size()) {
   for (const Drain& drain : drains) drains_[drain.result] = &drain;
   for (std::size_t index = 0; index < nodes_.outputs.size(); ++index)
     offer(nodes_.outputs[index].node, of_output(index));
@@ -73,7 +55,9 @@ Homes::Homes(const Uses& uses, const Cuts& cuts, const std::vector<Drain>& drain
 }
 
 Home Homes::of_output(std::size_t index) const {
-  return {.space = Home::Space::kOutput, .index = static_cast<int>(index), .strides = nodes_.outputs[index].strides};
+  const graph::Output& output = nodes_.outputs[index];
+  return {
+      .space = Home::Space::kOutput, .index = static_cast<int>(index), .strides = output.strides, .type = output.type};
 }
 
 Home Homes::add_buffer(Index bytes) {
@@ -83,7 +67,7 @@ Home Homes::add_buffer(Index bytes) {
 
 void Homes::offer(Id id, const Home& home) {
   const Drain* drain = drains_[id];
-  if (!has(id) &&
+  if (!has(id) && forms_.may_round(id, home.type) &&
       (drain != nullptr ? can_write(*drain, nodes_[id].shape, home.strides) : cuts_.role(id) == Role::kStored)) {
     homes_[id] = home;
   }
@@ -94,15 +78,17 @@ void Homes::settle(Id id) {
   const graph::Node& node = nodes_[id];
   const Drain* drain = drains_[id];
   if (const graph::Given* given = node.as<graph::Given>()) {
-    homes_[id] = {.space = Home::Space::kInput, .index = given->argument, .strides = given->strides};
+    homes_[id] = {
+        .space = Home::Space::kInput, .index = given->argument, .strides = given->strides, .type = given->type};
   } else if (const graph::Number* number = node.as<graph::Number>()) {
     homes_[id] = number->argument < 0 ? Home{.constant = number->constant}
                                       : Home{.space = Home::Space::kInput, .index = number->argument};
   }
   if (drain != nullptr ? !sinks_of(uses_, *drain).stores : cuts_.role(id) != Role::kStored) return;
   if (!has(id)) {
-    homes_[id] = add_buffer(checked_product({graph::volume(node.shape), sizeof(float)}, "the workspace"));
-    homes_[id]->strides = graph::dense(node.shape, preferred_layout(nodes_, drain));
+    homes_[id] = add_buffer(forms_.bytes(id));
+    homes_[id]->type = forms_.type(id);
+    homes_[id]->strides = forms_.strides(id, drain);
   }
   if (!node.is<graph::Join>()) return;
   Index first = 0;

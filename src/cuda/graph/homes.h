@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cuda/graph/cuts.h"
+#include "cuda/graph/forms.h"
 
 namespace convfuse::cuda {
 
@@ -14,9 +15,13 @@ struct Home {
 
   Space space = Space::kConstant;
   int index = 0;         // within the space
-  Index offset = 0;      // in floats
+  Index offset = 0;      // in values
   Extents strides = {};  // may be anything along an axis of size 1
   float constant = 0;
+  Type type = Type::kFloat32;
+
+  // Whether it begins at a multiple of 16 bytes, if the tensor or the buffer that it lies in does.
+  [[nodiscard]] bool is_aligned() const { return offset * bytes_of(type) % 16 == 0; }
 
   // From `first` on along an axis.
   [[nodiscard]] Home from(int axis, Index first) const {
@@ -28,19 +33,14 @@ struct Home {
   bool operator==(const Home&) const = default;
 };
 
-// With 0 along each axis of size 1.
-Extents broadcast_strides(const Extents& shape, Extents strides);
-
-// Whether the channels are further in than all of space.
-bool has_channels_last(const Extents& shape, const Extents& strides);
-
 // The same places in the form of Lowered::output; empty if they have no such form.
 std::optional<Extents> layer_strides(const Extents& shape, const Extents& strides);
 
-// A value goes straight into an output or into its slice of a stored Join, if whatever makes it can write there.
+// A value goes straight into an output or into its slice of a stored Join, if whatever makes it can write there
+// and whatever reads it may see it in that type.
 class Homes {
  public:
-  Homes(const Uses& uses, const Cuts& cuts, const std::vector<Drain>& drains);
+  Homes(const Uses& uses, const Cuts& cuts, const std::vector<Drain>& drains, const Options& options);
 
   [[nodiscard]] bool has(Id id) const { return homes_[id].has_value(); }
   [[nodiscard]] const Home& operator[](Id id) const { return *homes_[id]; }
@@ -56,6 +56,7 @@ class Homes {
   const Uses& uses_;
   const Nodes& nodes_;
   const Cuts& cuts_;
+  Forms forms_;
   std::vector<const Drain*> drains_;  // by their results
   std::vector<std::optional<Home>> homes_;
   std::vector<Index> buffer_bytes_;

@@ -40,7 +40,7 @@ class Builder {
         gpu_(gpu),
         options_(options),
         cuts_(uses, drains),
-        homes_(uses, cuts_, drains),
+        homes_(uses, cuts_, drains, options),
         maker_(nodes_, homes_, gpu),
         makes_weights_(weight_sources(nodes_)),
         concluded_(nodes_.all.size()) {
@@ -110,15 +110,10 @@ class Builder {
 
   void add_layer(const Drain& drain) {
     const Node& node = nodes_[drain.convolution];
-    const Extents& shape = nodes_[drain.result].shape;
     std::vector<Id> summed = uses_.readers[drain.result];
     std::erase_if(summed, [&](Id reader) { return !is_summed(nodes_, drain, reader); });
     const Pass sinks = sinks_of(uses_, drain);
-    const auto strides = [&](Id id) {
-      if (id != drain.result) return homes_[id].strides;
-      return sinks.stores ? *layer_strides(shape, homes_[id].strides) : graph::dense(shape, Layout::kChannelsFirst);
-    };
-    auto [layer, operands] = make_layer(nodes_, drain, strides, sinks);
+    auto [layer, operands] = make_layer(nodes_, drain, [this](Id id) { return homes_[id]; }, sinks);
     const Ranking ranking(layer, gpu_, options_);
     itinerary.awaits_selftest |= ranking.awaits_selftest;
 
@@ -138,7 +133,7 @@ class Builder {
     for (const Id operand : operands) leg.operands.push_back(operand < 0 ? Home{} : homes_[operand]);
 
     Partials partials{leg.scratch, leg.design.parts};
-    partials.home.offset = scratch.partials / kFloatBytes;
+    partials.home.offset = scratch.partials / bytes_of(partials.home.type);
     for (const Home& home : {leg.output, leg.scratch}) note_written(home, itinerary.legs.size());
     itinerary.legs.emplace_back(std::move(leg));
     conclude(partials, summed);
@@ -220,7 +215,7 @@ std::vector<Code> Itinerary::codes(bool aligned) const {
   };
   for (const Leg& leg : legs) {
     if (const auto* layer = std::get_if<LayerLeg>(&leg)) {
-      add(layer->design.modules, aligned && (layer->input.offset | layer->output.offset) % 4 == 0);
+      add(layer->design.modules, aligned && layer->input.is_aligned() && layer->output.is_aligned());
     }
   }
   add(modules, aligned);

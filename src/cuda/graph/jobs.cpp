@@ -5,6 +5,7 @@
 
 #include "cuda/graph/expression.h"
 #include "cuda/launch/costs.h"
+#include "cuda/launch/members.h"
 
 namespace convfuse::cuda {
 namespace {
@@ -54,12 +55,14 @@ const char* method_of(Fold fold) {
 }  // namespace
 
 // For a job that evaluates the expression at so many values.
-double JobMaker::cycles(const Expression& expression, Index stored, Index values, Index vector) const {
+double JobMaker::cycles(const Expression& expression, Index stored_bytes, Index values, Index vector) const {
   constexpr double kIssuedLanes = 4 * 32;  // by a multiprocessor in one cycle
-  auto moved = static_cast<double>(stored);
-  for (const Id id : expression.loaded) moved += static_cast<double>(graph::volume(nodes_[id].shape));
+  auto moved = static_cast<double>(stored_bytes);
+  for (const Id id : expression.loaded)
+    moved += static_cast<double>(graph::volume(nodes_[id].shape) * bytes_of(homes_[id].type));
   const double each = expression.instructions + rates().job_point_instructions / static_cast<double>(vector);
-  return overlapped({dram_cycles(moved, gpu_), static_cast<double>(values) * each / kIssuedLanes / gpu_.multiprocessors,
+  return overlapped({dram_cycles(moved / kFloatBytes, gpu_),
+                     static_cast<double>(values) * each / kIssuedLanes / gpu_.multiprocessors,
                      rates().memory_latency_cycles});
 }
 
@@ -85,7 +88,8 @@ Job JobMaker::store(const Expression& expression, const Home& target) const {
   text += writer.target({shape, target}) + ", ";
   text += writer.function(expression.root) + ");\n";
   finish(job, walk.definition(), text);
-  job.cycles = cycles(expression, graph::volume(shape), graph::volume(walk.shape) * walk.row_length, walk.vector);
+  job.cycles = cycles(expression, graph::volume(shape) * bytes_of(target.type),
+                      graph::volume(walk.shape) * walk.row_length, walk.vector);
   return job;
 }
 
@@ -139,8 +143,9 @@ Job JobMaker::conclude(const Partials& partials, const std::vector<Id>& statisti
     device::Tensor tensor = {};
     std::ranges::copy(homes_[id].strides, tensor.strides);
     job.bind(homes_[id], Binding::Use::kWritten);
-    text += "      put(" + job.add("Tensor", 't' + to_string(job.bindings.size()), tensor) +
-            ", sample, channel, total." + method_of(nodes_[id].as<graph::Statistic>()->fold) + "(groups.values));\n";
+    text += "      put<" + type_name(homes_[id].type) + ">(" +
+            job.add("Tensor", 't' + to_string(job.bindings.size()), tensor) + ", sample, channel, total." +
+            method_of(nodes_[id].as<graph::Statistic>()->fold) + "(groups.values));\n";
   }
   finish(job, "", text + "    });\n");
   job.blocks = ceil_div(groups.results, kWarps / groups.warps);

@@ -27,7 +27,7 @@ class JobMaker {
   [[nodiscard]] Job conclude(const Partials& partials, const std::vector<Id>& statistics) const;
 
  private:
-  [[nodiscard]] double cycles(const Expression& expression, Index stored, Index values, Index vector) const;
+  [[nodiscard]] double cycles(const Expression& expression, Index stored_bytes, Index values, Index vector) const;
 
   const Nodes& nodes_;
   Homes& homes_;

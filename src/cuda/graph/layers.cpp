@@ -7,6 +7,7 @@
 #include "core/graph/layers.h"
 #include "cuda/graph/expression.h"
 #include "cuda/launch/costs.h"
+#include "cuda/launch/members.h"
 
 namespace convfuse::cuda {
 namespace {
@@ -31,8 +32,8 @@ void remove_crop(Axis& axis) {
 // Writes the programs of a layer's tail, and gives their operands slots.
 class TailWriter {
  public:
-  TailWriter(const Nodes& nodes, const std::function<Extents(Id)>& strides, DrainedLayer& result)
-      : nodes_(nodes), strides_(strides), layer_(result.layer), operands_(result.operands) {}
+  TailWriter(const Nodes& nodes, const std::function<Home(Id)>& home, DrainedLayer& result)
+      : nodes_(nodes), home_(home), layer_(result.layer), operands_(result.operands) {}
 
   // Neighbouring steps stay together, so that their shifts and scales fold.
   Program chain(const std::vector<Run>& runs) {
@@ -79,7 +80,8 @@ class TailWriter {
     if (operand >= 0 && nodes_[operand].is<graph::Number>()) {
       step.kind = OperandKind::kScalar;
     } else if (operand >= 0) {
-      step.strides = strides_of(broadcast_strides(nodes_[operand].shape, strides_(operand)));
+      step.strides = strides_of(graph::without_idle_strides(nodes_[operand].shape, home_(operand).strides));
+      step.type = home_(operand).type;
       step.kind = step.strides.spatial == std::array<Index, 3>{} ? OperandKind::kChannel : OperandKind::kTensor;
     }
     operands_.push_back(operand);
@@ -90,7 +92,7 @@ class TailWriter {
   std::string held(Id operand) {
     const Pointwise loaded = step({}, operand);
     return std::string("Step<Hold, Operand::") + (loaded.kind == OperandKind::kScalar ? "kScalar, " : "kChannel, ") +
-           to_string(loaded.slot) + ">";
+           to_string(loaded.slot) + ", " + type_name(loaded.type) + ">";
   }
 
   // Defines a struct for device/formula.cuh.
@@ -127,7 +129,7 @@ class TailWriter {
   }
 
   const Nodes& nodes_;
-  const std::function<Extents(Id)>& strides_;
+  const std::function<Home(Id)>& home_;
   Layer& layer_;
   std::vector<Id>& operands_;
   int formulas_ = 0;
@@ -141,23 +143,27 @@ Pooling pooling_of(const graph::Window& window) {
 
 }  // namespace
 
-DrainedLayer make_layer(const Nodes& nodes, const Drain& drain, const std::function<Extents(Id)>& strides, Pass sinks) {
+DrainedLayer make_layer(const Nodes& nodes, const Drain& drain, const std::function<Home(Id)>& home, Pass sinks) {
   const Node& node = nodes[drain.convolution];
   std::vector<graph::Placed> placed;
   placed.reserve(node.operands.size());
-  for (const Id operand : node.operands) placed.push_back({nodes[operand].shape, strides(operand)});
+  for (const Id operand : node.operands)
+    placed.push_back({nodes[operand].shape, home(operand).strides, home(operand).type});
   DrainedLayer result{{lower(graph::problem_of(*node.as<graph::Convolve>(), placed, Layout::kChannelsFirst))}, {}};
   Layer& layer = result.layer;
-  layer.output = strides_of(strides(drain.result));
+  const Extents& shape = nodes[drain.result].shape;
+  const Home output = sinks.stores ? home(drain.result) : Home{.strides = graph::dense(shape, Layout::kChannelsFirst)};
+  layer.output = strides_of(sinks.stores ? layer_strides(shape, output.strides).value() : output.strides);
+  layer.output_type = output.type;
   layer.passes = {std::move(sinks)};
   Tail& tail = layer.tail.emplace();
   if (drain.pool) {
     tail.pooling = pooling_of(*nodes[*drain.pool].as<graph::Window>());
     std::ranges::for_each(layer.axes, remove_crop);
   }
-  if (drain.across) tail.across = {.keeps_channels = nodes[drain.result].shape[kChannel] > 1};
+  if (drain.across) tail.across = {.keeps_channels = shape[kChannel] > 1};
 
-  TailWriter writer(nodes, strides, result);
+  TailWriter writer(nodes, home, result);
   tail.steps = writer.chain(drain.steps);
   if (drain.pool) tail.pooling->steps = writer.chain(drain.pooled_steps);
   if (drain.across) tail.across->formula = writer.across(*drain.across);

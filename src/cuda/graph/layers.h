@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "cuda/graph/drains.h"
+#include "cuda/graph/homes.h"
 #include "cuda/launch/layer.h"
 
 namespace convfuse::cuda {
@@ -14,8 +14,8 @@ struct DrainedLayer {
   std::vector<Id> operands;  // by their slots; negative for a step without one
 };
 
-// `strides` is asked about the drain's operands and its result, for which it must give `layer_strides`.
+// `home` is asked about the drain's operands, and about a result that is stored, which must have `layer_strides`.
 // Of `sinks` it reads whether the result is stored and which sums are taken.
-DrainedLayer make_layer(const Nodes& nodes, const Drain& drain, const std::function<Extents(Id)>& strides, Pass sinks);
+DrainedLayer make_layer(const Nodes& nodes, const Drain& drain, const std::function<Home(Id)>& home, Pass sinks);
 
 }  // namespace convfuse::cuda

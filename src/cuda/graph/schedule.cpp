@@ -78,14 +78,14 @@ class GpuSchedule final : public graph::Schedule {
     return find_function(module_for(gpu_, itinerary_.modules[leg.module].*code), leg.entry.c_str(), 0);
   }
 
-  [[nodiscard]] float* address(const Home& home, const graph::Call& call) const {
+  [[nodiscard]] void* address(const Home& home, const graph::Call& call) const {
     switch (home.space) {
       case Home::Space::kInput:
-        return const_cast<float*>(call.inputs[home.index].data) + home.offset;
+        return advanced(const_cast<float*>(call.inputs[home.index].data), home.offset, home.type);
       case Home::Space::kOutput:
-        return call.outputs[home.index] + home.offset;
+        return advanced(call.outputs[home.index], home.offset, home.type);
       case Home::Space::kBuffer:
-        return reinterpret_cast<float*>(call.workspace + itinerary_.arena.offsets[home.index]) + home.offset;
+        return advanced(call.workspace + itinerary_.arena.offsets[home.index], home.offset, home.type);
       default:
         return nullptr;
     }
@@ -101,9 +101,9 @@ class GpuSchedule final : public graph::Schedule {
              .packed = leg.prepacked ? static_cast<const std::byte*>(call.packed[loaded.packed]) : nullptr,
              .operands = {},
              .output = address(leg.output, call),
-             .workspace = reinterpret_cast<std::byte*>(address(leg.scratch, call))};
+             .workspace = static_cast<std::byte*>(address(leg.scratch, call))};
     for (std::size_t slot = 0; slot < leg.operands.size(); ++slot) {
-      own.operands[slot] = {address(leg.operands[slot], call), number(leg.operands[slot], call)};
+      own.operands[slot] = {tensor_at(address(leg.operands[slot], call)), number(leg.operands[slot], call)};
     }
     loaded.kernel->run(own, context);
   }

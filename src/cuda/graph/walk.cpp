@@ -15,7 +15,7 @@ using graph::kDepth;
 using graph::kWidth;
 using graph::Node;
 
-constexpr Index kVector = 4;
+constexpr Index kFloatVector = 4;
 constexpr Index kLaneValues = 32;  // of a row, which a thread can keep in registers
 constexpr Index kCrossedLanes = 32 / device::kCrossedPixels;
 
@@ -60,9 +60,10 @@ class Survey {
     for (const Id id : expression.loaded) tensors_.push_back({nodes[id].shape, homes[id]});
     if (target != nullptr) tensors_.push_back({shape_, *target});
     for (const Placement& tensor : tensors_) {
-      const Extents used = broadcast_strides(tensor.shape, tensor.home.strides);
+      const Extents used = graph::without_idle_strides(tensor.shape, tensor.home.strides);
       if (used[kChannel] == 0 || used[kDepth] + used[kDepth + 1] + used[kWidth] == 0) continue;
       (has_channels_last(tensor.shape, used) ? channels_last : channels_first) = true;
+      widest_vector_ = std::max(widest_vector_, 16 / bytes_of(tensor.home.type));
     }
   }
 
@@ -84,8 +85,10 @@ class Survey {
 
   void use_vectors(Walk& walk, int axis) const {
     walk.vector_axis = axis;
-    const bool whole = walk.shape[axis] % kVector == 0 || (axis == walk.row_axis && walk.shape[axis] == 1);
-    if (whole && all_keep_runs(axis, kVector)) walk.vector = kVector;
+    for (Index vector = kFloatVector; vector <= widest_vector_; vector *= 2) {
+      const bool whole = walk.shape[axis] % vector == 0 || (axis == walk.row_axis && walk.shape[axis] == 1);
+      if (whole && all_keep_runs(axis, vector)) walk.vector = vector;
+    }
   }
 
  private:
@@ -136,6 +139,7 @@ class Survey {
   const Expression& expression_;
   Extents shape_;
   std::vector<Placement> tensors_;
+  Index widest_vector_ = kFloatVector;  // 16 bytes of the smallest type
 };
 
 Index lanes_for(Index vectors, Index most) {
@@ -167,7 +171,7 @@ Extents Walk::seen(const Extents& extents) const {
 }
 
 Extents Walk::strides(const Placement& tensor) const {
-  const Extents used = broadcast_strides(tensor.shape, tensor.home.strides);
+  const Extents used = graph::without_idle_strides(tensor.shape, tensor.home.strides);
   if (!flat) return used;
   Index pixel = 0;
   for (int axis = kDepth; axis < kAxes; ++axis) pixel = tensor.shape[axis] > 1 ? used[axis] : pixel;
@@ -176,14 +180,15 @@ Extents Walk::strides(const Placement& tensor) const {
 
 bool Walk::is_wide(const Placement& tensor) const {
   Extents others = strides(tensor);
-  const Index own = std::exchange(others[vector_axis], tensor.home.offset);
-  return vector > 1 && own == 1 && std::ranges::all_of(others, [this](Index each) { return each % vector == 0; });
+  const Index own = std::exchange(others[vector_axis], 0);
+  return vector > 1 && own == 1 && tensor.home.is_aligned() &&
+         std::ranges::all_of(others, [this](Index each) { return each % vector == 0; });
 }
 
 // The batch always counts, so that its size never changes the code.
 std::string Walk::access(const Placement& tensor) const {
   const Extents used = strides(tensor);
-  std::string axes = "0b";
+  std::string axes = type_name(tensor.home.type) + ", 0b";
   for (int axis = kWidth; axis > 0; --axis) axes += used[axis] != 0 ? '1' : '0';
   return axes + (is_wide(tensor) ? "1, kAligned" : "1, false");
 }

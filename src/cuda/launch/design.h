@@ -27,12 +27,14 @@ struct Launch {
   device::Grid grid = {};
   std::optional<TensorBox> tensor = {};  // the input, if the aligned code reads it by TMA
   int registers = 0;                     // that each thread must start with, if the kernel counts on a number
+  bool revisits = false;                 // it reads what the launches before it stored, and writes the result
 };
 
 struct Design {
   std::vector<Module> modules = {};
   std::vector<Launch> launches = {};  // of a run, in order
   Index parts = 0;                    // device::Partials for each channel of each sample
+  Index split_bytes = 0;              // of device::Arguments::split_sums
 
   std::optional<Launch> pack = {};  // comes first, unless the caller has packed the weights or they are read in place
   Index packed_bytes = 0;
@@ -44,7 +46,7 @@ struct Proposal {
   std::function<Design()> design = {};  // empty if refused; it refers to the problem
 };
 
-// The fp32 family, which takes every layer that does not combine its values.
+// The family that takes every layer that does not combine its values.
 std::vector<Proposal> plain_proposals(const Layer& problem, const Gpu& gpu);
 
 enum class Family : std::uint8_t { kMma, kWgmma };

@@ -9,6 +9,8 @@
 #include <string>
 #include <utility>
 
+#include "cuda/launch/passes.h"
+
 namespace convfuse::cuda {
 namespace {
 
@@ -59,8 +61,8 @@ class GpuKernel final : public Kernel {
 
   void pack(const void* weight, std::byte* packed, const Context& context) const override {
     device::Arguments arguments = fixed_;
-    arguments.weight = tensor_at(weight);
-    arguments.packed = reinterpret_cast<float*>(packed);
+    arguments.weight = weight;
+    arguments.packed = packed;
     const ContextScope scope(context_);
     if (design_.pack) enqueue(*design_.pack, pack_, arguments, context);
   }
@@ -72,8 +74,11 @@ class GpuKernel final : public Kernel {
         (reinterpret_cast<std::uintptr_t>(call.input) | reinterpret_cast<std::uintptr_t>(call.output)) % 16 == 0;
     const Functions& functions = aligned ? aligned_ : unaligned();
     if (design_.pack && call.packed == nullptr) enqueue(*design_.pack, pack_, arguments, context);
+    void* const stored = scratch_.unrounded ? call.workspace + *scratch_.unrounded : call.output;
     for (std::size_t i = 0; i < functions.size(); ++i) {
       const Launch& each = design_.launches[i];
+      arguments.input = each.revisits ? stored : call.input;
+      arguments.output = each.revisits ? call.output : stored;
       enqueue(each, functions[i], arguments, context,
               aligned && each.tensor ? encode_tensor_map(tensor_at(call.input), *each.tensor) : device::TensorMap{});
     }
@@ -114,12 +119,10 @@ class GpuKernel final : public Kernel {
 
   [[nodiscard]] device::Arguments arguments_for(const Call& call) const {
     device::Arguments arguments = fixed_;
-    arguments.input = tensor_at(call.input);
-    arguments.weight = tensor_at(call.weight);
-    arguments.packed =
-        reinterpret_cast<float*>(call.packed != nullptr ? const_cast<std::byte*>(call.packed) : call.workspace);
-    arguments.output = tensor_at(call.output);
+    arguments.weight = call.weight;
+    arguments.packed = call.packed != nullptr ? const_cast<std::byte*>(call.packed) : call.workspace;
     arguments.partials = reinterpret_cast<device::Partial*>(call.workspace + scratch_.partials);
+    arguments.split_sums = reinterpret_cast<float*>(call.workspace + scratch_.split_sums);
     arguments.channel_moments = reinterpret_cast<device::ChannelMoments*>(call.workspace + scratch_.channel_moments);
     arguments.group_moments = reinterpret_cast<device::GroupMoments*>(call.workspace + scratch_.group_moments);
     for (std::size_t slot = 0; slot < call.operands.size(); ++slot) {
@@ -151,8 +154,12 @@ Scratch::Scratch(const Layer& problem, const Design& design, bool prepacked) {
   };
   reserve(prepacked ? 0 : design.packed_bytes, 1);
   partials = reserve(channels, design.parts * Index{sizeof(device::Partial)});
+  split_sums = reserve(design.split_bytes, 1);
   channel_moments = reserve(problem.tail ? 0 : channels, sizeof(device::ChannelMoments));
   group_moments = reserve(problem.tail ? 0 : channels, sizeof(device::GroupMoments));
+  if (stored_type(problem) != problem.output_type) {
+    unrounded = reserve(problem.batch * problem.all_out_channels() * problem.output_pixels(), sizeof(float));
+  }
 }
 
 std::unique_ptr<Kernel> make_kernel(const Layer& problem, const Gpu& gpu, Design design, bool prepacked) {

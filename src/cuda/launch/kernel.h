@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "core/backend.h"
 #include "cuda/launch/design.h"
@@ -11,8 +12,10 @@ namespace convfuse::cuda {
 // In bytes from the start of a run's workspace. That begins with the packed weights, unless the caller keeps those.
 struct Scratch {
   Index partials = 0;
+  Index split_sums = 0;
   Index channel_moments = 0;
   Index group_moments = 0;
+  std::optional<Index> unrounded;  // see `stored_type`
   Index bytes = 0;
 
   Scratch(const Layer& problem, const Design& design, bool prepacked);

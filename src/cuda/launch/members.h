@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/arithmetic.h"
+#include "core/types.h"
 
 namespace convfuse::cuda {
 
@@ -33,6 +34,11 @@ class Members {
  private:
   std::string text_;
 };
+
+// That of device/types.cuh.
+inline std::string type_name(Type type) {
+  return type == Type::kFloat32 ? "float" : type == Type::kBfloat16 ? "Bf16" : "Fp16";
+}
 
 // "{.row = 1, .offset = 2}". The compiler checks the names and their order against the device's struct.
 inline std::string fields(std::initializer_list<std::pair<const char*, Index>> values) {

@@ -84,6 +84,7 @@ class Lister {
     const Index lanes = stores_channels_last(problem_) ? 1 : 32;
     const Index threads = rows_ * lanes * ceil_div(problem_.output_pixels(), kRevisitedValues * lanes);
     config.number("kValues", kRevisitedValues);
+    config.alias("Result", type_name(problem_.output_type));
     emit({.entry = "revisit", .function = "revisit", .shape = {ceil_div(threads, kHelperThreads), kHelperThreads}},
          config);
   }
@@ -133,6 +134,7 @@ std::vector<Launch> list_launches(const Layer& problem, const std::vector<Launch
   for (const PassKernel& kernel : pass_kernels(problem)) {
     for (Launch launch : kernel.function.empty() ? convolution : std::vector{Launch{.shape = kernel.shape}}) {
       launch.entry = kernel.entry;
+      launch.revisits = kernel.function == "revisit";
       launches.push_back(std::move(launch));
     }
   }

@@ -15,6 +15,11 @@ inline bool stores_channels_last(const Layer& problem) {
   return stores_convolution(problem) && problem.output.spatial[2] != 1;
 }
 
+// A result is rounded once, so values that a later pass revisits wait as floats: in the output if that has them, and
+// otherwise in the workspace, with the output's strides.
+inline bool revisits(const Layer& problem) { return problem.passes.back().source == Pass::Source::kOutput; }
+inline Type stored_type(const Layer& problem) { return revisits(problem) ? Type::kFloat32 : problem.output_type; }
+
 // An entry point of every module of the problem.
 struct PassKernel {
   std::string entry;

@@ -22,6 +22,9 @@ Members common_config(const Layer& problem, double largest_count) {
                                 static_cast<double>(problem.output_pixels() + 256);
   Members config;
   config.alias("Count", std::max(largest_count, padded_outputs) < 0x1p31 ? "unsigned" : "unsigned long long");
+  config.alias("Input", type_name(problem.input_type));
+  config.alias("Weight", type_name(problem.weight_type));
+  config.alias("Output", type_name(stored_type(problem)));
   config.number("kInChannels", problem.in_channels, "Offset");
   config.number("kOutChannels", problem.out_channels, "Offset");
   config.number("kAllChannels", problem.all_out_channels(), "Offset");

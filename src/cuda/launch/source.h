@@ -18,8 +18,8 @@ struct EntryPoint {
   bool packs = false;  // whether the module also needs `pack_weights`
 };
 
-// The start of every family's configuration: channels, weight strides and the output's layout. `largest_count` bounds
-// the threads and pieces of work that the family numbers.
+// The start of every family's configuration: types, channels, weight strides and the output's layout. `largest_count`
+// bounds the threads and pieces of work that the family numbers.
 Members common_config(const Layer& problem, double largest_count = 0);
 
 std::string module_source(const Layer& problem, const Members& config, const EntryPoint& convolution);

@@ -1,5 +1,6 @@
 #include "cuda/launch/steps.h"
 
+#include "cuda/launch/members.h"
 #include "cuda/launch/passes.h"
 
 namespace convfuse::cuda {
@@ -18,7 +19,7 @@ std::string step_type(const Layer& problem, const Pointwise& step, int number) {
     return "Normalization<" + to_string(step.groups) + ", " + to_string(problem.all_out_channels() / step.groups) + ">";
   }
   const std::string operation(name_of(step.op));  // that of its struct in device/operations.cuh
-  const std::string end = ", " + to_string(number) + ">";
+  const std::string end = ", " + to_string(number) + ", " + type_name(step.type) + ">";
   switch (step.kind) {
     case OperandKind::kTensor: {
       // The kernels take an output that is never stored to have its channels first.

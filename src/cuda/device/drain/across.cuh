@@ -115,8 +115,8 @@ class AcrossDrain {
   template <int kCount>
   CONVFUSE_INLINE void store(const Place& place, const Pack<kCount>& results) const {
     const View& strides = args_.output_strides;
-    float* output =
-        args_.output + offset_of(strides, tile_.sample, channel_in_tile(0)) + offset_of(strides, place.pixel);
+    auto* output = output_of<Config>(args_) + offset_of(strides, tile_.sample, channel_in_tile(0)) +
+                   offset_of(strides, place.pixel);
     constexpr int kChannels = kCount == 1 ? 1 : Config::kOutChannels;
 #pragma unroll
     for (int own = 0; own < kCount; ++own) {

@@ -58,7 +58,7 @@ class PooledDrain {
         pooled_steps.apply(args_, channel, place, value);
         tally.add(place, Sums::census(place), value);
         if constexpr (Pass::kStores) {
-          ptx::store_if<1>(args_.output + channel.origin + place[0].offset, value[0],
+          ptx::store_if<1>(output_of<Config>(args_) + channel.origin + place[0].offset, value[0],
                            place[0].exists && outputs_.has_channel(number));
         }
       }

@@ -110,7 +110,7 @@ class RegisterDrain {
     constexpr int kVector = Config::kStoreVector;
 #pragma unroll
     for (int own = 0; own < kOwn; own += kVector) {
-      float* const output = args_.output + outputs_.channel(number(piece, own)).origin;
+      auto* const output = output_of<Config>(args_) + outputs_.channel(number(piece, own)).origin;
       const bool wanted = outputs_.has_channel(number(piece, own));
 #pragma unroll
       for (int p = 0; p < kPlaces; ++p) {

@@ -136,7 +136,8 @@ class StagedDrain {
     const int staged = Outputs::plane_of(residue_of(plane));
     const Shared<float> source = sink.staged + (staged * kPlaneWords + row * kLength + cropped);
     const int skew =
-        reinterpret_cast<unsigned long long>(args_.output + sink.channel.origin + start.offset) / sizeof(float) % 32;
+        reinterpret_cast<unsigned long long>(output_of<Config>(args_) + sink.channel.origin + start.offset) /
+        sizeof(typename Config::Output) % 32;
 #pragma unroll 1
     for (int first = -skew; first < length; first += 32 * kPlaces) {
       const int word = first + lane_index();
@@ -158,7 +159,7 @@ class StagedDrain {
                             float (&values)[kPlaces][kCount]) const {
     sink.steps.apply(args_, sink.channel, places, values);
     sink.tally.add(places, census, values);
-    float* const output = args_.output + sink.channel.origin;
+    auto* const output = output_of<Config>(args_) + sink.channel.origin;
 #pragma unroll
     for (int p = 0; p < kPlaces; ++p) {
       ptx::store_if<kCount>(output + places[p].offset, values[p], sink.exists && places[p].exists);

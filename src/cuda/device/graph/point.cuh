@@ -68,23 +68,23 @@ CONVFUSE_INLINE Point<Walk> locate(const Domain& domain, typename Walk::Int numb
 }
 
 // kAxes has a bit for each axis that the tensor varies along.
-template <int kAxes, typename Walk>
-CONVFUSE_INLINE float* address(const Tensor& tensor, const Point<Walk>& point) {
+template <typename T, int kAxes, typename Walk>
+CONVFUSE_INLINE T* address(const Tensor& tensor, const Point<Walk>& point) {
   typename Walk::Int offset = 0;
 #pragma unroll
   for (int axis = 0; axis < 5; ++axis) {
     if ((kAxes >> axis & 1) != 0) offset += point.at[axis] * static_cast<typename Walk::Int>(tensor.strides[axis]);
   }
-  return tensor.data + offset;
+  return static_cast<T*>(tensor.data) + offset;
 }
 
 template <int kAxes, typename Walk>
 using PackOf = Pack<(kAxes >> Walk::kVectorAxis & 1) != 0 ? Walk::kVector : 1>;
 
 // kWide says that a vector's values are adjacent and aligned.
-template <int kAxes, bool kWide, typename Walk>
+template <typename T, int kAxes, bool kWide, typename Walk>
 CONVFUSE_INLINE auto load(const Tensor& tensor, const Point<Walk>& point) {
-  const float* const first = address<kAxes>(tensor, point);
+  const T* const first = address<T, kAxes>(tensor, point);
   PackOf<kAxes, Walk> pack;
   constexpr int kAtOnce = kWide ? PackOf<kAxes, Walk>::kSize : 1;
 #pragma unroll
@@ -94,14 +94,14 @@ CONVFUSE_INLINE auto load(const Tensor& tensor, const Point<Walk>& point) {
   return pack;
 }
 
-template <int kAxes, bool kWide>
+template <typename T, int kAxes, bool kWide>
 struct Target {
   const Tensor& tensor;
 
   template <typename Walk, int kCount>
   CONVFUSE_INLINE void store(const Point<Walk>& point, const Pack<kCount>& given) const {
     constexpr int kSize = PackOf<kAxes, Walk>::kSize, kAtOnce = kWide ? kSize : 1;
-    float* const first = address<kAxes>(tensor, point);
+    T* const first = address<T, kAxes>(tensor, point);
     const Pack<kSize> pack = widened<kSize>(given);
 #pragma unroll
     for (int i = 0; i < kSize; i += kAtOnce) {

@@ -110,8 +110,10 @@ CONVFUSE_INLINE void conclude(Word block, const Groups& groups, const Partial* p
     write(sample, group * groups.copies + copy, total);
 }
 
+template <typename T>
 CONVFUSE_INLINE void put(const Tensor& tensor, Offset sample, Offset channel, float value) {
-  tensor.data[sample * tensor.strides[kBatch] + channel * tensor.strides[kChannel]] = value;
+  T* const data = static_cast<T*>(tensor.data);
+  ptx::store_if<1>(data + sample * tensor.strides[kBatch] + channel * tensor.strides[kChannel], &value, true);
 }
 
 }  // namespace convfuse::device

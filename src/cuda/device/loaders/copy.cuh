@@ -43,7 +43,7 @@ class CopyLoader {
     const int channels_left = Config::kInChannels - origin.channel - channel;
     const int first_channel = tile.group * Config::kInChannels + origin.channel + channel;
     const float* const corner =
-        args.input + tile.sample * strides.batch + first_channel * channel_stride + x * column_stride(args);
+        input_of<Config>(args) + tile.sample * strides.batch + first_channel * channel_stride + x * column_stride(args);
 #pragma unroll 1
     for (int line = thread; line < G::kLines; line += kCopies.line_lanes) {
       const int z = G::line_z(origin, line), y = G::line_y(origin, line);

@@ -1,7 +1,8 @@
-// Loads, stores and cp.async. Conditions become predicates, because a branch would keep neighbouring values apart.
+// Shared memory and cp.async. Conditions become predicates, because a branch would keep neighbouring values apart.
 #pragma once
 
 #include "element.cuh"
+#include "ptx/global.cuh"
 
 namespace convfuse::device::ptx {
 
@@ -19,53 +20,6 @@ CONVFUSE_INLINE T opaque(T value) {
     asm("" : "+l"(value));
   }
   return value;
-}
-
-// For memory that nothing writes while the kernel runs.
-template <int kCount>
-CONVFUSE_INLINE void load_or_zero(float* v, const float* address, bool wanted) {
-  const int flag = wanted;
-#pragma unroll
-  for (int i = 0; i < kCount; ++i) v[i] = 0;
-  if constexpr (kCount == 1) {
-    asm("{ .reg .pred p; setp.ne.b32 p, %2, 0; @p ld.global.nc.f32 %0, [%1]; }" : "+f"(v[0]) : "l"(address), "r"(flag));
-  } else if constexpr (kCount == 2) {
-    asm("{ .reg .pred p; setp.ne.b32 p, %3, 0; @p ld.global.nc.v2.f32 {%0, %1}, [%2]; }"
-        : "+f"(v[0]), "+f"(v[1])
-        : "l"(address), "r"(flag));
-  } else {
-    static_assert(kCount == 4);
-    asm("{ .reg .pred p; setp.ne.b32 p, %5, 0; @p ld.global.nc.v4.f32 {%0, %1, %2, %3}, [%4]; }"
-        : "+f"(v[0]), "+f"(v[1]), "+f"(v[2]), "+f"(v[3])
-        : "l"(address), "r"(flag));
-  }
-}
-
-CONVFUSE_INLINE float load_or_zero(const float* address, bool wanted) {
-  float value;
-  load_or_zero<1>(&value, address, wanted);
-  return value;
-}
-
-CONVFUSE_INLINE void prefetch_if(const float* address, bool wanted) {
-  asm volatile("{ .reg .pred p; setp.ne.b32 p, %1, 0; @p prefetch.global.L2 [%0]; }" ::"l"(address),
-               "r"(static_cast<int>(wanted)));
-}
-
-template <int kCount>
-CONVFUSE_INLINE void store_if(float* address, const float* v, bool wanted) {
-  const int flag = wanted;
-  if constexpr (kCount == 1) {
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %1, 0; @p st.global.f32 [%0], %2; }" ::"l"(address), "r"(flag),
-                 "f"(v[0]));
-  } else if constexpr (kCount == 2) {
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %1, 0; @p st.global.v2.f32 [%0], {%2, %3}; }" ::"l"(address),
-                 "r"(flag), "f"(v[0]), "f"(v[1]));
-  } else {
-    static_assert(kCount == 4);
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %1, 0; @p st.global.v4.f32 [%0], {%2, %3, %4, %5}; }" ::"l"(address),
-                 "r"(flag), "f"(v[0]), "f"(v[1]), "f"(v[2]), "f"(v[3]));
-  }
 }
 
 template <int kCount>
