@@ -66,11 +66,14 @@ class KeptWorkspace {
   void* memory_;
 };
 
-// Null if it is too small.
+}  // namespace
+
 Address kept_workspace(std::size_t bytes) {
   thread_local const KeptWorkspace kept;
   return bytes > KeptWorkspace::kBytes ? 0 : reinterpret_cast<Address>(kept.data());
 }
+
+namespace {
 
 void run_on_cpu(const Plan& plan, Address input, Address weight, Address bias, const nb::list& operands, Address output,
                 Address packed) {
@@ -165,6 +168,7 @@ NB_MODULE(_native, module) {
   nb::set_leak_warnings(false);
   convfuse::bind_problem(module);
   convfuse::bind_plan(module);
+  convfuse::bind_gradient(module);
   convfuse::bind_graph(module);
   convfuse::bind_guards(module);
   convfuse::bind_cuda(module);

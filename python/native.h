@@ -3,6 +3,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include <cstddef>
 #include <cstdint>
 
 #include "convfuse/plan.h"
@@ -23,7 +24,11 @@ inline Operand operand_of(nanobind::handle value) {
   return {.data = pointer<float>(nanobind::cast<Address>(value))};
 }
 
+// The calling thread's scratch for CPU runs. Null if it is too small.
+Address kept_workspace(std::size_t bytes);
+
 void bind_cuda(nanobind::module_& parent);
+void bind_gradient(nanobind::module_& module);
 void bind_graph(nanobind::module_& module);
 void bind_guards(nanobind::module_& module);
 void bind_rates(nanobind::module_& parent);

@@ -6,9 +6,11 @@
 #include "core/checks.h"
 #include "core/graph/backend.h"
 #include "core/rates.h"
+#include "core/weight_gradient/backend.h"
 #include "cpu/backend.h"
 #include "cpu/graph/schedule.h"
 #include "cpu/machine/rates.h"
+#include "cpu/weight_gradient/backend.h"
 #include "cuda/backend.h"
 #include "cuda/graph/schedule.h"
 #include "cuda/launch/rates.h"
@@ -39,6 +41,10 @@ void require_float32(const graph::Nodes& nodes) {
 }
 
 }  // namespace
+
+weight_gradient::Backend weight_gradient::backend_for(Device device) {
+  return device == Device::kCpu ? cpu::gradient::offers : nullptr;
+}
 
 RateTable& rates_of(Device device) {
   static AllRates all;  // an exception leaves this to the next call, so a bad file is never passed over

@@ -5,3 +5,4 @@
 #include "convfuse/graph_plan.h"
 #include "convfuse/plan.h"
 #include "convfuse/problem.h"
+#include "convfuse/weight_gradient.h"

@@ -22,3 +22,4 @@ target_sources(convfuse PRIVATE
   rewrites.cpp
   steps.cpp
   validation.cpp)
+target_sources(convfuse PRIVATE weight_gradient/lowering.cpp weight_gradient/plan.cpp)

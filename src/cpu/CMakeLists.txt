@@ -53,6 +53,15 @@ target_sources(convfuse PRIVATE
   transform/tiling.cpp
   transform/transform.cpp
   transform/weights.cpp)
+target_sources(convfuse PRIVATE
+  weight_gradient/backend.cpp
+  weight_gradient/blocking.cpp
+  weight_gradient/direct.cpp
+  weight_gradient/feed.cpp
+  weight_gradient/staging.cpp
+  weight_gradient/sums.cpp
+  weight_gradient/tiles.cpp
+  weight_gradient/transform.cpp)
 
 # Every run folds its steps for each channel. These flags change no value, and let those loops be vectorised.
 set_source_files_properties(epilogue/affine.cpp TARGET_DIRECTORY convfuse
@@ -62,7 +71,7 @@ set_source_files_properties(epilogue/affine.cpp TARGET_DIRECTORY convfuse
 function(add_instruction_set name)
   add_library(convfuse_${name} OBJECT
     kernels/band_table.cpp kernels/half_table.cpp kernels/multiply_matrix.cpp kernels/multiply_sliding.cpp
-    kernels/table.cpp)
+    kernels/table.cpp weight_gradient/loops.cpp)
   target_include_directories(convfuse_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(convfuse_${name} PRIVATE CONVFUSE_ISA=${name})
   target_compile_options(convfuse_${name} PRIVATE -O2 -ffp-contract=fast -fno-math-errno -falign-loops=32 ${ARGN}
