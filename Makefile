@@ -31,6 +31,7 @@ ARGS ?=
 started := $(shell date +%s)
 configure = cmake -S . -G Ninja --log-level=WARNING -B build/$(1)
 release = $(call configure,release) -DCONVFUSE_PYTHON=ON -DPython_EXECUTABLE=$(python)
+quick = $(call configure,$(1)) -DCONVFUSE_TESTS=ON -DCONVFUSE_QUICK=ON
 ctest = cmake --build build/$(1) && ctest --test-dir build/$(1) --output-on-failure --no-tests=error -j 2
 sources = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 has_gtest = $(shell echo '\#include <gtest/gtest.h>' | $(CXX) -E -x c++ - >/dev/null 2>&1 && echo yes)
@@ -73,16 +74,16 @@ test-cpp: $(call needs,build)
 	  @echo "SKIPPED: the C++ tests need GoogleTest (libgtest-dev, libgmock-dev)")
 
 test-sanitizers: $(call needs,build)
-	$(if $(has_gtest),$(call configure,sanitize) -DCONVFUSE_TESTS=ON -DCONVFUSE_SANITIZE=ON && $(call ctest,sanitize),\
+	$(if $(has_gtest),$(call quick,sanitize) -DCONVFUSE_SANITIZE=ON && $(call ctest,sanitize),\
 	  @echo "SKIPPED: the sanitizer tests need GoogleTest (libgtest-dev, libgmock-dev)")
 
 test-neon: $(call needs,build)
-	$(if $(has_neon),$(call configure,neon) -DCONVFUSE_TESTS=ON --toolchain cmake/aarch64.cmake && $(call ctest,neon),\
+	$(if $(has_neon),$(call quick,neon) --toolchain cmake/aarch64.cmake && $(call ctest,neon),\
 	  @echo "SKIPPED: the NEON tests need g++-aarch64-linux-gnu, qemu-user and googletest")
 
 test-clang: $(call needs,build)
 	$(if $(and $(has_gtest),$(has_clang)),\
-	  $(call configure,clang) -DCONVFUSE_TESTS=ON -DCMAKE_CXX_COMPILER=$(CLANG) && $(call ctest,clang),\
+	  $(call quick,clang) -DCMAKE_CXX_COMPILER=$(CLANG) && $(call ctest,clang),\
 	  @echo "SKIPPED: the Clang tests need Clang 19 with OpenMP, and GoogleTest; CLANG names the compiler")
 
 lint: $(call needs,lint) tidy
@@ -94,7 +95,8 @@ lint: $(call needs,lint) tidy
 # FILES picks sources by regular expression. This configures a build for its compile commands, and compiles nothing.
 tidy: $(call needs,lint)
 	$(call configure,lint) -DCONVFUSE_PYTHON=ON -DPython_EXECUTABLE=$(python) -DCONVFUSE_TESTS=ON -DCONVFUSE_GPUSIM=ON
-	run-clang-tidy.py -quiet -p build/lint '^$(CURDIR)/(?!build/|\.venv/).*$(FILES)'
+	$(python) .ci/tidy_commands.py build/lint
+	run-clang-tidy.py -quiet -p build/lint/tidy '^$(CURDIR)/(?!build/|\.venv/).*$(FILES)'
 
 format: $(call needs,lint)
 	@clang-format -i $(call sources,'*.h' '*.cpp' '*.cuh' '*.cu')
