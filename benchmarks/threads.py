@@ -13,27 +13,30 @@ from convfuse import _native
 from convfuse._bench import memory
 from convfuse._bench.workloads import Workload, resolve
 from convfuse._files import InputError
-from convfuse._native.threads import Region, Times, rehearse
+from convfuse._native.threads import Region as Section
+from convfuse._native.threads import Times, rehearse
 
 MOST_FIRST_CALLS = 8
 
 
-def region_end(threads: int) -> float:
-    """The seconds that it takes to start a region's workers and to wait for them."""
+def section_end(threads: int) -> float:
+    """The seconds that it takes to start a section's workers and to wait for them."""
     rates = {rate.name: rate.value for rate in _native.rates.table(_native.Device.cpu)}
     return math.log2(threads) * rates["region_end_cycles"] / rates["cycles_per_second"]
 
 
 def shares(times: Times, threads: int) -> dict[str, float]:
     """A call's computed seconds, by what they go to."""
-    shared = [region for region in times.regions if region.workers > 1]
-    alone = [region for region in times.regions if region.workers == 1]
-    work = sum(sum(region.units) for region in shared) / threads
+    shared = [section for section in times.regions if section.workers > 1]
+    alone = [section for section in times.regions if section.workers == 1]
+    work = sum(sum(section.units) for section in shared) / threads
     return {
         "work": work,
-        "waiting": sum(region.span for region in shared) - work,
-        "ends": len(shared) * region_end(threads),
-        "serial": times.after + sum(region.before for region in times.regions) + sum(region.span for region in alone),
+        "waiting": sum(section.span for section in shared) - work,
+        "ends": len(shared) * section_end(threads),
+        "serial": times.after
+        + sum(section.before for section in times.regions)
+        + sum(section.span for section in alone),
     }
 
 
@@ -62,15 +65,15 @@ def rehearsed(workload: Workload, counts: Sequence[int], *, frozen: bool, rounds
     raise InputError(f"{workload.name} does not do the same work in {rounds} calls in a row")
 
 
-def describe(region: Region, threads: int) -> str:
-    work = sum(region.units)
+def describe(section: Section, threads: int) -> str:
+    work = sum(section.units)
     return (
-        f"{len(region.units):6} units {region.workers:3} workers  work {1e6 * work / threads:8.1f} us"
-        f"  span {1e6 * region.span:8.1f} us  serial before {1e6 * region.before:6.1f} us"
+        f"{len(section.units):6} units {section.workers:3} workers  work {1e6 * work / threads:8.1f} us"
+        f"  span {1e6 * section.span:8.1f} us  serial before {1e6 * section.before:6.1f} us"
     )
 
 
-def report(name: str, times: dict[int, Times], *, regions: bool) -> None:
+def report(name: str, times: dict[int, Times], *, sections: bool) -> None:
     alone = sum(shares(times[1], 1).values())
     for threads, each in times.items():
         parts = shares(each, threads)
@@ -80,8 +83,8 @@ def report(name: str, times: dict[int, Times], *, regions: bool) -> None:
             causes = ", ".join(f"{cause} {seconds / total:.0%}" for cause, seconds in parts.items())
             line += f"  computed: {alone / threads / total:4.0%} of a perfect split ({causes})"
         print(line, flush=True)
-        for index, region in enumerate(each.regions if regions else ()):
-            print(f"{index:8} {describe(region, threads)}")
+        for index, section in enumerate(each.regions if sections else ()):
+            print(f"{index:8} {describe(section, threads)}")
 
 
 def main() -> None:
@@ -92,7 +95,7 @@ def main() -> None:
     parser.add_argument("--only", default="", metavar="TEXT", help="only the workloads with TEXT in their name")
     parser.add_argument("--rounds", type=int, default=5, metavar="N", help="calls to take each unit's least time from")
     parser.add_argument("--frozen", action="store_true", help="let convfuse pack the weights once")
-    parser.add_argument("--regions", action="store_true", help="list every parallel region")
+    parser.add_argument("--sections", "--regions", action="store_true", help="list every parallel section")
     options = parser.parse_args()
     if min(*options.threads, options.rounds, 1 if options.batch is None else options.batch) < 1:
         parser.error("--threads, --rounds and --batch must be 1 or more")
@@ -101,7 +104,7 @@ def main() -> None:
             for workload in resolve(options.workloads, batch=options.batch, evaluate=True):
                 if options.only in workload.name:
                     times = rehearsed(workload, [1, *options.threads], frozen=options.frozen, rounds=options.rounds)
-                    report(workload.name, times, regions=options.regions)
+                    report(workload.name, times, sections=options.sections)
     except InputError as error:
         parser.error(str(error))
 

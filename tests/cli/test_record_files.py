@@ -290,7 +290,10 @@ def test_the_catalogues_operations_are_those_of_the_published_runs(published, in
 def test_the_committed_record_adds_no_operation_to_the_catalogue(root):
     (document,) = read_documents(root / "benchmarks/zen3.yaml")
     assert document["operations"] == [] and operations_of(document) == set(catalogue.OPERATIONS.values())
-    assert len(read_runs(root / "benchmarks/zen3.yaml")) == 20
+    runs = read_runs(root / "benchmarks/zen3.yaml")
+    assert len(runs) == len(document["runs"]) and all(run.timing for run in runs)
+    for ours in (True, False):
+        assert {run.workload.digest for run in runs if run.ours == ours} == set(catalogue.OPERATIONS)
 
 
 def test_a_first_release_record_with_an_operation_of_its_own_still_opens(results, read):

@@ -6,15 +6,17 @@ import runpy
 import sys
 from pathlib import Path
 
+import pytest
 import torch
 
 SCRIPT = Path(__file__).parents[2] / "benchmarks" / "threads.py"
 
 
-def test_it_lists_the_regions_of_a_plan_for_more_threads(tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize("flag", ["--sections", "--regions"])
+def test_it_lists_the_sections_of_a_plan_for_more_threads(tmp_path, monkeypatch, capsys, flag):
     cases = tmp_path / "cases.json"
     cases.write_text(json.dumps([{"name": "layer", "x": [8, 16, 40, 40], "out_channels": 32, "kernel": [3, 3]}]))
-    monkeypatch.setattr(sys, "argv", ["threads.py", str(cases), "--threads", "4", "--rounds", "2", "--regions"])
+    monkeypatch.setattr(sys, "argv", ["threads.py", str(cases), "--threads", "4", "--rounds", "2", flag])
     threads = torch.get_num_threads()
     try:
         runpy.run_path(str(SCRIPT), run_name="__main__")
