@@ -16,6 +16,7 @@ from convfuse._files import InputError, cause_of, printable, shortened
 from convfuse._version import __version__
 
 _STATISTICS = ("mean", "least")
+_DTYPES = ("float32", "bfloat16", "float16")
 _WRITE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF, errno.EAGAIN)
 
 
@@ -61,6 +62,10 @@ def parser() -> argparse.ArgumentParser:
     )
     add("--device", type=_device, help="cpu, cuda or cuda:N; default: cuda where there is a GPU")
     add("--batch", type=_count, metavar="N", help="at most N samples in a batch")
+    add("--exact-batch", type=_count, metavar="N", help="N samples in a batch, even if the workload has fewer")
+    add("--train", action="store_true", help="time a forward and a backward pass, and measure their peak memory")
+    add("--dtype", choices=_DTYPES, default="float32", help="of the model and its inputs; default: float32")
+    add("--autocast", choices=_DTYPES[1:], help="run the float32 model under torch.autocast to this dtype")
     add("--only", default="", metavar="TEXT", help="only the workloads with TEXT in their name")
     add("--threads", type=_threads, metavar="N", help="CPU threads, for everyone; default: PyTorch's")
     add(

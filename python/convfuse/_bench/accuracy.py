@@ -62,6 +62,10 @@ def error(result: Tensor, exact: Tensor, floor: float = 0.0) -> float:
     return worst
 
 
+def norm_of_difference(result: Tensor, exact: Tensor) -> float:
+    return math.sqrt(sum(float((got - wanted).square_().sum()) for got, wanted in _chunks(result, exact)))
+
+
 def round_to_tf32(values: Tensor) -> Tensor:
     """Rounds to 10 bits of fraction, to nearest with ties to even, and keeps the dtype."""
     fraction, exponent = torch.frexp(values)

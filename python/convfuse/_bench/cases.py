@@ -60,11 +60,11 @@ class Case:
         fields |= {"before": self.before} if self.before else {}
         return json.dumps(fields, default=Step.definition)
 
-    def with_batch(self, limit: int | None) -> Case:
-        """This case with at most `limit` samples."""
+    def with_batch(self, limit: int | None, *, exactly: bool = False) -> Case:
+        """This case with at most `limit` samples, or with just so many."""
         if limit is None or not self.batched:
             return self
-        return dataclasses.replace(self, x=(min(self.x[0], limit), *self.x[1:]))
+        return dataclasses.replace(self, x=(limit if exactly else min(self.x[0], limit), *self.x[1:]))
 
 
 def headline() -> list[Case]:

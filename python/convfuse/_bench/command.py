@@ -16,6 +16,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 import convfuse
 from convfuse import _files
 from convfuse._bench import contest, machine, memory, peers, tables
+from convfuse._bench.modes import Mode
 from convfuse._bench.workloads import CaseWorkload, Workload, resolve
 from convfuse._files import InputError, first_line
 from convfuse._records.documents import to_yaml
@@ -31,11 +32,13 @@ def bench(options: Namespace) -> int:
     device = _device(options.device)
     if options.threads:
         torch.set_num_threads(options.threads)
-    chosen = peers.choose(options.peers, device)
+    mode = _mode(options)
+    chosen = peers.choose(options.peers, device, mode)
     settings = contest.Settings(
-        device, chosen, options.samples, options.algorithms, options.frozen, options.direct_only, options.seconds
+        device, chosen, options.samples, options.algorithms, options.frozen, options.direct_only, options.seconds, mode
     )
-    named = resolve(options.workloads, batch=options.batch, evaluate=options.eval)
+    batch, exactly = options.exact_batch or options.batch, bool(options.exact_batch)
+    named = resolve(options.workloads, batch=batch, exactly=exactly, evaluate=options.eval, train=options.train)
     workloads = [workload for workload in named if options.only in workload.name]
     if not workloads:
         raise InputError(
@@ -49,8 +52,8 @@ def bench(options: Namespace) -> int:
             stack.enter_context(machine.switched(torch.backends.cudnn, benchmark=True))
             _admit_hopper_kernels(device)
         ceilings = machine.ceilings(device)
-        protocol = machine.protocol(device, options.samples, seconds=options.seconds)
-        results = Results(machine.environment(device), protocol, *ceilings, [])
+        protocol = machine.protocol(device, options.samples, seconds=options.seconds, mode=mode)
+        results = Results(machine.environment(device), protocol, *ceilings, [], mode.title)
         output.print(tables.heading(results), end="\n\n")
         stack.callback(_print_tables, results, options, output)  # after an interruption too
         writers = [
@@ -72,6 +75,19 @@ def bench(options: Namespace) -> int:
                     save(render())
             output.print(message, style="" if passed else "red")
     return 0 if all_passed else 1
+
+
+def _mode(options: Namespace) -> Mode:
+    """Raises `InputError` for flags that do not go together."""
+    if options.batch and options.exact_batch:
+        raise InputError("--batch and --exact-batch exclude each other")
+    if options.autocast and options.dtype != "float32":
+        raise InputError(f"--autocast converts a float32 model as it runs, but --dtype is {options.dtype}")
+    if options.train and options.frozen:
+        raise InputError("--frozen does not go with --train, whose weights would change in every step")
+    if options.train and options.algorithms:
+        raise InputError("--algorithms compares forward passes, and does not go with --train")
+    return Mode(options.train, getattr(torch, options.dtype), options.autocast and getattr(torch, options.autocast))
 
 
 def _device(name: str | None) -> torch.device:
@@ -107,12 +123,13 @@ def _attempt(
         memory.release(settings.device)
         footprint, room = workload.footprint(), memory.available(settings.device)
         crowd = 1 + len(settings.peers), sum(bool(peer.package) for peer in settings.peers)
-        if (needed := footprint.needed(*crowd, exact=False)) > room:
+        needs = functools.partial(footprint.needed, *crowd, train=settings.mode.train)
+        if (needed := needs(exact=False)) > room:
             batch = int(0.9 * footprint.batch * room / needed)
             advice = f"try --batch {batch}" if batch else "one sample is too much, so --batch will not help"
             sizes = f"it needs about {needed / 1e9:,.1f} GB, and {room / 1e9:,.1f} GB are free"
             return False, f"{workload.name}: does not fit in memory: {sizes}; {advice}"
-        exact = footprint.suits_float64 and footprint.needed(*crowd, exact=True) <= room
+        exact = footprint.suits_float64 and needs(exact=True) <= room
         outcome = contest.run(workload, settings, exact=exact, progress=progress)
     except Exception as error:  # the other workloads still run
         if memory.ran_out(error):

@@ -8,7 +8,6 @@ import copy
 import dataclasses
 import datetime
 import functools
-import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -18,18 +17,17 @@ from torch import Tensor, nn
 import convfuse
 from convfuse import _settings
 from convfuse._bench import machine, memory
-from convfuse._bench.accuracy import Reference, call_seeded, tensors
+from convfuse._bench.accuracy import tensors
+from convfuse._bench.audit import audit
+from convfuse._bench.judge import Judge
+from convfuse._bench.modes import INFERENCE, Mode, name_of
 from convfuse._bench.peers import Peer
 from convfuse._bench.revision import revision
 from convfuse._bench.timing import CPU_SECONDS, Turn, take_turns
 from convfuse._bench.workloads import Workload
 from convfuse._explain import PYTORCH, Row
 from convfuse._files import InputError, first_line
-from convfuse._records.fields import MAX_NUMBER
 from convfuse._records.results import OURS, PASSED, Array, Attempt, Outcome
-
-PEER_SLACK = 5  # Peers make no promise of our bound, and to drop one that just misses it would flatter us.
-MODEL_SLACK = 8  # The bound is about one convolution. A model may magnify errors, as PyTorch's own fp32 result shows.
 
 Progress = Callable[[str, float], None]
 Entry = tuple[Attempt, Turn | None]
@@ -44,46 +42,11 @@ class Settings:
     frozen: bool = False
     direct_only: bool = False
     seconds: float = CPU_SECONDS
+    mode: Mode = INFERENCE
 
     @property
     def switches(self) -> dict[str, bool]:
         return {name: True for name in ("frozen", "direct_only") if getattr(self, name)}
-
-
-class _Judge:
-    """Compares results with the stock model's."""
-
-    @torch.no_grad()
-    def __init__(
-        self, workload: Workload, model: nn.Module, inputs: list[Any], device: torch.device, exact: bool, tf32: bool
-    ) -> None:
-        # Dropout draws the same numbers only in the same precision, layout and implementation.
-        self.random = workload.random
-        exact = exact and not self.random
-        with machine.convolving_in("ieee", device), machine.switched(torch.backends.cudnn, benchmark=False):
-            self.reference = Reference.of(model, inputs, tf32=tf32, floor=workload.floor, exact=exact)
-            if exact and workload.whole_model:
-                own = self.reference.error(call_seeded(copy.deepcopy(model), inputs))
-                self.reference = self.reference.widened(MODEL_SLACK * own if math.isfinite(own) else 0)
-        self.name = "float64" if exact else "PyTorch's fp32"
-        self.inputs = inputs
-        if not self.reference.outputs:
-            raise InputError("the model returns no tensor")
-
-    def check(self, attempt: Attempt, turn: Turn) -> None:
-        ours = attempt.revision.project == OURS
-        with turn.setting():
-            outputs = tensors(call_seeded(lambda *_: turn.call(), self.inputs))
-        shapes, wanted = ([list(y.shape) for y in ys] for ys in (outputs, self.reference.outputs))
-        if shapes != wanted:
-            attempt.status, attempt.note = "incorrect_shape", f"the output's shape is {shapes}, not {wanted}"
-        elif self.random and not ours:
-            attempt.note = "only its shape was checked, since the model draws random numbers"
-        else:
-            error, bound = self.reference.error(outputs), self.reference.bound * (1 if ours else PEER_SLACK)
-            attempt.error = error if error < MAX_NUMBER else None
-            if error > bound:
-                attempt.status, attempt.note = "incorrect_numerical", f"its error is {error:.1e}, over {bound:.1e}"
 
 
 @contextlib.contextmanager
@@ -110,9 +73,11 @@ class Contest:
     def __init__(self, workload: Workload, settings: Settings, *, exact: bool, tf32: bool | None = None) -> None:
         """The reference is float64 if `exact`. `tf32` says whether to allow for it, if not as the device does."""
         self._workload, self._settings = workload, settings
-        self._model, self._inputs = workload.build(settings.device)
+        self._model, self._inputs = settings.mode.converted(*workload.build(settings.device))
+        if settings.mode.train and not workload.whole_model:  # a layer passes gradients on to those before it
+            self._inputs = [x.detach().requires_grad_() for x in self._inputs]
         tf32 = machine.uses_tf32(settings.device) if tf32 is None else tf32
-        self._judge = _Judge(workload, self._model, self._inputs, settings.device, exact, tf32)
+        self._judge = Judge(workload, self._model, self._inputs, settings.mode, exact=exact, tf32=tf32)
         self.rows: list[Row] = []  # of `explain`, once the planner's choice has been entered
 
     @functools.cached_property
@@ -129,11 +94,16 @@ class Contest:
         return Attempt(candidate.name, revision(), call, algorithm=candidate.name, estimate_ns=estimate)
 
     def enter_ours(self, attempt: Attempt) -> Turn:
-        setting = functools.partial(_our_setting, self._settings.device, attempt.algorithm)
-        turn = Turn(attempt.name, functools.partial(self._fast, *self._inputs), setting)
+        device, mode = self._settings.device, self._settings.mode
+        setting = functools.partial(_our_setting, device, attempt.algorithm)
+        turn = Turn(attempt.name, mode.call(self._fast, self._inputs, self._fast.parameters()), setting)
         self._judge.check(attempt, turn)
+        if mode.train:
+            attempt.peak_bytes, left = audit(turn, device)
+            if left:
+                attempt.status, attempt.note = "policy_violation", f"a part of the step ran in PyTorch, as {left[0]}"
         if not attempt.algorithm:
-            with turn.setting():
+            with turn.setting(), mode.forward_pass(device):
                 self.rows = list(convfuse.explain(self._fast, *self._inputs).rows)
             for row in [row for row in self.rows if row.kernel == PYTORCH][:1]:
                 attempt.status, attempt.note = "policy_violation", f"{row.name} ran in PyTorch: {row.reason}"
@@ -142,31 +112,40 @@ class Contest:
     @torch.no_grad()
     def enter_peer(self, attempt: Attempt, peer: Peer) -> Turn | None:
         """None if the peer does not apply."""
-        call = peer.prepare(copy.deepcopy(self._model), self._inputs)
-        if call is None:
+        model, mode = copy.deepcopy(self._model), self._settings.mode
+        if (prepared := peer.prepare(model, self._inputs)) is None:
             return None
-        self._judge.check(attempt, turn := Turn(peer.name, call))
+        self._judge.check(attempt, turn := Turn(peer.name, mode.call(*prepared, model.parameters())))
+        if mode.train:
+            attempt.peak_bytes = audit(turn, self._settings.device).peak_bytes
         return turn
 
     def outcome(self, attempts: list[Attempt]) -> Outcome:
         """Its floor is left for the caller, who knows the machine."""
-        reference, given = self._judge.reference, tensors(self._inputs)
-        outputs = [_array(y, torch.float32) for y in reference.outputs]
+        judge, mode, given = self._judge, self._settings.mode, tensors(self._inputs)
+        results = judge.reference.outputs
+        dtypes = judge.dtypes or [torch.float32 if y.is_floating_point() else y.dtype for y in results]
+        moved = memory.size_of([*given, *self._model.parameters()])
+        moved += sum(y.numel() * dtype.itemsize for y, dtype in zip(results, dtypes, strict=True))
+        flops = sum(row.flops for row in self.rows)
+        if mode.train:  # each tensor has a gradient, and each convolution two, but a model's input needs none
+            moved, flops = 2 * moved, 3 * flops - sum(row.flops for row in self.rows[: self._workload.whole_model])
         return Outcome(
             name=self._workload.name,
-            definition=self._workload.definition,
-            catalogued=self._workload.catalogued,
+            definition="; ".join(filter(None, [self._workload.definition, mode.title])),
+            catalogued=self._workload.catalogued if mode == INFERENCE else None,
             inputs=[_array(x, x.dtype) for x in given],
-            outputs=outputs,
+            outputs=list(map(_array, results, dtypes)),
             observed_at=datetime.datetime.now(datetime.timezone.utc).isoformat(timespec="milliseconds")[:-6] + "Z",
-            reference=self._judge.name,
-            bound=reference.bound,
+            reference=judge.name,
+            bound=judge.reference.bound,
             attempts=attempts,
             kernels=[row.kernel for row in self.rows],
             fusion=_fusion(self.rows),
-            flops=sum(row.flops for row in self.rows),
-            bytes=memory.size_of([*given, *self._model.parameters()]) + 4 * sum(math.prod(y.shape) for y in outputs),
+            flops=flops,
+            bytes=moved,
             floor_ns=None,
+            gradient_bound=judge.gradient_bound,
         )
 
 
@@ -206,9 +185,8 @@ def _enter_everyone(contest: Contest, settings: Settings, progress: Progress) ->
     return entries
 
 
-def _array(values: Tensor, float_type: torch.dtype) -> Array:
-    dtype = float_type if values.is_floating_point() else values.dtype
-    return Array(list(values.shape), str(dtype).removeprefix("torch."), list(values.stride()))
+def _array(values: Tensor, dtype: torch.dtype) -> Array:
+    return Array(list(values.shape), name_of(dtype), list(values.stride()))
 
 
 def _fusion(rows: list[Row]) -> str:

@@ -15,6 +15,7 @@ import torch
 
 from convfuse import _native
 from convfuse._bench import memory, timing
+from convfuse._bench.modes import INFERENCE, Mode
 from convfuse._bench.revision import output_of
 from convfuse._records.manifests import HARNESS
 from convfuse._records.submission import COMPARATOR, SEED
@@ -108,8 +109,18 @@ def _gpu_environment(device: torch.device, software: dict[str, Any]) -> dict[str
     return {"hardware": {**hardware, "memoryBytes": gpu.total_memory, "count": 1}, "software": software}
 
 
+def _work(mode: Mode) -> str:
+    step = ": a forward and a backward pass from random gradients, with no loss and no optimizer" * mode.train
+    return mode.title.capitalize() + step
+
+
 def protocol(
-    device: torch.device, samples: int | None, *, apart: bool = False, seconds: float = timing.CPU_SECONDS
+    device: torch.device,
+    samples: int | None,
+    *,
+    apart: bool = False,
+    seconds: float = timing.CPU_SECONDS,
+    mode: Mode = INFERENCE,
 ) -> dict[str, Any]:
     """A BenchmarkProtocol's spec. If `apart`, the implementations do not share a process."""
     precision = "tf32" if uses_tf32(device) else "fp32"
@@ -117,14 +128,15 @@ def protocol(
     if device.type == "cuda":
         measurement |= {"timer": "cuda_events", "warmupIterations": timing.GPU_WARM_UPS + 1}
         samples = samples or timing.GPU_SAMPLES
+        gradients = "" if mode.train else ", and convfuse runs with gradients enabled and its peers without"
         method = (
-            f"fp32 tensors, {precision} convolutions. As in KernelBench, L2 is evicted by a 256 MiB fill before each"
-            " sample, and convfuse runs with gradients enabled and its peers without. Unlike there, cudnn.benchmark is"
-            " on for everyone."
+            f"{_work(mode) or 'fp32 tensors'}{f', {precision} convolutions' * (mode.narrowest is torch.float32)}. As in"
+            f" KernelBench, L2 is evicted by a 256 MiB fill before each sample{gradients}. Unlike there,"
+            " cudnn.benchmark is on for everyone."
         )
     else:
-        measurement |= {"timer": "wall_clock", "warmupIterations": 2}  # the call that is checked is the first
-        method = "fp32, gradients off."
+        measurement |= {"timer": "wall_clock", "warmupIterations": 2 + mode.train}  # with the checked calls
+        method = f"{_work(mode) or 'fp32'}{', gradients off' * (not mode.train)}."
         if memory.CAN_KEEP_FREED_MEMORY:
             method += " malloc keeps freed memory in the process, for everyone."
         if not samples:
@@ -141,11 +153,12 @@ def protocol(
         "The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element is"
         " compared before timing. Each run's description names its reference and bound."
     )
+    reference += " Each gradient is compared in the 2-norm." * mode.train
     return {
         "harness": {"name": HARNESS, "version": "1"},  # of the method, so that releases can be ranked together
         "measurement": measurement,
         "correctness": {"reference": reference, "comparator": COMPARATOR},
-        "comparability": {"family": f"convfuse_{device.type}_{precision}", "notes": notes},
+        "comparability": {"family": f"convfuse_{device.type}_{mode.family(precision)}", "notes": notes},
     }
 
 

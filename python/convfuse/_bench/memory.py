@@ -31,7 +31,7 @@ def size_of(values: Iterable[Tensor]) -> int:
 
 @dataclasses.dataclass
 class Footprint:
-    """In bytes, apart from the last two."""
+    """In bytes, apart from `flops` and `batch`."""
 
     inputs: int
     parameters: int
@@ -39,19 +39,24 @@ class Footprint:
     unfolded: int = 0  # the largest im2col buffer, which PyTorch's float64 convolution allocates
     flops: int = 0
     batch: int = 1
+    # What a backward pass may need: all that modules without children return. It depends on how the model is written.
+    kept: int = dataclasses.field(default=0, compare=False)
 
     @property
     def suits_float64(self) -> bool:
         return self.flops <= 5e10 and self.activation <= 256 << 20 and self.unfolded <= 1 << 30
 
-    def needed(self, contestants: int, runtimes: int, *, exact: bool) -> int:
+    def needed(self, contestants: int, runtimes: int, *, exact: bool, train: bool = False) -> int:
         """The peak is a peer's call: two layouts of the input stay, and it converts its input and its output.
 
-        Runtimes other than PyTorch keep buffers of their own, and an `exact` reference is twice as large.
+        Runtimes other than PyTorch keep buffers of their own, and an `exact` reference is twice as large. In training,
+        the reference keeps its gradients, and each contestant those that arrive at its output.
         """
         peak = 3 * self.inputs + 3 * self.activation
         if exact:
             peak = max(peak + 2 * self.activation, 4 * self.inputs + 4 * self.activation + 2 * self.unfolded)
+        if train:
+            peak += (2 + 2 * exact) * (self.kept + self.inputs + self.parameters) + contestants * self.activation
         return peak + runtimes * (self.inputs + self.activation) + (contestants + 3) * self.parameters
 
 
@@ -64,6 +69,7 @@ def survey(model: nn.Module, inputs: Sequence[Any]) -> Footprint:
 
     def observe(module: nn.Module, arguments: tuple[Any, ...], output: Any) -> None:
         footprint.activation = max(footprint.activation, size_of(tensors(output)))
+        footprint.kept += 0 if any(True for _ in module.children()) else size_of(tensors(output))
         if isinstance(module, _internals.CONVOLUTION_MODULES) and arguments:
             pixels = (arguments[0] if module.transposed else output).numel() // len(module.weight)
             footprint.flops += 2 * pixels * module.weight.numel()

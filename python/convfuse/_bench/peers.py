@@ -14,36 +14,39 @@ from torch import Tensor, nn
 
 from convfuse._bench.exporting import export
 from convfuse._bench.layers import CHANNELS_LAST
+from convfuse._bench.modes import INFERENCE, Mode
 from convfuse._files import InputError
 from convfuse._records.results import Revision
 
-Call = Callable[[], Any]
+Prepared = tuple[Callable[..., Any], Sequence[Any]]  # a function, and its arguments
 
 
-def _eager(model: nn.Module, inputs: Sequence[Any]) -> Call:
-    return functools.partial(model, *inputs)
+def _eager(model: nn.Module, inputs: Sequence[Any]) -> Prepared:
+    return model, inputs
 
 
-def _channels_last(model: nn.Module, inputs: Sequence[Any]) -> Call | None:
+def _channels_last(model: nn.Module, inputs: Sequence[Any]) -> Prepared | None:
     """Conversions in and out are not charged."""
     ranks = {weight.dim() for weight in model.parameters()} & CHANNELS_LAST.keys()
     if not ranks:
         return None
 
     def convert(x: Any) -> Any:
-        return x.contiguous(memory_format=CHANNELS_LAST[x.dim()]) if isinstance(x, Tensor) and x.dim() in ranks else x
+        if not isinstance(x, Tensor) or x.dim() not in ranks:
+            return x
+        return x.detach().contiguous(memory_format=CHANNELS_LAST[x.dim()]).requires_grad_(x.requires_grad)
 
     for weight in model.parameters():
         weight.data = convert(weight.data)
-    return _eager(model, [convert(x) for x in inputs])
+    return model, [convert(x) for x in inputs]
 
 
-def _compile(model: nn.Module, inputs: Sequence[Any]) -> Call:
+def _compile(model: nn.Module, inputs: Sequence[Any]) -> Prepared:
     torch.compiler.reset()
-    return functools.partial(torch.compile(model), *inputs)
+    return torch.compile(model), inputs
 
 
-def _onnxruntime(model: nn.Module, inputs: Sequence[Any]) -> Call:
+def _onnxruntime(model: nn.Module, inputs: Sequence[Any]) -> Prepared:
     import onnxruntime
 
     exported, arrays = export(model, inputs)
@@ -53,10 +56,10 @@ def _onnxruntime(model: nn.Module, inputs: Sequence[Any]) -> Call:
     options.add_session_config_entry("session.force_spinning_stop", "1")  # or its workers spin in the next one's turn
     session = onnxruntime.InferenceSession(exported, options, providers=["CPUExecutionProvider"])
     feed = {argument.name: arrays[argument.name] for argument in session.get_inputs()}
-    return lambda: [torch.from_numpy(array) for array in session.run(None, feed)]
+    return lambda: [torch.from_numpy(array) for array in session.run(None, feed)], ()
 
 
-def _openvino(model: nn.Module, inputs: Sequence[Any]) -> Call:
+def _openvino(model: nn.Module, inputs: Sequence[Any]) -> Prepared:
     import openvino
 
     exported, arrays = export(model, inputs)
@@ -70,13 +73,14 @@ def _openvino(model: nn.Module, inputs: Sequence[Any]) -> Call:
     core = openvino.Core()
     compiled = core.compile_model(core.read_model(exported), "CPU", settings)
     feed = [arrays[name] for argument in compiled.inputs for name in argument.names & arrays.keys()]
-    return lambda: [torch.from_numpy(y) for y in compiled(feed, share_inputs=True, share_outputs=True).to_tuple()]
+    infer = functools.partial(compiled, feed, share_inputs=True, share_outputs=True)
+    return lambda: [torch.from_numpy(y) for y in infer().to_tuple()], ()
 
 
 class Peer(NamedTuple):
     name: str
     call: str
-    prepare: Callable[[nn.Module, Sequence[Any]], Call | None]  # None if it does not apply
+    prepare: Callable[[nn.Module, Sequence[Any]], Prepared | None]  # None if it does not apply
     package: str | None = None  # if it is not PyTorch
 
     @property
@@ -96,7 +100,7 @@ PEERS = {
 }
 
 
-def choose(names: str, device: torch.device) -> list[Peer]:
+def choose(names: str, device: torch.device, mode: Mode = INFERENCE) -> list[Peer]:
     """The peers in a comma-separated list, or none for 'none'."""
     chosen = []
     for name in dict.fromkeys(filter(None, names.lower().replace(" ", "").split(","))):
@@ -107,6 +111,8 @@ def choose(names: str, device: torch.device) -> list[Peer]:
         if package := PEERS[name].package:
             if device.type != "cpu":
                 raise InputError(f"--peers has {name}, which is timed only with --device cpu")
+            if mode != INFERENCE:
+                raise InputError(f"--peers has {name}, which is timed only in a forward pass in float32")
             _require_installed(package)
         chosen.append(PEERS[name])
     return chosen

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from rich.console import Console
 
+from convfuse._bench.peers import PEERS
 from convfuse._records.results import PASSED, Attempt, Outcome, Results
 from convfuse._report.ranking import duration
 from convfuse._terminal import table
@@ -15,7 +16,8 @@ from convfuse._terminal import table
 def heading(results: Results) -> str:
     hardware, version = results.environment["hardware"], results.environment["software"]["framework"]["version"]
     return (
-        f"{hardware['product']}, {hardware.get('formFactor', hardware['architecture'])}, PyTorch {version}\n"
+        f"{hardware['product']}, {hardware.get('formFactor', hardware['architecture'])}, PyTorch {version}"
+        f"{f'; {results.mode}' * bool(results.mode)}\n"
         f"Measured ceilings: {results.flops_per_second / 1e9:,.0f} GFLOP/s, {results.bytes_per_second / 1e9:,.1f} GB/s"
     )
 
@@ -27,6 +29,8 @@ def summary(outcome: Outcome) -> str:
     if ours.status == PASSED:
         kernel = f"{outcome.kernels[0]}, " if len(outcome.kernels) == 1 else ""
         accuracy = f"error {ours.error:.1e} against {outcome.reference} (bound {outcome.bound:.1e})"
+        if outcome.gradient_bound:
+            accuracy += f", in the gradients {ours.gradient_error:.1e} (bound {outcome.gradient_bound:.1e})"
         lines = [f"{outcome.name}: {kernel}{outcome.fusion}, {accuracy}"]
     for attempt in outcome.attempts[1:]:
         if attempt.note:
@@ -35,7 +39,9 @@ def summary(outcome: Outcome) -> str:
 
 
 def print_times(outcomes: list[Outcome], console: Console) -> None:
-    rows = table(("workload", "implementation", "time", "spread", "speed-up", "GFLOP/s", "GB/s"), left=2)
+    weighed = any(attempt.peak_bytes for outcome in outcomes for attempt in outcome.attempts)
+    columns = ("workload", "implementation", "time", "spread", "speed-up", "GFLOP/s", "GB/s", *["peak MB"] * weighed)
+    rows = table(columns, left=2)
     for outcome in outcomes:
         fastest = min((peer.mean_ns for peer in outcome.peers if peer.samples_ns), default=None)
         rows.add_row(outcome.name, *_figures(outcome.ours, outcome, fastest), style="bold")
@@ -52,7 +58,8 @@ def print_comparison(outcomes: list[Outcome], statistic: str, console: Console) 
     names = list(dict.fromkeys(attempt.name for outcome in outcomes for attempt in (outcome.ours, *outcome.peers)))
     single = max(len(outcome.kernels) for outcome in outcomes) == 1
     compared = any(outcome.speedup for outcome in outcomes)
-    lines = [["Workload", *names, *["Speed-up"] * compared, *["Algorithm"] * single]]
+    shares = [share for outcome in outcomes if (share := _memory_share(outcome))]
+    lines = [["Workload", *names, *["Speed-up"] * compared, *["Memory"] * bool(shares), *["Algorithm"] * single]]
     lines.append(["---"] * len(lines[0]))
     ratios = []
     for outcome in outcomes:
@@ -63,9 +70,9 @@ def print_comparison(outcomes: list[Outcome], statistic: str, console: Console) 
             ratios.append((min(peers) / measure(outcome.ours.samples_ns), outcome.name))
             speedup = f"{ratios[-1][0]:.2f}"
         kernels = [f"`{kernel}`" for kernel in outcome.kernels] or ["-"]
-        lines.append(
-            [outcome.name, *(cells.get(name, "-") for name in names), *[speedup] * compared, *kernels * single]
-        )
+        memory = f"{share:.2f}" if (share := _memory_share(outcome)) else "-"
+        figures = [*(cells.get(name, "-") for name in names), *[speedup] * compared, *[memory] * bool(shares)]
+        lines.append([outcome.name, *figures, *kernels * single])
     console.print()
     for line in lines:
         console.print("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |")
@@ -73,6 +80,18 @@ def print_comparison(outcomes: list[Outcome], statistic: str, console: Console) 
     if ratios:
         mean, (least, name) = statistics.geometric_mean(ratio for ratio, _ in ratios), min(ratios)
         console.print(f"Speed-up: geometric mean {mean:.2f}x, least {least:.2f}x ({name})", style="bold")
+    if shares:
+        mean = statistics.geometric_mean(shares)
+        console.print(f"Memory, our peak over eager's: geometric mean {mean:.2f}, most {max(shares):.2f}", style="bold")
+
+
+def _memory_share(outcome: Outcome) -> float | None:
+    ours, eager = outcome.ours, next((peer for peer in outcome.peers if peer.name == PEERS["eager"].name), None)
+    return (
+        ours.peak_bytes / eager.peak_bytes
+        if ours.samples_ns and ours.peak_bytes and eager and eager.peak_bytes
+        else None
+    )
 
 
 def _figures(attempt: Attempt, outcome: Outcome, fastest: float | None) -> list[str]:
@@ -88,6 +107,7 @@ def _figures(attempt: Attempt, outcome: Outcome, fastest: float | None) -> list[
         speedup,
         f"{outcome.flops / time:,.1f}",
         f"{outcome.bytes / time:,.1f}",
+        *([f"{attempt.peak_bytes / 1e6:,.1f}"] if attempt.peak_bytes else []),
     ]
 
 

@@ -9,7 +9,7 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -25,12 +25,25 @@ from convfuse._records.manifests import sha256
 from convfuse._records.submission import SEED
 
 
+class Batch(NamedTuple):
+    """At most so many samples, or just so many."""
+
+    size: int | None = None
+    exactly: bool = False
+
+    def of(self, x: Tensor) -> Tensor:
+        if self.exactly and self.size and 0 < len(x) < self.size:
+            x = torch.cat([x] * -(-self.size // len(x)))
+        return x[: self.size]
+
+
 class Workload(abc.ABC):
     name: str
     definition: str  # what is computed, in words that are the same on every machine
     catalogued: str | None  # KernelIndex's digest, if this is one of its workloads at full size
     floor = EPILOGUE_FLOOR  # of the error measure
     whole_model = False
+    has_steps = True  # besides one convolution
     random = False  # whether a call draws random numbers; known after `build`
     advice = ""  # for the user; known after `build`
 
@@ -46,7 +59,8 @@ class Workload(abc.ABC):
 class CaseWorkload(Workload):
     def __init__(self, case: Case) -> None:
         self.case, self.name = case, case.name
-        self.floor = EPILOGUE_FLOOR if case.then or case.before else 0.0
+        self.has_steps = bool(case.then or case.before)
+        self.floor = EPILOGUE_FLOOR if self.has_steps else 0.0
         text = case.definition
         self.definition = f"The convfuse case {text if len(text) < 1900 else sha256(text.encode())}"
         twins = {known.name for known in headline() if known == dataclasses.replace(case, name=known.name)}
@@ -91,15 +105,15 @@ class ProblemWorkload(Workload):
 
     whole_model = True
 
-    def __init__(self, file: ModelFile, problem: Problem, batch: int | None, evaluate: bool) -> None:
-        self.path, self.problem, self.batch, self.evaluate = file.path, problem, batch, evaluate
+    def __init__(self, file: ModelFile, problem: Problem, batch: Batch, training: bool | None) -> None:
+        """`training` is the model's mode, unless it stays as the file made it."""
+        self.path, self.problem, self.batch, self.training = file.path, problem, batch, training
         self._blame = file.blame
-        self.definition = (
-            f"{problem.title} of the problem file with the digest {file.digest}{', in eval mode' * evaluate}"
-        )
+        mode = "" if training is None else f", in {'training' if training else 'eval'} mode"
+        self.definition = f"{problem.title} of the problem file with the digest {file.digest}{mode}"
         entry = next((entry for entry in CATALOGUE if entry.source == file.digest), None)
         self.name = entry.name if entry else problem.name
-        whole = entry and (batch is None or batch >= len(self._sketch(limit=None)[0]))
+        whole = entry and len(self._sketch(batch)[0]) == len(self._sketch(Batch())[0])
         self.catalogued = entry.workload if entry and whole else None
 
     def _model(self) -> nn.Module:
@@ -109,10 +123,10 @@ class ProblemWorkload(Workload):
         if not isinstance(model, nn.Module):
             raise InputError(f"{self.path}: {self.problem.title} gives {brief(model)}, but must give an nn.Module")
         layers.randomize_default_norms(model)
-        return model.eval() if self.evaluate else model
+        return model if self.training is None else model.train() if self.training else model.eval()
 
-    def _sketch(self, limit: int | None) -> list[Any]:
-        """The arguments, with at most `limit` samples. Floating-point ones are replaced later, so they may be meta."""
+    def _sketch(self, batch: Batch) -> list[Any]:
+        """The arguments. Floating-point ones are replaced later, so they may be meta."""
         inputs = None
         with contextlib.suppress(Exception), torch.device("meta"):
             inputs = self.problem.inputs()
@@ -122,8 +136,8 @@ class ProblemWorkload(Workload):
                 inputs = self.problem.inputs()
         if not isinstance(inputs, (list, tuple)) or not any(isinstance(x, Tensor) for x in inputs):
             raise InputError(f"{self.path}: get_inputs() must return a list of arguments, one or more of them tensors")
-        batch = next(x.shape[:1] for x in inputs if isinstance(x, Tensor))
-        return [x[:limit] if batch and isinstance(x, Tensor) and x.shape[:1] == batch else x for x in inputs]
+        first = next(x.shape[:1] for x in inputs if isinstance(x, Tensor))
+        return [batch.of(x) if first and isinstance(x, Tensor) and x.shape[:1] == first else x for x in inputs]
 
     def footprint(self) -> memory.Footprint:
         return memory.survey(self._model(), self._sketch(self.batch))
@@ -142,7 +156,7 @@ class ProblemWorkload(Workload):
         self.random = not torch.equal(state, generator.get_state())
         if _internals.COUNTS_CHANGES and versions != [_internals.version(x) for x in inputs if isinstance(x, Tensor)]:
             raise InputError(f"{self.path}: the model changes its input in place, so no two calls would be alike")
-        self.advice = "" if self.evaluate else _training_advice(model)
+        self.advice = _training_advice(model) if self.training is None else ""
         return model, inputs
 
 
@@ -165,19 +179,29 @@ def _is_float(value: object) -> bool:
     return isinstance(value, Tensor) and value.is_floating_point()
 
 
-def resolve(names: Sequence[str], *, batch: int | None = None, evaluate: bool = False) -> list[Workload]:
+def resolve(
+    names: Sequence[str],
+    *,
+    batch: int | None = None,
+    exactly: bool = False,
+    evaluate: bool = False,
+    train: bool = False,
+) -> list[Workload]:
     """The workloads that the command line names. Every file is read, and every case validated, before any runs."""
     known = {case.name: case for case in headline()}
+    training = False if evaluate else train or None
     workloads: list[Workload] = []
     for name in names or known:
         path, spelled = Path(name), re.sub(r"[-_\\]", "/", name.lower())
         if spelled in known and not os.path.isfile(path):
-            workloads.append(CaseWorkload(known[spelled].with_batch(batch)))
+            workloads.append(CaseWorkload(known[spelled].with_batch(batch, exactly=exactly)))
         elif path.suffix.lower() == ".py":
             file = ModelFile(path)
-            workloads += [ProblemWorkload(file, problem, batch, evaluate) for problem in file.problems()]
+            workloads += [
+                ProblemWorkload(file, problem, Batch(batch, exactly), training) for problem in file.problems()
+            ]
         elif path.suffix or os.path.lexists(path):
-            workloads += [_checked(case.with_batch(batch), name) for case in read_cases(path)]
+            workloads += [_checked(case.with_batch(batch, exactly=exactly), name) for case in read_cases(path)]
         else:
             raise InputError(f"{brief(name)} is neither a file nor a workload; the workloads are {', '.join(known)}")
     return workloads

@@ -19,7 +19,7 @@ FORMAT = "convfuse-results"
 VERSION = 1
 OURS = "convfuse"
 PASSED = "passed"
-_STATUSES = (PASSED, "incorrect_shape", "incorrect_numerical", "runtime_error", "policy_violation")
+_STATUSES = (PASSED, "incorrect_shape", "incorrect_dtype", "incorrect_numerical", "runtime_error", "policy_violation")
 _MAX_SPEC = 10_000
 _hints: Any = functools.cache(typing.get_type_hints)
 
@@ -47,6 +47,8 @@ class Attempt:
     samples_ns: list[int] = dataclasses.field(default_factory=list)
     algorithm: str | None = None  # if one was forced
     estimate_ns: float | None = None  # the planner's, for that algorithm
+    gradient_error: float | None = None  # of a training step, as is the next
+    peak_bytes: int | None = None
 
     @property
     def mean_ns(self) -> float:
@@ -82,6 +84,7 @@ class Outcome:
     flops: float  # of a direct method
     bytes: int  # inputs, parameters and outputs, once each
     floor_ns: float | None
+    gradient_bound: float | None = None  # of a training step
 
     @property
     def ours(self) -> Attempt:
@@ -109,6 +112,7 @@ class Results:
     flops_per_second: float  # the machine's measured ceilings
     bytes_per_second: float
     outcomes: list[Outcome]
+    mode: str = ""  # in words, unless it is a forward pass in float32. The protocol has it too.
 
     def floor_ns(self, outcome: Outcome) -> float | None:
         """The time of a direct method at this machine's ceilings, if both they and the convolutions are known."""

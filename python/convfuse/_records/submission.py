@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from convfuse._records import catalogue
-from convfuse._records.manifests import API_VERSION, confidence95, digest
+from convfuse._records.manifests import API_VERSION, HARNESS, confidence95, digest
 from convfuse._records.results import Array, Attempt, Outcome, Results
 
 Manifest = dict[str, Any]
@@ -24,7 +24,7 @@ _PROJECTS = {
     "onnxruntime": ("ONNX Runtime", "MIT", "https://github.com/microsoft/onnxruntime"),
     "openvino": ("OpenVINO", "Apache-2.0", "https://github.com/openvinotoolkit/openvino"),
 }
-_DTYPES = {"float32": "fp32", "float64": "fp64", "float16": "fp16", "bfloat16": "bf16"}
+DTYPES = {"float32": "fp32", "float64": "fp64", "float16": "fp16", "bfloat16": "bf16"}
 
 
 def submission(all_results: Iterable[Results]) -> dict[str, list[Any]]:
@@ -39,7 +39,8 @@ def submission(all_results: Iterable[Results]) -> dict[str, list[Any]]:
     for results in all_results:
         hardware = results.environment["hardware"]
         machine = ", ".join(str(hardware[key]) for key in ("product", "formFactor") if key in hardware)
-        protocol = _manifest("BenchmarkProtocol", "convfuse-bench", "convfuse bench", results.protocol)
+        method = ", ".join(filter(None, [HARNESS, results.mode]))
+        protocol = _manifest("BenchmarkProtocol", method, method, results.protocol)
         environment = _manifest("ExecutionEnvironment", machine, machine, results.environment)
         shared = {"protocolDigest": digest(protocol), "environmentDigest": digest(environment)}
         for outcome in map(_told_from_the_catalogue, results.outcomes):
@@ -91,7 +92,7 @@ def _project(slug: str) -> Manifest:
 
 
 def _tensor(array: Array) -> dict[str, Any]:
-    return {"shape": array.shape or [1], "dtype": _DTYPES.get(array.dtype, array.dtype)}
+    return {"shape": array.shape or [1], "dtype": DTYPES.get(array.dtype, array.dtype)}
 
 
 def _operation(outcome: Outcome) -> Manifest:
@@ -123,13 +124,14 @@ def _workload(outcome: Outcome, operation: str) -> Manifest:
 def _implementation(attempt: Attempt, outcome: Outcome, operation: str, hardware: dict[str, Any]) -> Manifest:
     revision = attempt.revision
     _, licence, repository = _PROJECTS.get(revision.project, (None, None, None))
+    dtypes = sorted({DTYPES[array.dtype] for array in outcome.outputs if array.dtype in DTYPES})
     spec = {
         "projectRevision": _present(
             repository=repository, version=revision.version, commit=revision.commit, treeDigest=revision.tree_digest
         ),
         "operation": {"specDigest": operation},
         "callable": {"language": "python", "symbol": attempt.call},
-        "support": {"hardwareArchitectures": [hardware["architecture"]], "dtypes": ["fp32"]},
+        "support": {"hardwareArchitectures": [hardware["architecture"]], "dtypes": dtypes or ["fp32"]},
         "licensing": _present(declared=licence),
     }
     return _named("ImplementationRevision", f"{attempt.name}-{outcome.name}", attempt.name, spec)
@@ -148,7 +150,13 @@ def _run(attempt: Attempt, outcome: Outcome, digests: dict[str, str]) -> Manifes
         if outcome.floor_ns:
             floor = {"metric": FLOOR_METRIC, "unit": "ns", "statistic": "estimate", "value": round(outcome.floor_ns)}
             spec["measurements"].append(floor)
+        if attempt.peak_bytes:
+            peak = {"metric": "peak_memory", "unit": "bytes", "statistic": "maximum", "value": attempt.peak_bytes}
+            spec["measurements"].append(peak)
     labels = {"workload": outcome.name[:200], "implementation": attempt.name[:200], "project": attempt.revision.project}
-    description = f"Reference: {outcome.reference}; convfuse's bound: {outcome.bound:.1e}. {attempt.note}".strip()
+    description = f"Reference: {outcome.reference}; convfuse's bound: {outcome.bound:.1e}."
+    if outcome.gradient_bound and attempt.gradient_error is not None:
+        description += f" The gradients' error: {attempt.gradient_error:.1e}; its bound: {outcome.gradient_bound:.1e}."
+    description = f"{description} {attempt.note}".strip()
     title = f"{outcome.name} · {attempt.name}"
     return _named("BenchmarkRun", title, title, spec, description=description[:2000], labels=labels)

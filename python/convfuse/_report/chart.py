@@ -82,7 +82,8 @@ def _draw(axes: Axes, machine: Machine, groups: list[Group], *, headed: bool) ->
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(axis="x", length=0)
     if headed:
-        axes.set_title(textwrap.shorten(machine.environment.details, 110), loc="left", fontsize=10, pad=24)
+        title = textwrap.shorten(machine.environment.details, 110 - len(machine.mode[:50])) + machine.mode[:50]
+        axes.set_title(title, loc="left", fontsize=10, pad=24)
         keys, labels = [Patch(color=colour) for colour in colours.values()], [name[:40] for name in names]
         options = {"ncols": 6, "frameon": False, "borderpad": 0, "borderaxespad": 0.4, "handlelength": 1}
         axes.legend(keys, labels, loc="lower left", bbox_to_anchor=(0, 1), **options)

@@ -10,6 +10,7 @@ import statistics
 from collections.abc import Iterable
 
 from convfuse._files import InputError
+from convfuse._records.manifests import HARNESS
 from convfuse._records.reader import Identity, Run
 
 
@@ -116,6 +117,12 @@ class Machine:
     @property
     def ours(self) -> bool:
         return any(run.ours for group in self.groups for run in group.runs)
+
+    @property
+    def mode(self) -> str:
+        """What follows a title if these are not forward passes in float32, such as ": training step"."""
+        _, found, mode = self.protocol.title.partition(f"{HARNESS}, ")
+        return f": {mode}" if found else ""
 
     @property
     def details(self) -> str:
