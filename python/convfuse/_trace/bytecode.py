@@ -16,6 +16,7 @@ Instruction = tuple[str, Any]  # a method of `Frame`, and its argument
 class Decoded(NamedTuple):
     instructions: tuple[Instruction, ...]  # jumps go to indices among them
     lines: tuple[int, ...]  # the number of each one's line
+    protected: frozenset[int] = frozenset()  # the indices of those in the body of a `try`
 
 
 NULL: Any = object()  # an empty variable, or an unused place under a call's arguments
@@ -162,7 +163,7 @@ def _translate(instruction: dis.Instruction, named: bool) -> list[Instruction]:
 
 
 def _protected(bytecode: dis.Bytecode) -> list[range]:
-    """The offsets inside `try` and `with`. A handler would not be there to catch an error of the graph's."""
+    """The offsets inside `try` and `with`."""
     handlers = {instruction.offset for instruction in bytecode if instruction.opname == "PUSH_EXC_INFO"}
     entries = getattr(bytecode, "exception_entries", None) if handlers else []
     if entries is None:
@@ -182,17 +183,19 @@ def _decode(code: types.CodeType, _: int) -> Decoded:
     result: list[Instruction] = [("make_cell", name) for name in code.co_cellvars if _VERSION == (3, 10)]
     starts, line = dict(dis.findlinestarts(code)), code.co_firstlineno
     lines: list[int] = []
+    inside: set[int] = set()
     for instruction in bytecode:
         places[instruction.offset], line = len(result), starts.get(instruction.offset) or line
-        if any(instruction.offset in offsets for offsets in protected):
-            result.append(("refuse", "has a try statement"))
-        elif instruction.opname == "KW_NAMES":
+        if instruction.opname == "KW_NAMES":
             result.append(("push", code.co_consts[instruction.arg or 0]))
         else:
             result += _translate(instruction, named)
         named = instruction.opname == "KW_NAMES" or (named and instruction.opname != "CALL")
+        if any(instruction.offset in offsets for offsets in protected):
+            inside.update(range(len(lines), len(result)))
         lines += [line] * (len(result) - len(lines))
-    return Decoded(tuple((name, places[value] if name in _JUMPS else value) for name, value in result), tuple(lines))
+    instructions = tuple((name, places[value] if name in _JUMPS else value) for name, value in result)
+    return Decoded(instructions, tuple(lines), frozenset(inside))
 
 
 def decode(code: types.CodeType) -> Decoded:

@@ -102,7 +102,7 @@ class Frame:
 
     def __init__(self, function: Function, variables: dict[str, Any]) -> None:
         self.function, self.tracer, self.variables = function, function.tracer, variables
-        self.instructions, self._lines = decode(function.code)
+        self.instructions, self._lines, self._protected = decode(function.code)
         self.stack: list[Any] = []
         self.place = 0
 
@@ -122,13 +122,31 @@ class Frame:
     def _run(self) -> tuple[str, Any]:
         while True:
             name, argument = self.instructions[self.place]
+            protected = self.place in self._protected
             self.place += 1
             if name == "leave":
+                if protected and argument == "yield":  # closing the generator would run the handler
+                    refuse("has a try statement")
                 return argument, self.stack.pop()
             self.tracer.steps += 1
             if self.tracer.steps > _MOST_INSTRUCTIONS:
                 refuse("runs too much Python")
+            if protected:
+                self._attempt(name, argument)
+            else:
+                getattr(self, name)(argument)
+
+    def _attempt(self, name: str, argument: Any) -> None:
+        """No handler is ever run. So the body of a `try` must succeed now, and leave nothing for later that may not."""
+        recording, function = self.tracer.recording, active.function
+        outer, recording.closed = recording.closed, True
+        try:
             getattr(self, name)(argument)
+        except (Exception, Untraceable):
+            active.function, active.refusal, active.last_line = function, "", None
+            refuse("has a try statement")
+        finally:
+            recording.closed = outer
 
     def generate(self) -> Generator[Any, None, Any]:
         while (step := self.run())[0] == "yield":

@@ -10,6 +10,7 @@ import inspect
 import itertools
 import math
 import operator
+import sys
 import types
 import typing
 from collections.abc import Callable
@@ -280,4 +281,6 @@ _BY_IDENTITY = {id(function): model for function, model in _MODELS.items()}
 def model(function: Any) -> Model | None:
     if type(function) is numpy.ufunc and function is vars(numpy).get(function.__name__):
         return _numeric
+    if function is getattr(sys.modules.get("torch.onnx"), "is_in_onnx_export", ABSENT):  # PyTorch imports it on demand
+        return _state
     return _BY_IDENTITY.get(id(function))

@@ -16,7 +16,7 @@ from torch.nn.utils.weight_norm import WeightNorm
 from convfuse import _internals
 from convfuse._match.effects import EARLY, HARMLESS
 from convfuse._match.spellings import is_torch_function
-from convfuse._trace import tensors
+from convfuse._trace import ranks
 from convfuse._trace.frame import interpret
 from convfuse._trace.operators import Operators
 from convfuse._trace.values import Kind, StandIn, Symbol, defined, is_constant, is_stock, real, refuse
@@ -25,7 +25,16 @@ from convfuse._vocabulary.operations import instance_norm
 _HOOKS = (*_internals.OTHER_HOOKS, _internals.PRE_HOOKS)
 _STATELESS = tuple(
     f"torch.nn.modules.{name}"
-    for name in ("activation", "dropout", "flatten", "padding", "pixelshuffle", "pooling", "upsampling")
+    for name in (
+        "activation",
+        "channelshuffle",
+        "dropout",
+        "flatten",
+        "padding",
+        "pixelshuffle",
+        "pooling",
+        "upsampling",
+    )
 )
 # Their forward passes ask about tensors' sizes and types, and none holds a convolution or a step.
 _CALLED_WHOLE = (nn.RNNBase, nn.RNNCellBase, nn.SyncBatchNorm, nn.MultiheadAttention)
@@ -157,7 +166,7 @@ def _instance_norm(tracer: Operators, forward: Any, module: StandIn, input: Any)
     else:
         arguments = (input, read("weight"), read("bias"), read("eps"), _INSTANCE_NORM_RANKS[kind])
         result = recording.call(instance_norm, arguments, {}, Kind.TENSOR)
-    result.data, result.private, result.ranked = True, True, tensors.ranked([input])
+    result.data, result.private, result.ranked = True, True, ranks.largest([input])
     return result
 
 

@@ -28,17 +28,23 @@ def _each_rank(*patterns: str) -> frozenset[str]:
 # Their result is a new tensor, with as many axes as the argument that has most.
 ELEMENTWISE = frozenset(ACTIVATIONS) | _names(
     "add sub mul div truediv floordiv mod pow neg abs subtract multiply divide minimum maximum clamp clip clamp_min"
-    " clamp_max eq ne lt le gt ge exp log sqrt rsqrt square reciprocal sin cos ceil floor cat concat"
+    " clamp_max eq ne lt le gt ge exp log sqrt rsqrt square reciprocal sin cos ceil floor cat concat addcmul"
 )
 # Their result is a new tensor, with as many axes as their first argument.
 LAYERS = _names(
     "batch_norm group_norm instance_norm layer_norm rms_norm normalize prelu pad interpolate softmax log_softmax clone"
-    " pixel_shuffle pixel_unshuffle glu"
+    " pixel_shuffle pixel_unshuffle channel_shuffle glu"
 ) | _each_rank("conv{}d", "conv_transpose{}d", "avg_pool{}d", "max_pool{}d", "adaptive_avg_pool{}d")
 DROPOUTS = _names("dropout alpha_dropout feature_alpha_dropout") | _each_rank("dropout{}d")
 CASTS = _names("float double half bfloat16 long int short bool byte char cpu cuda")
-SAME_RANK = LAYERS | DROPOUTS | CASTS | _names("contiguous to type_as detach transpose permute")
-FRESH = ELEMENTWISE | LAYERS | _names("stack linear matmul mean sum zeros_like ones_like full_like empty_like")
+_LIKE = _names("zeros_like ones_like full_like empty_like")
+SAME_RANK = LAYERS | DROPOUTS | CASTS | _LIKE | _names("contiguous to type_as detach transpose permute narrow")
+SAME_RANK |= _names("bernoulli uniform rand_like randn_like")
+REDUCTIONS = _names("sum mean amin amax logsumexp var std norm linalg_vector_norm")
+# Their result's sizes are their arguments, or those after the first.
+FROM_SIZES = _names("empty zeros ones rand randn")
+TO_SIZES = _names("view reshape expand new_empty new_zeros new_ones")
+FRESH = ELEMENTWISE | LAYERS | _LIKE | _names("stack linear matmul mean sum")
 
 # They are not in the dispatcher under these names, and have no effect.
 _WRAPPERS = CASTS | _names("tensor as_tensor new new_tensor interpolate normalize")

@@ -53,9 +53,14 @@ class Recording:
         self.predicts = predicts
         self.predicted = False
         self.effects = False  # the graph has done something that running it again would do twice
+        self.closed = False  # to whatever could raise an exception in a later call
         self.signature: list[str] = []  # expressions for the sizes and numbers that the call is given
         self.tensor_types: set[type] = {torch.Tensor, torch.nn.Parameter}
         self._pending: collections.deque[tuple[Symbol, list[Symbol]]] = collections.deque()  # each with its inputs
+
+    def _require_open(self) -> None:
+        if self.closed:
+            refuse("has a try statement")
 
     def fetch(self, source: str) -> Node:
         node = self.graph.create_node("get_attr", "value")
@@ -78,6 +83,7 @@ class Recording:
 
     def call(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any], kind: Kind, *marks: str) -> Symbol:
         """Adds a node. `target` is a function, or the name of a method of the first argument."""
+        self._require_open()
         if len(self.graph.nodes) > _MOST_NODES:
             refuse("has too many operations")
         named = {name: self.argument(value) for name, value in kwargs.items()}
@@ -99,6 +105,7 @@ class Recording:
 
     def known(self, expression: str, example: Any, given: bool) -> Symbol:
         """A constant that can be computed before the call."""
+        self._require_open()
         return Symbol(kind_of(example), None, self.guards.variable(expression), example, given, private=True)
 
     def fact(self, expression: str, value: Any) -> Any:

@@ -13,7 +13,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from convfuse._match import effects, spellings
-from convfuse._trace import operations
+from convfuse._trace import operations, ranks
 from convfuse._trace.recording import OPTIONAL, Recording, replaced
 from convfuse._trace.values import ABSENT, Kind, Routine, Shape, Symbol, defined, is_stock, refuse, symbols
 from convfuse._vocabulary.convolution import KINDS
@@ -31,9 +31,8 @@ QUESTIONS = frozenset(
 
 
 def rank(recording: Recording, tensor: Symbol) -> Any:
-    outside = (tensor,) if tensor.source else tensor.ranked
-    if outside:
-        return max(recording.fact(f"{each.source}.ndim", each.example.ndim) for each in outside)
+    if tensor.source or tensor.ranked:
+        return ranks.known(recording, tensor)
     return recording.question(getattr, (tensor, "ndim"), Kind.NUMBER, OPTIONAL)
 
 
@@ -164,7 +163,9 @@ def record(recording: Recording, target: Any, args: tuple[Any, ...], kwargs: dic
     )
     result.fresh = base in operations.FRESH and not in_place and result.kind is Kind.TENSOR
     result.private = result.private or result.fresh or (in_place and type(first) is Symbol and first.private)
-    result.ranked = ranked(tensors if base in operations.ELEMENTWISE else [first] * (base in operations.SAME_RANK))
+    result.ranked = (
+        ranks.largest(tensors) if base in operations.ELEMENTWISE else ranks.of(recording, base, args, kwargs)
+    )
     if base in operations.DROPOUTS or "batch_norm" in base or "instance_norm" in base:
         pure = type(first) is Symbol and spellings.read(result.node, recording.argument(first)) is not None
     elif function in _SWITCHES:
@@ -175,13 +176,6 @@ def record(recording: Recording, target: Any, args: tuple[Any, ...], kwargs: dic
         pure = operation.pure and (not in_place or (type(first) is Symbol and first.private))
     recording.effects |= not pure
     return result
-
-
-def ranked(tensors: list[Any]) -> tuple[Symbol, ...]:
-    if not all(type(each) is Symbol and each.kind is Kind.TENSOR and (each.source or each.ranked) for each in tensors):
-        return ()
-    outside = {id(root): root for each in tensors for root in each.ranked or (each,)}
-    return tuple(outside.values()) if len(outside) <= 8 else ()
 
 
 def operate(recording: Recording, function: Any, *args: Any) -> Symbol:

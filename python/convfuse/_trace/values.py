@@ -204,7 +204,7 @@ class Symbol(Opaque):
     data: bool = False  # it depends on the elements of a tensor, other than a count that the model holds
     private: bool = False  # it shares no memory with anything from outside
     fresh: bool = False  # it is no object that existed before its node
-    ranked: tuple[Symbol, ...] = ()  # tensors from outside, the largest of whose ranks is its own
+    ranked: tuple[Symbol | int, ...] = ()  # ranks, and tensors from outside for theirs; the largest is its own
 
 
 class Shape(tuple[Any, ...]):
