@@ -31,6 +31,8 @@ class Row:
     # The place in the model's code that ended the fusion, if there is one.
     file: str | None = dataclasses.field(default=None, compare=False)
     line: int | None = dataclasses.field(default=None, compare=False)
+    # What computes its gradients. Empty if none is wanted, or if the convolution ran in PyTorch.
+    backward: str = dataclasses.field(default="", compare=False)
 
     @property
     def advice(self) -> str:
@@ -95,7 +97,9 @@ def _time(seconds: float | None) -> str:
 
 def _table(rows: Sequence[Row], *, advise: bool) -> str:
     timed = any(row.seconds is not None for row in rows)
-    table = [("convolution", "kernel", "fused", "left to PyTorch", *("convfuse", "PyTorch") * timed, "why")]
+    trains = any(row.backward for row in rows)
+    optional = ("backward",) * trains + ("convfuse", "PyTorch") * timed
+    table = [("convolution", "kernel", "fused", "left to PyTorch", *optional, "why")]
     for row in rows:
         operations = (", ".join(names) or "-" for names in (row.fused, row.left))
         why = (
@@ -104,9 +108,8 @@ def _table(rows: Sequence[Row], *, advise: bool) -> str:
             else row.reason
         )
         why += f". {row.advice}" if advise and row.advice else ""
-        table.append(
-            (row.name, row.kernel, *operations, *(_time(row.seconds), _time(row.pytorch_seconds)) * timed, why)
-        )
+        optional = (row.backward or "-",) * trains + (_time(row.seconds), _time(row.pytorch_seconds)) * timed
+        table.append((row.name, row.kernel, *operations, *optional, why))
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in table)
 

@@ -17,6 +17,8 @@ from convfuse._errors import ArgumentTypeError
 from convfuse._match.effects import Line
 from convfuse._run.redirect import names_convolution
 
+_DEVICES = ("cpu", "cuda")
+
 
 class Subject:
     def __init__(self, model: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
@@ -28,6 +30,7 @@ class Subject:
             raise ArgumentTypeError(f"model is a {type(model).__name__}, but must be a torch.nn.Module or a callable")
         self._model, self._arguments = model, (args, kwargs)
         self._modes = torch.is_inference_mode_enabled(), torch.is_grad_enabled()
+        self._autocast = {kind: (torch.get_autocast_dtype(kind), torch.is_autocast_enabled(kind)) for kind in _DEVICES}
         # By their names, which come before those of their children.
         self.roots = {
             path.lstrip("."): module
@@ -52,11 +55,14 @@ class Subject:
 
     @contextlib.contextmanager
     def prepared(self) -> Iterator[None]:
-        """Optimized, on copies of the buffers and of the random generators, and with gradients as they were."""
+        """Optimized, on copies of the buffers and of the random generators, with gradients and autocast as they were."""
         weights = [weight for root in self.roots.values() for weight in root.parameters()]
         with contextlib.ExitStack() as stack:
             stack.enter_context(torch.inference_mode(self._modes[0]))
             stack.enter_context(torch.set_grad_enabled(self._modes[1]))
+            for kind, (dtype, enabled) in self._autocast.items():
+                if (dtype, enabled) != (torch.get_autocast_dtype(kind), torch.is_autocast_enabled(kind)):
+                    stack.enter_context(torch.autocast(kind, dtype, enabled))
             stack.enter_context(torch.random.fork_rng({weight.device for weight in weights if weight.is_cuda}))
             stock = [root for root in self.roots.values() if not _forwards(root)]
             for root in stock:
