@@ -55,7 +55,7 @@ class Subject:
 
     @contextlib.contextmanager
     def prepared(self) -> Iterator[None]:
-        """Optimized, on copies of the buffers and of the random generators, with gradients and autocast as they were."""
+        """Optimized, on copies of the buffers and the random generators, with gradients and autocast as they were."""
         weights = [weight for root in self.roots.values() for weight in root.parameters()]
         with contextlib.ExitStack() as stack:
             stack.enter_context(torch.inference_mode(self._modes[0]))
