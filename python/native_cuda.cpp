@@ -54,6 +54,16 @@ struct Draft {
     }
     return all;
   }
+
+  // The aligned code of each launch, with the packing first.
+  [[nodiscard]] std::vector<std::string> sources() const {
+    cuda::Design design = proposal.design();
+    if (design.pack) design.launches.insert(design.launches.begin(), *design.pack);
+    std::vector<std::string> all(design.launches.size());
+    std::ranges::transform(design.launches, all.begin(),
+                           [&](const cuda::Launch& launch) { return design.modules[launch.module].aligned.source; });
+    return all;
+  }
 };
 
 // Those that apply or only await the selftest, in no order.
@@ -108,7 +118,8 @@ void bind_cuda(nb::module_& parent) {
       .def_prop_ro("name", [](const Draft& draft) { return draft.proposal.candidate.name; })
       .def_prop_ro("seconds", [](const Draft& draft) { return draft.proposal.candidate.seconds; })
       .def_prop_ro("awaits_selftest", [](const Draft& draft) { return !draft.proposal.candidate.refusal.empty(); })
-      .def("codes", &Draft::codes, Unlocked());
+      .def("codes", &Draft::codes, Unlocked())
+      .def("sources", &Draft::sources, Unlocked());
   module.def("drafts", &drafts, Unlocked());
 
   nb::class_<cuda::Itinerary>(module, "Itinerary")

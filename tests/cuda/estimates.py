@@ -14,13 +14,13 @@ from unittest import mock
 
 import convfuse
 import torch
-from budget import DRAM_COPY
 from convfuse import _native
 from convfuse._launch.graphs import GraphLaunch
 from convfuse._launch.launch import CpuLaunch
 from cuda_plans import gpu, options
 from gpusim import graphs, models, spills
 from gpusim.setup import Setup
+from unit_times import DRAM_COPY
 
 
 @torch.no_grad()
@@ -35,7 +35,7 @@ def planned(model, arch):
             )
         seconds.append(best.seconds), names.append(best.name), codes.extend(best.codes(True))
         if "revisit_config" in codes[-1].source:  # a candidate's cost leaves out what all of them have in common
-            seconds.append(2 * 4 * math.prod(launch.shape) / DRAM_COPY / 1000), names.append("revisit")
+            seconds.append(2 * 4 * math.prod(launch.shape) / DRAM_COPY / 1e6), names.append("revisit")
         return torch.empty_strided(launch.shape, launch.strides)
 
     def graph(launch, values):

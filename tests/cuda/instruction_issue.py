@@ -5,13 +5,14 @@ code is taken to execute as often as most of its lines did.
 """
 
 import bisect
+import functools
 import itertools
 import statistics
 from pathlib import Path
 from typing import NamedTuple
 
 import machine_code
-from gpusim import nvrtc, spills
+from gpusim import nvrtc
 
 HEADERS = Path(__file__).parents[2] / "src/cuda/device"
 
@@ -31,12 +32,19 @@ def _straight_runs(instructions):
     return [list(run) for _, run in itertools.groupby(instructions, lambda _: next(number))]
 
 
+@functools.cache
+def _build(source, arch):
+    options = ("--ptxas-options=-lineinfo", "--ptxas-options=-v")
+    return machine_code.Build(*nvrtc.compile_source(source, arch, HEADERS, *options, cubin=True))
+
+
+def registers(source, arch, launch):
+    return _build(source, arch).registers_of(launch.name)
+
+
 def runs(source, arch, launch):
     """`launch` is the simulator's record of running this source."""
-    target = spills.target(source, arch)
-    instructions = machine_code.disassemble(
-        nvrtc.compile_source(source, target, HEADERS, "--ptxas-options=-lineinfo", cubin=True)
-    )
+    instructions = machine_code.disassemble(_build(source, arch).image, launch.name)
     lines = [line for line, _ in launch.visits]
     found = []
     for run in _straight_runs(instructions):

@@ -1,6 +1,7 @@
 """Compiles a kernel as the product does, and reads ptxas's report and the machine code."""
 
 import dataclasses
+import functools
 import importlib.util
 import re
 import shutil
@@ -29,7 +30,10 @@ class Build:
 
     @property
     def registers(self):
-        return int(re.search(r"for convolve\s.*?Used (\d+) registers", self.log, re.DOTALL)[1])
+        return self.registers_of("convolve")
+
+    def registers_of(self, entry):
+        return int(re.search(rf"for {entry}\s.*?Used (\d+) registers", self.log, re.DOTALL)[1])
 
     @property
     def complaints(self):
@@ -37,7 +41,7 @@ class Build:
 
 
 def build(source, arch):
-    compiled = _native.cuda.compile(source, spills.target(source, arch))
+    compiled = _native.cuda.compile(source, arch)
     return Build(compiled.image, compiled.log)
 
 
@@ -48,14 +52,20 @@ def disassembler():
     return shutil.which("nvdisasm") or (bundled and shutil.which("nvdisasm", path=bundled))
 
 
-def disassemble(image):
-    """The instructions of `convolve`. A branch's last operand is its target's address."""
+@functools.lru_cache(maxsize=4)
+def _listing(image):
     with tempfile.NamedTemporaryFile(suffix=".cubin") as file:
         file.write(image)
         file.flush()
         command = [disassembler(), "--print-code", "--print-line-info-ptx", "--print-instruction-encoding", file.name]
-        text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    return parse(re.search(r"^\.text\.convolve:(.*?)(?=^\s*\.section|\Z)", text, re.DOTALL | re.MULTILINE)[1])
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def disassemble(image, entry="convolve"):
+    """A branch's last operand is its target's address."""
+    return parse(
+        re.search(rf"^\.text\.{entry}:(.*?)(?=^\s*\.section|\Z)", _listing(image), re.DOTALL | re.MULTILINE)[1]
+    )
 
 
 def parse(text):

@@ -44,8 +44,9 @@ def _run(launch: CpuLaunch, setup: Setup, values: Sequence[Any], addresses: list
         text = f"unwritten: {len(missing)} of the output's elements, from offset {missing[0]} on"
         raise library.Fault(text, plan.algorithm)
     drafts = _native.cuda.drafts(launch.problem, _native.cuda.Gpu(0), setup.options())
-    codes = [code for draft in drafts if draft.name == plan.algorithm for code in draft.codes(True)]
-    return output, Call(plan.algorithm, session.launches, codes, written, [plan.algorithm])
+    draft = next((draft for draft in drafts if draft.name == plan.algorithm), None)  # an empty batch has none
+    codes, sources = (draft.codes(True), draft.sources()) if draft else ([], [])
+    return output, Call(plan.algorithm, session.launches, codes, written, [plan.algorithm], sources)
 
 
 def _run_graph(launch: GraphLaunch, setup: Setup, values: Sequence[Any]) -> tuple[list[Tensor], Call]:

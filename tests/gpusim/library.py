@@ -71,6 +71,7 @@ class Launch:
     blocks_run: int
     instructions: int
     visits: list[tuple[int, list[int]]]  # from each of these PTX lines on, how often each warp of a block ran a line
+    tensors: list[tuple[str, int, int, int]]  # each one's name and bytes, and its distinct sectors loaded and stored
     lines: list[Line]
 
     @property

@@ -37,8 +37,8 @@ def _result(program: ctypes.c_void_p, what: str) -> bytes:
     return buffer.raw
 
 
-def compile_source(source: str, arch: str, include: Path, *more_options: str, cubin: bool = False) -> bytes:
-    """The PTX, or the machine code."""
+def compile_source(source: str, arch: str, include: Path, *more_options: str, cubin: bool = False) -> tuple[bytes, str]:
+    """The PTX or the machine code, and the log."""
     library, program = _library(), ctypes.c_void_p()
     library.nvrtcCreateProgram(ctypes.byref(program), source.encode(), b"kernel.cu", 0, None, None)
     target = arch if cubin else arch.replace("sm_", "compute_")
@@ -47,14 +47,16 @@ def compile_source(source: str, arch: str, include: Path, *more_options: str, cu
         each.encode() for each in ("-std=c++20", "-default-device", f"-I{include}", f"-arch={target}", *more_options)
     ]
     try:
-        if library.nvrtcCompileProgram(program, len(options), (ctypes.c_char_p * len(options))(*options)):
-            raise RuntimeError(_result(program, "ProgramLog")[:-1].decode())
-        return _result(program, "CUBIN" if cubin else "PTX")
+        failed = library.nvrtcCompileProgram(program, len(options), (ctypes.c_char_p * len(options))(*options))
+        log = _result(program, "ProgramLog")[:-1].decode()
+        if failed:
+            raise RuntimeError(log)
+        return _result(program, "CUBIN" if cubin else "PTX"), log
     finally:
         library.nvrtcDestroyProgram(ctypes.byref(program))
 
 
 @functools.cache
 def compile_kernels(name: str, arch: str, *, cubin: bool = False) -> bytes:
-    """The same for a file in kernels/."""
-    return compile_source((KERNELS / name).read_text(), arch, KERNELS, cubin=cubin)
+    """The code of a file in kernels/."""
+    return compile_source((KERNELS / name).read_text(), arch, KERNELS, cubin=cubin)[0]

@@ -58,3 +58,4 @@ class Call(NamedTuple):
     codes: list[_native.cuda.Code]
     written: numpy.ndarray | None = None  # of a site: a flag for each element of the output, in the order of memory
     legs: Sequence[str] = ()
+    sources: Sequence[str] = ()  # of a site: the code of each launch

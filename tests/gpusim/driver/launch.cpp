@@ -90,6 +90,18 @@ std::string visits_as_json(const Kernel& kernel, const Profile& profile) {
   return list;
 }
 
+// Lists each tensor as [name, bytes, distinct sectors loaded, distinct sectors stored].
+std::string as_json(const GlobalMemory& memory) {
+  std::string list;
+  for (const Allocation& each : memory.allocations()) {
+    if (!each.sectors) continue;
+    const auto& [loaded, stored] = *each.sectors;
+    list +=
+        text(list.empty() ? "[\"" : ",[\"", each.name, "\",", each.bytes, ",", loaded.load(), ",", stored.load(), "]");
+  }
+  return list;
+}
+
 // Lists each instruction that touched memory or the tensor cores. All others only add to the launch's total.
 std::string as_json(const Launch& launch, std::size_t blocks_run, const Profile& profile) {
   const std::vector<Counts>& counts = profile.counts;
@@ -110,7 +122,7 @@ std::string as_json(const Launch& launch, std::size_t blocks_run, const Profile&
               as_json(launch.threads), R"(,"shared_bytes":)",
               launch.kernel.static_shared_bytes + launch.dynamic_shared_bytes, R"(,"blocks_run":)", blocks_run,
               R"(,"instructions":)", instructions, R"(,"visits":[)", visits_as_json(launch.kernel, profile),
-              R"(],"lines":[)", lines, "]}\n");
+              R"(],"tensors":[)", as_json(launch.memory), R"(],"lines":[)", lines, "]}\n");
 }
 
 }  // namespace

@@ -45,6 +45,7 @@ GlobalMemory::GlobalMemory(std::vector<Allocation> allocations, const Kernel* ke
   const bool independent_blocks = kernel != nullptr && !kernel->has_atomics;
   for (Allocation& at : allocations_) {
     at.touched = lazy_zeros<std::uint8_t>(at.bytes / kSectorBytes + 2);
+    at.sectors = std::make_shared<std::array<std::atomic<std::uint64_t>, 2>>();
     if (at.written != nullptr && independent_blocks)
       at.writers = lazy_zeros<std::uint32_t>(at.cell(at.start + at.bytes) + 1);
   }
@@ -125,6 +126,7 @@ inline void GlobalRequest::count_sector(Access access, std::uint64_t sector) {
   std::uint8_t& touched = allocation_->touched.get()[sector - allocation_->start / kSectorBytes];
   if ((peek(touched) & bit) == 0 && (std::atomic_ref(touched).fetch_or(bit) & bit) == 0) {
     ++counts_[load ? kDistinctLoadSectors : kDistinctStoreSectors];
+    ++(*allocation_->sectors)[static_cast<unsigned>(access)];
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -23,6 +24,8 @@ struct Allocation {
   unsigned cell_shift = 2;  ///< A cell has 2^cell_shift bytes
   /// For each 32-byte sector, a bit for each kind of Access in this launch. Null for parameters and constants.
   std::shared_ptr<std::uint8_t> touched = nullptr;
+  /// For each kind of Access, how many sectors have that bit.
+  std::shared_ptr<std::array<std::atomic<std::uint64_t>, 2>> sectors = nullptr;
   /// For each cell, the tag of the block that wrote it in this launch. Null if blocks may signal to each other.
   std::shared_ptr<std::uint32_t> writers = nullptr;
 
@@ -41,6 +44,7 @@ class GlobalMemory {
 
   /// The allocation that holds all of these bytes.
   [[nodiscard]] const Allocation& find(std::uint64_t address, std::uint64_t bytes) const;
+  [[nodiscard]] const std::vector<Allocation>& allocations() const { return allocations_; }
 
   const bool lenient;  ///< Whether what nothing has written may be read
 
