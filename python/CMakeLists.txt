@@ -5,7 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS
   native.cpp native_cuda.cpp native_graph.cpp native_guards.cpp native_rates.cpp native_threads.cpp native_weights.cpp)
-target_sources(_native PRIVATE native_gradient.cpp)
+target_sources(_native PRIVATE native_gradient.cpp native_training.cpp)
 target_link_libraries(_native PRIVATE convfuse OpenMP::OpenMP_CXX)
 target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR}/src)
 if(SKBUILD)

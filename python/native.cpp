@@ -170,6 +170,7 @@ NB_MODULE(_native, module) {
   convfuse::bind_plan(module);
   convfuse::bind_gradient(module);
   convfuse::bind_graph(module);
+  convfuse::bind_training(module);
   convfuse::bind_guards(module);
   convfuse::bind_cuda(module);
   convfuse::bind_rates(module);

@@ -33,6 +33,7 @@ void bind_graph(nanobind::module_& module);
 void bind_guards(nanobind::module_& module);
 void bind_rates(nanobind::module_& parent);
 void bind_threads(nanobind::module_& parent);
+void bind_training(nanobind::module_& module);
 void bind_weights(nanobind::module_& module);
 
 }  // namespace convfuse

@@ -35,8 +35,10 @@ int blend(Graph& graph, int value, int axis, std::vector<Index> starts, const st
 }
 
 void run(const Routine& routine, const nb::list& inputs, const nb::list& outputs, Address workspace) {
-  const std::vector<Operand> operands = operands_of(inputs);
-  const std::vector<float*> results = pointers<float>(outputs);
+  std::vector<Operand> operands;
+  for (const nb::handle input : inputs) operands.push_back(operand_of(input));
+  std::vector<float*> results;
+  for (const nb::handle output : outputs) results.push_back(pointer<float>(nb::cast<Address>(output)));
   const nb::gil_scoped_release unlocked;
   routine.run(operands, results, pointer<void>(workspace));
 }
@@ -56,8 +58,7 @@ void bind_private_calls(nb::module_& module) {
       .value("stops", graph::Corner::kStops);
   module.def(
       "detach", [](Graph& graph, int value) { return graph::detach(graph, {value}).index; }, "graph"_a, "value"_a);
-  module.def(
-      "copy", [](Graph& graph, int value) { return graph::copy(graph, {value}).index; }, "graph"_a, "value"_a);
+  module.def("copy", [](Graph& graph, int value) { return graph::copy(graph, {value}).index; }, "graph"_a, "value"_a);
   module.def(
       "apply_at_corner",
       [](Graph& graph, graph::Corner corner, Op op, int y, int operand) {

@@ -3,10 +3,20 @@ target_sources(convfuse PRIVATE
   graph/arena.cpp
   graph/builder.cpp
   graph/composites.cpp
+  graph/derivative/derivative.cpp
+  graph/derivative/forward.cpp
+  graph/derivative/keeping.cpp
+  graph/derivative/maps.cpp
+  graph/derivative/moves.cpp
+  graph/derivative/reversal.cpp
+  graph/derivative/routine.cpp
+  graph/derivative/rules.cpp
+  graph/derivative/sums.cpp
   graph/graph.cpp
   graph/layers.cpp
   graph/nodes.cpp
   graph/plan.cpp
+  graph/private_calls.cpp
   graph/rewrites/affine.cpp
   graph/rewrites/averages.cpp
   graph/rewrites/moves.cpp

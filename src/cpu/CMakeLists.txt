@@ -13,7 +13,9 @@ target_sources(convfuse PRIVATE
   epilogue/folding.cpp
   epilogue/sink.cpp
   epilogue/statistics.cpp
+  graph/blend.cpp
   graph/convolution.cpp
+  graph/correlation.cpp
   graph/cost.cpp
   graph/cutting.cpp
   graph/folds.cpp
@@ -27,6 +29,7 @@ target_sources(convfuse PRIVATE
   graph/stage.cpp
   graph/storage.cpp
   graph/tally.cpp
+  graph/unpool.cpp
   input/planes.cpp
   input/staging.cpp
   machine/caches.cpp

@@ -63,9 +63,26 @@ Id Builder::map(Op op, Id y, Id operand, double epsilon) {
     if (*value == 1 && (op == Op::kMultiply || op == Op::kDivide)) return y;
     if (const std::optional<Id> plain = op == Op::kPower ? plain_power(y, *value) : std::nullopt) return *plain;
   }
-  Extents both = shape(y);
-  for (int axis = 0; axis < kAxes; ++axis) both[axis] = std::max(both[axis], shape(operand)[axis]);
-  return add({Map{op, op == Op::kDivideByDeviation ? epsilon : 0}, both, {y, operand}});
+  return add({Map{op, op == Op::kDivideByDeviation ? epsilon : 0}, broadcast({y, operand}), {y, operand}});
+}
+
+Extents Builder::broadcast(const std::vector<Id>& operands) const {
+  Extents all = {};
+  for (const Id operand : operands) {
+    for (int axis = 0; axis < kAxes; ++axis) all[axis] = std::max(all[axis], shape(operand)[axis]);
+  }
+  return all;
+}
+
+Id Builder::slope(Slope::Kind kind, std::vector<Id> operands) {
+  const Extents all = broadcast(operands);
+  return add({Slope{kind}, all, std::move(operands)});
+}
+
+Id Builder::blend(Id input, int axis, Blend::Table table) {
+  Extents blended = shape(input);
+  blended[axis] = std::ssize(table.starts) - 1;
+  return add({Blend{axis, std::make_shared<const Blend::Table>(std::move(table))}, blended, {input}});
 }
 
 Id Builder::reduce(Fold fold, Id input, int axis) {

@@ -37,9 +37,12 @@ class Builder {
   Id statistic(const Statistic& statistic, Id input, Index channels);
   Id join(const std::vector<Id>& parts);
   Id remap(const Remap& remap, Id input, const Extents& shape);
+  Id blend(Id input, int axis, Blend::Table table);
+  Id slope(Slope::Kind kind, std::vector<Id> operands);
   Id slice(Id input, int axis, Index first, Index count, Index step = 1);
 
  private:
+  [[nodiscard]] Extents broadcast(const std::vector<Id>& operands) const;
   std::optional<Id> plain_power(Id y, float exponent);
 
   Nodes nodes_;

@@ -18,7 +18,8 @@ void ConvolutionTask::add_kind(Index kind, std::span<const View> views) {
   strides.push_back(views[slot_].strides);
 
   const Range channels = box[kChannel];
-  Recipe recipe{.kernel = &kernel_for(box, strides), .weight = channels.begin * strides[1][0]};
+  Recipe recipe{.kernel = &kernel_for(box, strides, views[slot_].type),
+                .weight = channels.begin * strides[1][0] * bytes_of(views[part_.slot(slot_).operands[1]].type)};
   if (const auto bytes = static_cast<Index>(recipe.kernel->packed_bytes()); options_.prepacked && bytes > 0) {
     std::string name = recipe.kernel->packed_format();
     if (channels.size() < node().shape[kChannel]) {
@@ -36,7 +37,7 @@ void ConvolutionTask::add_kind(Index kind, std::span<const View> views) {
   recipes_[kind] = recipe;
 }
 
-const CpuKernel& ConvolutionTask::kernel_for(const Box& box, std::span<const Extents> strides) {
+const CpuKernel& ConvolutionTask::kernel_for(const Box& box, std::span<const Extents> strides, Type type) {
   std::vector<Index> key = {box[kBatch].size(), box[kChannel].size()};
   for (const Extents& each : strides) key.insert(key.end(), each.begin(), each.end());
   for (int axis = kDepth; axis < kAxes; ++axis) {
@@ -45,7 +46,7 @@ const CpuKernel& ConvolutionTask::kernel_for(const Box& box, std::span<const Ext
   }
   std::unique_ptr<Kernel>& kernel = kernels_[key];
   if (!kernel) {
-    Lowered problem = lower_box(part_.nodes(), node(), box, strides);
+    Lowered problem = lower_box(part_.nodes(), node(), box, strides, type);
     problem.input_residence = residences_.input;
     problem.output_residence = residences_.output;
     Options options = options_;
@@ -71,16 +72,16 @@ std::string ConvolutionTask::packed_format() const {
   return format;
 }
 
-void ConvolutionTask::pack(const float* weight, std::byte* packed, const Context& context) const {
+void ConvolutionTask::pack(const void* weight, std::byte* packed, const Context& context) const {
   for (const auto& [name, recipe] : packings_)
-    recipe.kernel->pack(weight + recipe.weight, packed + recipe.packed, context);
+    recipe.kernel->pack(recipe.filters(weight), packed + recipe.packed, context);
 }
 
-void ConvolutionTask::pack_job(const float* weight, Index job, std::byte* packed, std::byte* scratch) const {
+void ConvolutionTask::pack_job(const void* weight, Index job, std::byte* packed, std::byte* scratch) const {
   auto packing = packings_.begin();
   for (; job >= packing->second.kernel->packing_jobs(); ++packing) job -= packing->second.kernel->packing_jobs();
   const Recipe& recipe = packing->second;
-  recipe.kernel->pack_job(weight + recipe.weight, job, reinterpret_cast<float*>(packed + recipe.packed), scratch);
+  recipe.kernel->pack_job(recipe.filters(weight), job, reinterpret_cast<float*>(packed + recipe.packed), scratch);
 }
 
 Choice ConvolutionTask::choice(bool with_candidates) const {
@@ -94,7 +95,7 @@ void ConvolutionTask::run(const Band& band) const {
   const std::vector<int>& operands = part_.slot(slot_).operands;
   const View& result = band.views[slot_];
   Call call{.input = band.views[operands[0]].at(operand_box(part_.nodes(), node(), 0, result.box)),
-            .weight = band.views[operands[1]].data + recipe.weight,
+            .weight = recipe.filters(band.views[operands[1]].data),
             .operands = {},
             .output = result.data,
             .workspace = band.scratch};

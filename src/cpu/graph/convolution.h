@@ -29,9 +29,9 @@ class ConvolutionTask final : public Task {
   // The packed weights have a part for each format and range of output channels that some band reads.
   [[nodiscard]] Index packed_bytes() const { return packed_bytes_; }
   [[nodiscard]] std::string packed_format() const;
-  void pack(const float* weight, std::byte* packed, const Context& context) const;
+  void pack(const void* weight, std::byte* packed, const Context& context) const;
   [[nodiscard]] Index packing_jobs() const { return packing_jobs_; }
-  void pack_job(const float* weight, Index job, std::byte* packed, std::byte* scratch) const;
+  void pack_job(const void* weight, Index job, std::byte* packed, std::byte* scratch) const;
 
   [[nodiscard]] const graph::Node& node() const { return part_.node(slot_); }
   [[nodiscard]] Choice choice(bool with_candidates) const;
@@ -42,11 +42,15 @@ class ConvolutionTask final : public Task {
   // How a kind of band is computed.
   struct Recipe {
     const CpuKernel* kernel = nullptr;
-    Index weight = 0;   // the offset of its first filter
-    Index packed = -1;  // in bytes, unless it reads no packed weights
+    Index weight = 0;   // the offset of its first filter, in bytes
+    Index packed = -1;  // likewise, unless it reads no packed weights
+
+    [[nodiscard]] const float* filters(const void* all) const {
+      return tensor_at(static_cast<const std::byte*>(all) + weight);
+    }
   };
 
-  const CpuKernel& kernel_for(const Box& box, std::span<const Extents> strides);
+  const CpuKernel& kernel_for(const Box& box, std::span<const Extents> strides, Type type);
 
   const Part& part_;
   int slot_;

@@ -63,7 +63,8 @@ Index workers_worth_waking(double cycles, Index most) {
 bool is_view(const Arranged& graph, const Part& part, int slot) {
   const Node& node = part.node(slot);
   return part.slot(slot).member && !part.slot(slot).root && is_slice(part.nodes(), node) &&
-         graph.layouts[part.slot(slot).id] == graph.layouts[node.operands[0]];
+         graph.layouts[part.slot(slot).id] == graph.layouts[node.operands[0]] &&
+         graph.type(node.operands[0]) == Type::kFloat32;
 }
 
 double CostModel::cache_floats() const { return real(target_.core_cache / kFloat) * rates().band_cache_share; }
@@ -92,6 +93,8 @@ Banding CostModel::cheapest(const Part& part) {
   for (int slot = 0; slot < part.count(); ++slot) {
     if (part.slot(slot).member && part.node(slot).is<Convolve>()) weights_[part.slot(slot).operands[1]] = true;
   }
+  // It shares no stage, so no choice depends on its time.
+  if (part.node(part.count() - 1).is<graph::WeightGradient>()) return {{part.extent(), part.extent()}, true};
   if (const int convolution = lone_convolution(graph_, part); convolution >= 0) return lone(part, convolution);
   std::vector<Estimate> estimates = shortlist(part);
   for (Estimate& each : estimates) each = estimate(part, each.banding.bands, true);
@@ -184,7 +187,7 @@ CostModel::Estimate CostModel::estimate(const Part& part, const Bands& bands, bo
       cycles = std::max(cycles, fetching_cycles(node, boxes_[slot]) / std::max(sharing, 1.0));
     }
     band += cycles;
-    double used = node.is<graph::Map>() || tallies ? 0 : floats(boxes_[slot]);
+    double used = node.is<graph::Map, graph::Slope>() || tallies ? 0 : floats(boxes_[slot]);
     if (!info.root) buffered += used;
     for (std::size_t i = 0; i < info.operands.size(); ++i) {
       if (i != 1 || !node.is<Convolve>()) used += floats(boxes_[info.operands[i]]);
@@ -228,10 +231,13 @@ double CostModel::node_cycles(const Part& part, int slot, bool exact) {
   double touched = floats(box);
   // One thread clears and combines the partial results of all bands.
   if (node.is<graph::Statistic>()) touched += real(box[kBatch].size() * box[kChannel].size() * target_.threads) * lanes;
-  if (node.is<graph::Window, graph::Reduce>()) touched += floats(boxes_[part.slot(slot).operands[0]]);
+  if (node.is<graph::Window, graph::Reduce, graph::Blend>()) touched += floats(boxes_[part.slot(slot).operands[0]]);
+  if (node.is<graph::Unpool>()) touched += 4 * floats(boxes_[part.slot(slot).operands[0]]);
   const auto* map = node.as<graph::Map>();
-  return rates().band_node_cycles +
-         touched / lanes * (rates().band_step_cycles + (map != nullptr ? formula_cycles(map->op) : 0));
+  const auto* slope = node.as<graph::Slope>();
+  const bool smooth = slope != nullptr && slope->kind > graph::Slope::Kind::kRelu;
+  const double formula = map != nullptr ? formula_cycles(map->op) : smooth ? formula_cycles(Op::kSilu) : 0;
+  return rates().band_node_cycles + touched / lanes * (rates().band_step_cycles + formula);
 }
 
 double CostModel::fetching_cycles(const Node& convolution, const Box& box) const {

@@ -24,6 +24,8 @@ constexpr int kMostRepeatedNodes = 4;
 
 bool has(const Ids& ids, Id id) { return std::ranges::binary_search(ids, id); }
 
+bool is_fold(const Node& node) { return node.is<graph::Window, graph::Reduce, graph::Unpool>(); }
+
 Ids united(const Ids& a, const Ids& b) {
   Ids both;
   std::ranges::set_union(a, b, std::back_inserter(both));
@@ -43,14 +45,14 @@ class Cutter {
         stored_(nodes_.all.size()) {
     for (Id id = 0; id < nodes_.count(); ++id) {
       const Node& node = nodes_[id];
-      stored_[id] = node.is<graph::Given, graph::Number, Statistic>() || graph.outputs[id] >= 0;
+      stored_[id] = node.is<graph::Given, graph::Number, Statistic, graph::WeightGradient>() || graph.outputs[id] >= 0;
       for (std::size_t i = 0; i < node.operands.size(); ++i) {
         if (must_wait(node, i)) stored_[node.operands[i]] = true;
       }
     }
     for (Id id = 0; id < nodes_.count(); ++id) {
       const Node& node = nodes_[id];
-      if (!node.operands.empty() && (stored_[id] || node.is<Convolve, graph::Window, graph::Reduce>())) place(id);
+      if (!node.operands.empty() && (stored_[id] || node.is<Convolve>() || is_fold(node))) place(id);
     }
   }
 
@@ -97,11 +99,12 @@ class Cutter {
   // Whether a node needs all of an operand at once, or would have it computed again in each band.
   [[nodiscard]] bool must_wait(const Node& node, std::size_t index) const {
     const Node& operand = nodes_[node.operands[index]];
-    if (operand.is<Statistic>() || (node.is<Convolve>() && index == 1)) return true;
+    if (node.is<graph::WeightGradient>()) return true;
+    if (operand.is<Statistic, graph::WeightGradient>() || (node.is<Convolve>() && index == 1)) return true;
     if (const auto* remap = node.as<graph::Remap>()) return remap->border == Border::kCircular;
     const bool spreads = (graph::pixels(operand.shape) == 1 && graph::pixels(node.shape) > 1) ||
                          operand.shape[kBatch] < node.shape[kBatch];
-    return spreads && (node.is<graph::Map>() || (node.is<Convolve>() && index > 1));
+    return spreads && (node.is<graph::Map, graph::Slope>() || (node.is<Convolve>() && index > 1));
   }
 
   // Whether a node of an earlier stage is cheaper to compute again than to store.
@@ -118,7 +121,7 @@ class Cutter {
         read += real(graph::volume(node.shape));
         continue;
       }
-      if (++count > kMostRepeatedNodes || node.is<graph::Window, graph::Reduce>()) return false;
+      if (++count > kMostRepeatedNodes || is_fold(node)) return false;
       if (node.is<Convolve>()) {
         const auto tallies = [&](Id member) { return nodes_[member].is<Statistic>(); };
         const double cycles = model_.whole_convolution_cycles(next) * real(target_.threads);
@@ -164,7 +167,8 @@ class Cutter {
       const Node& node = nodes_[id];
       const bool is_read = std::ranges::any_of(readers_[id], outside) && !is_slice(nodes_, node);
       if ((home_[id] == kNowhere || home_[id] == stage) && (stored_[id] || is_read)) draft.roots.push_back(id);
-      draft.early &= !node.is<Convolve, Statistic>() && graph::volume(node.shape) <= kEarlyFloats;
+      draft.early &=
+          !node.is<Convolve, Statistic, graph::WeightGradient>() && graph::volume(node.shape) <= kEarlyFloats;
       for (const Id operand : node.operands) {
         const Node& source = nodes_[operand];
         draft.early &= !outside(operand) || (source.operands.empty() && graph::volume(source.shape) <= kEarlyFloats);

@@ -27,6 +27,7 @@ Frame::Frame(const Arranged& graph, const StagePlan& plan, const Storage& storag
   for (int slot = 0; slot < part_.count(); ++slot) {
     slots_[slot].layout = graph.layouts[part_.slot(slot).id];
     slots_[slot].strides = storage.strides(part_.slot(slot).id);
+    slots_[slot].type = graph.type(part_.slot(slot).id);
     for (const int operand : part_.slot(slot).operands) slots_[operand].readers.push_back(slot);
   }
   for (int axis = 0; axis < kAxes; ++axis) list_cuts(axis);
@@ -75,13 +76,13 @@ void Frame::choose_places(const Arranged& graph) {
     const graph::Node& node = part_.node(slot);
     if (!part_.slot(slot).member) continue;
     info.place = is_view(graph, part_, slot) ? Place::kSlice : Place::kBuffer;
-    if (node.is<graph::Map>()) info.group = slot;
+    if (node.is<graph::Map, graph::Slope>()) info.group = slot;
     if (node.is<graph::Statistic>()) {
       info.place = Place::kTally;
     } else if (part_.slot(slot).root) {
       const bool writable = !node.is<graph::Convolve>() || is_writable(info.largest, info.strides);
       if (writable && !info.overlaps) info.place = Place::kStored;
-    } else if (node.is<graph::Map>()) {
+    } else if (node.is<graph::Map, graph::Slope>()) {
       const int group = slots_[info.readers[0]].group;
       const auto in_group = [&](int reader) { return slots_[reader].group == group; };
       if (group < 0 || part_.node(group).shape != node.shape || !std::ranges::all_of(info.readers, in_group)) continue;
@@ -167,6 +168,7 @@ void Frame::shape_views(const Extents& cuts, std::span<View> views) const {
     const Info& info = slots_[slot];
     for (int axis = 0; axis < kAxes; ++axis) view.box[axis] = cuts_[axis].ranges[cuts[axis] * part_.count() + slot];
     view.strides = info.strides;
+    view.type = info.place == Place::kStored ? info.type : Type::kFloat32;
     if (info.place == Place::kSlice) {
       view.strides = slice_strides(part_.node(slot), views[part_.slot(slot).operands[0]].strides);
     } else if (info.place == Place::kBuffer) {
@@ -191,7 +193,8 @@ void Frame::point_views(float* const* addresses, std::byte* buffers, std::span<V
 View Frame::stored_view(int slot, float* const* addresses) const {
   return {.box = whole_box(part_.node(slot).shape),
           .data = addresses[part_.slot(slot).id],
-          .strides = slots_[slot].strides};
+          .strides = slots_[slot].strides,
+          .type = slots_[slot].type};
 }
 
 }  // namespace convfuse::cpu

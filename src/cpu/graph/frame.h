@@ -41,9 +41,10 @@ class Frame {
   struct Info {
     Place place = Place::kStored;
     Layout layout = Layout::kChannelsFirst;
-    Extents strides = {};   // if stored
-    Extents largest = {};   // of its boxes
-    bool overlaps = false;  // some band computes more of a root than its share
+    Extents strides = {};        // if stored
+    Type type = Type::kFloat32;  // likewise
+    Extents largest = {};        // of its boxes
+    bool overlaps = false;       // some band computes more of a root than its share
     int group = -1;
     std::vector<int> readers;
     Index offset = 0;  // of its buffer

@@ -57,6 +57,25 @@ Range remap_reach(const graph::Remap& remap, int axis, Index size, Range outputs
   }
 }
 
+Range window_reach(const graph::Window::Axis& rule, Index size, Range windows) {
+  const Index last = (windows.end - 1) * rule.stride + (rule.size - 1) * rule.dilation;
+  return clipped({windows.begin * rule.stride - rule.padding, last - rule.padding + 1}, size);
+}
+
+// Of `count` windows, those whose span has some of these inputs.
+Range windows_meeting(const graph::Window::Axis& rule, Index count, Range inputs) {
+  return clipped({ceil_div(inputs.begin + rule.padding - (rule.size - 1) * rule.dilation, rule.stride),
+                  (inputs.end - 1 + rule.padding) / rule.stride + 1},
+                 count);
+}
+
+Range blend_reach(const graph::Blend::Table& table, Range outputs) {
+  Range sources;
+  for (Index k = table.starts[outputs.begin]; k < table.starts[outputs.end]; ++k)
+    sources = hull(sources, {table.terms[k].source, table.terms[k].source + 1});
+  return sources;
+}
+
 // What a convolution computes for these outputs: whole groups, and never outputs that see only padding.
 Range widened(const Nodes& nodes, const Node& node, int axis, Range outputs) {
   const Convolve& convolve = *node.as<Convolve>();
@@ -89,14 +108,19 @@ Range reach(const Nodes& nodes, const Node& node, std::size_t operand, int axis,
     }
     return axis == kBatch ? outputs : convolution_reach(nodes, node, axis, outputs);
   }
-  if (node.is<Convolve, graph::Map>()) return shape[axis] == 1 ? whole : outputs;
+  if (node.is<Convolve, graph::Map, graph::Slope>()) return shape[axis] == 1 ? whole : outputs;
   if (const auto* remap = node.as<graph::Remap>()) return remap_reach(*remap, axis, shape[axis], outputs);
   if (const auto* reduce = node.as<graph::Reduce>()) return axis == reduce->axis ? whole : outputs;
-  if (const auto* window = node.as<graph::Window>(); window != nullptr && axis >= kDepth) {
-    const graph::Window::Axis& rule = window->axes[axis - kDepth];
-    const Index last = (outputs.end - 1) * rule.stride + (rule.size - 1) * rule.dilation;
-    return clipped({outputs.begin * rule.stride - rule.padding, last - rule.padding + 1}, shape[axis]);
+  if (const auto* window = node.as<graph::Window>(); window != nullptr && axis >= kDepth)
+    return window_reach(window->axes[axis - kDepth], shape[axis], outputs);
+  if (const auto* unpool = node.as<graph::Unpool>(); unpool != nullptr && axis >= kDepth) {
+    const graph::Window::Axis& rule = unpool->window.axes[axis - kDepth];
+    const Range windows = windows_meeting(rule, nodes[node.operands[1]].shape[axis], outputs);
+    return operand == 1 || windows.size() == 0 ? windows : window_reach(rule, shape[axis], windows);
   }
+  if (const auto* blend = node.as<graph::Blend>(); blend != nullptr && axis == blend->axis)
+    return blend_reach(*blend->table, outputs);
+  if (node.is<graph::WeightGradient>()) return whole;
   if (const auto* shuffle = node.as<graph::Shuffle>(); shuffle != nullptr && axis != kBatch) {
     const Index group = shape[kChannel] / node.shape[kChannel];
     if (axis == kChannel) return {outputs.begin * group, outputs.end * group};
@@ -161,6 +185,7 @@ bool Part::can_cut(int axis) const {
     if (!slot(index).member) continue;
     const Node& member = node(index);
     if (const auto* reduce = member.as<graph::Reduce>(); reduce != nullptr && reduce->axis == axis) return false;
+    if (member.is<graph::WeightGradient>()) return false;
     if (member.is<Convolve>() && member.as<Convolve>()->transposed && axis == kChannel) return false;
   }
   return true;

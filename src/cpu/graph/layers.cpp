@@ -5,12 +5,10 @@
 #include "cpu/machine/shares.h"
 
 namespace convfuse::cpu {
-namespace {
 
 using graph::Node;
 using graph::Nodes;
 
-// The algorithms tell a layout by its strides, so axes of one element get those that a dense tensor would have.
 Extents natural_strides(const Extents& shape, Extents strides) {
   const bool last = shape[kChannel] > 1 && strides[kChannel] == 1;
   Index extent = last ? shape[kChannel] : 1;
@@ -26,8 +24,6 @@ Extents natural_strides(const Extents& shape, Extents strides) {
   return strides;
 }
 
-}  // namespace
-
 Box operand_box(const Nodes& nodes, const Node& node, std::size_t operand, const Box& box) {
   Box read;
   for (int axis = 0; axis < kAxes; ++axis) read[axis] = reach(nodes, node, operand, axis, box[axis]);
@@ -41,7 +37,7 @@ bool is_writable(const Extents& box, const Extents& strides) {
   return even && (natural[kChannel] == 1 || natural[kWidth] == 1);
 }
 
-Lowered lower_box(const Nodes& nodes, const Node& node, const Box& box, std::span<const Extents> strides) {
+Lowered lower_box(const Nodes& nodes, const Node& node, const Box& box, std::span<const Extents> strides, Type result) {
   graph::Convolve convolve = *node.as<graph::Convolve>();
   for (int axis = kDepth; axis < kAxes; ++axis) convolve.axes[axis - kDepth] = narrowed(nodes, node, axis, box[axis]);
   convolve.groups = groups_of(node, box[kChannel]).size();
@@ -50,10 +46,11 @@ Lowered lower_box(const Nodes& nodes, const Node& node, const Box& box, std::spa
     if (i >= 2 && nodes[node.operands[i]].is<graph::Number>()) continue;
     const Extents shape = sizes(operand_box(nodes, node, i, box));
     operands[i] = {.shape = shape, .strides = natural_strides(shape, strides[i])};
+    if (const auto* given = nodes[node.operands[i]].as<graph::Given>()) operands[i].type = given->type;
   }
   const Extents output = natural_strides(sizes(box), strides.back());
   const Layout layout = output[kWidth] == 1 ? Layout::kChannelsFirst : Layout::kChannelsLast;
-  Lowered lowered = lower(graph::problem_of(convolve, operands, layout));
+  Lowered lowered = lower(graph::problem_of(convolve, operands, layout, result));
   lowered.output = {.batch = output[kBatch], .channel = output[kChannel], .spatial = {output[2], output[3], output[4]}};
   // Of so many bands that share weights, few find them in memory.
   constexpr Index kManyBands = 4;
@@ -73,7 +70,7 @@ double convolution_cycles(const Arranged& graph, const Node& node, const Box& bo
   }
   strides.push_back(graph::dense(sizes(box), layout));
   options.prepacked = prepacked;
-  const Lowered problem = lower_box(graph.nodes, node, box, strides);
+  const Lowered problem = lower_box(graph.nodes, node, box, strides, Type::kFloat32);
   double steps = 0;  // which the algorithms' own models leave out
   for (const graph::Convolve::Step& step : node.as<graph::Convolve>()->epilogue) steps += formula_cycles(step.op);
   const Target target = describe(options);

@@ -11,11 +11,15 @@ namespace convfuse::cpu {
 // What a box of a convolution reads of one of its operands.
 Box operand_box(const graph::Nodes& nodes, const graph::Node& node, std::size_t operand, const Box& box);
 
+// The algorithms tell a layout by its strides, so axes of one element get those that a dense tensor would have.
+Extents natural_strides(const Extents& shape, Extents strides);
+
 // Whether an algorithm can write a box that has these strides.
 bool is_writable(const Extents& box, const Extents& strides);
 
 // `strides` has those of each operand, and last the result's.
-Lowered lower_box(const graph::Nodes& nodes, const graph::Node& node, const Box& box, std::span<const Extents> strides);
+Lowered lower_box(const graph::Nodes& nodes, const graph::Node& node, const Box& box, std::span<const Extents> strides,
+                  Type result);
 
 // The time of the cheapest algorithm, with all of `options.threads`, if the result has this layout.
 double convolution_cycles(const Arranged& graph, const graph::Node& node, const Box& box, Layout layout,

@@ -2,6 +2,7 @@
 // say otherwise. A value that only goes to an output takes that output's layout, and any other its operand's.
 #include "cpu/graph/layouts.h"
 
+#include <map>
 #include <optional>
 
 #include "cpu/graph/layers.h"
@@ -37,9 +38,10 @@ class Arranger {
     std::vector<std::vector<int>> outputs(nodes.all.size());
     for (int i = 0; i < std::ssize(nodes.outputs); ++i) outputs[nodes.outputs[i].node].push_back(i);
     result_.nodes.outputs = nodes.outputs;
+    const std::vector<int> uses = graph::uses(nodes);
     for (Id id = 0; id < nodes.count(); ++id) {
       add(id, !outputs[id].empty());
-      for (const int output : outputs[id]) publish(ids_[id], output);
+      for (const int output : outputs[id]) publish(ids_[id], output, uses[id] == 1);
     }
   }
 
@@ -58,11 +60,12 @@ class Arranger {
       for (std::size_t i = 0; i < node.operands.size(); ++i) {
         const Id operand = node.operands[i];
         const bool fills_lanes = nodes_[operand].shape[kChannel] >= target_.lanes();
-        if (i == 0 && node.is<graph::Convolve, graph::Window>()) {
+        if ((i == 0 && node.is<graph::Convolve>()) || node.is<graph::Window, graph::Unpool, graph::WeightGradient>()) {
           wish(operand, fills_lanes ? kLast : kFirst);
         } else if (node.is<graph::Shuffle>() || (node.is<graph::Reduce>() && !fills_lanes)) {
           wish(operand, kFirst);
-        } else if (node.is<graph::Map, graph::Remap, graph::Join>() || (node.is<graph::Convolve>() && i > 1)) {
+        } else if (node.is<graph::Map, graph::Slope, graph::Remap, graph::Join, graph::Blend>() ||
+                   (node.is<graph::Convolve>() && i > 1)) {
           wish(operand, wishes_[id]);
         }
       }
@@ -71,7 +74,11 @@ class Arranger {
 
   void add(Id id, bool is_output) {
     Node node = nodes_[id];
-    for (Id& operand : node.operands) operand = ids_[operand];
+    for (Id& operand : node.operands) operand = node.is<graph::Convolve>() ? ids_[operand] : as_float(ids_[operand]);
+    for (Id& operand : node.operands) {
+      if (node.is<graph::Unpool>() && node.shape[kChannel] >= target_.lanes() && result_.layouts[operand] == kFirst)
+        operand = copy(operand, kLast);
+    }
     // Short or strided rows fill a pool's lanes badly.
     if (const auto* window = node.as<graph::Window>(); window != nullptr && node.shape[kChannel] >= target_.lanes()) {
       const bool long_rows = node.shape[kWidth] >= 8 * target_.lanes() && window->axes[2].stride <= 2;
@@ -85,7 +92,8 @@ class Arranger {
     if (!has_two_layouts(node.shape)) return node.shape[kChannel] == 1 ? kFirst : kLast;
     if (const auto* given = node.as<graph::Given>()) return nearest_layout(node.shape, given->strides);
     if (node.is<graph::Convolve>()) return is_output ? *wish : cheaper_layout(node, wish);
-    if (node.is<graph::Window, graph::Reduce>()) return result_.layouts[node.operands[0]];
+    if (node.is<graph::WeightGradient>()) return is_output ? *wish : kFirst;
+    if (node.is<graph::Window, graph::Reduce, graph::Unpool, graph::Blend>()) return result_.layouts[node.operands[0]];
     Wish inherited;
     bool mixed = false;
     for (const Id operand : node.operands) {
@@ -109,14 +117,24 @@ class Arranger {
     return cycles(kLast) <= cycles(kFirst) ? kLast : kFirst;
   }
 
-  void publish(Id id, int output) {
-    const Node& node = result_.nodes[id];
+  // `sole` says that nothing else uses the node.
+  void publish(Id id, int output, bool sole) {
+    const Node node = result_.nodes[id];
     const Extents strides = without_idle_strides(node.shape, nodes_.outputs[output].strides);
-    const bool takes_any_strides = node.is<graph::Map, graph::Remap, graph::Join, graph::Shuffle, graph::Statistic>();
+    const bool takes_any_strides = node.is<graph::Map, graph::Slope, graph::Remap, graph::Join, graph::Shuffle,
+                                           graph::Statistic, graph::WeightGradient>();
     const bool fits = !node.is<graph::Given, graph::Number>() && (takes_any_strides || strides == result_.strides(id));
-    if (!fits || result_.outputs[id] >= 0) id = copy(id, nearest_layout(node.shape, strides));
+    const bool converts = nodes_.outputs[output].type != Type::kFloat32 && !(sole && node.is<graph::Convolve>());
+    if (!fits || converts || result_.outputs[id] >= 0) id = copy(as_float(id), nearest_layout(node.shape, strides));
     result_.outputs[id] = output;
     result_.nodes.outputs[output].node = id;
+  }
+
+  Id as_float(Id id) {
+    if (result_.type(id) == Type::kFloat32) return id;
+    const auto [entry, fresh] = converted_.try_emplace(id);
+    if (fresh) entry->second = copy(id, result_.layouts[id]);
+    return entry->second;
   }
 
   Id copy(Id id, Layout layout) {
@@ -135,6 +153,7 @@ class Arranger {
   const Target& target_;
   std::vector<Wish> wishes_;
   std::vector<Id> ids_;  // in the result
+  std::map<Id, Id> converted_;
   Arranged result_;
 };
 
@@ -145,6 +164,11 @@ Extents Arranged::strides(Id id) const {
   if (const auto* given = node.as<graph::Given>()) return without_idle_strides(node.shape, given->strides);
   return without_idle_strides(
       node.shape, outputs[id] >= 0 ? nodes.outputs[outputs[id]].strides : graph::dense(node.shape, layouts[id]));
+}
+
+Type Arranged::type(Id id) const {
+  if (const auto* given = nodes[id].as<graph::Given>()) return given->type;
+  return outputs[id] >= 0 ? nodes.outputs[outputs[id]].type : Type::kFloat32;
 }
 
 Arranged arrange(const Nodes& nodes, const Options& options, const Target& target) {

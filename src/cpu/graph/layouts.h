@@ -16,6 +16,8 @@ struct Arranged {
 
   // Those of a node that is stored by itself, with 0 along each axis of one element.
   [[nodiscard]] Extents strides(Id id) const;
+  // Only the caller's tensors can have 16 bits. Only convolutions and copies read or write those.
+  [[nodiscard]] Type type(Id id) const;
 };
 
 Arranged arrange(const graph::Nodes& nodes, const Options& options, const Target& target);

@@ -132,7 +132,8 @@ class MapTask final : public Task {
   // A product that only a sum reads becomes part of that sum's instruction.
   void compile(const Part& part, std::span<const int> slots, const BandKernels& kernels, std::map<int, int>& values) {
     const auto is = [&](int slot, Op op) {
-      return std::ranges::binary_search(slots, slot) && part.node(slot).as<graph::Map>()->op == op;
+      const auto* map = part.node(slot).as<graph::Map>();
+      return map != nullptr && map->op == op && std::ranges::binary_search(slots, slot);
     };
     std::map<int, int> uses;
     for (const int slot : slots) {
@@ -149,10 +150,13 @@ class MapTask final : public Task {
     }
     for (const int slot : slots) {
       if (slot != slot_ && uses[slot] == 0) continue;
-      const graph::Map& map = *part.node(slot).as<graph::Map>();
-      Instruction instruction{.kernel = kernels.operations[static_cast<std::size_t>(map.op)],
-                              .operands = part.slot(slot).operands,
-                              .epsilon = static_cast<float>(map.epsilon)};
+      Instruction instruction{.operands = part.slot(slot).operands};
+      if (const auto* map = part.node(slot).as<graph::Map>()) {
+        instruction.kernel = kernels.operations[static_cast<std::size_t>(map->op)];
+        instruction.epsilon = static_cast<float>(map->epsilon);
+      } else {
+        instruction.kernel = kernels.slopes[static_cast<std::size_t>(part.node(slot).as<graph::Slope>()->kind)];
+      }
       if (const auto product = product_of.find(slot); product != product_of.end()) {
         const int addend = instruction.operands[instruction.operands[0] == product->second ? 1 : 0];
         instruction = {.kernel = kernels.multiply_add, .operands = part.slot(product->second).operands};

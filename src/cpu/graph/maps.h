@@ -1,4 +1,4 @@
-// Runs a group of Maps tile by tile, so that only the last one's values leave L1.
+// Runs a group of Maps and Slopes tile by tile, so that only the last one's values leave L1.
 #pragma once
 
 #include "cpu/graph/task.h"

@@ -101,6 +101,34 @@ void cut_remap(const Remap& remap, Index size, const View& from, const View& to,
   }
 }
 
+// Calls `copy(source, place, job)` for each piece of a copy, with its offsets and a job that lacks only its pointers.
+template <typename Body>
+void for_rectangles(const Kernels& kernels, Loops& loops, Body copy) {
+  const Loop columns = loops.take([](const Loop& loop) { return loop.to == 1; });
+  const Index from_column = columns.count == 1 ? 1 : columns.from;
+  // The copy transposes where rows are adjacent in the source.
+  Loop rows = from_column == 1 ? Loop{} : loops.take([](const Loop& loop) { return loop.from == 1; });
+  if (rows.count == 1) {
+    rows = columns.count < kernels.lanes
+               ? loops.take([](const Loop&) { return true; })
+               : loops.take([](const Loop&) { return true; }, [](const Loop& loop) { return loop.to; });
+  }
+  // A transposition goes in pieces that stay in L1, so that it uses each line whole.
+  const bool transposes = rows.from == 1 && from_column > 1 && columns.count >= kernels.lanes;
+  const Index most_rows =
+      !transposes ? rows.count : even_part(rows.count, columns.count > rows.count ? kernels.lanes : 64);
+  loops.for_each([&](Index source, Index place) {
+    for (Index row = 0; row < rows.count; row += most_rows) {
+      copy(source + row * rows.from, place + row * rows.to,
+           Copy{.from_row = rows.from,
+                .from_column = from_column,
+                .to_row = rows.to,
+                .rows = std::min(most_rows, rows.count - row),
+                .columns = columns.count});
+    }
+  });
+}
+
 class MoveTask final : public Task {
  public:
   MoveTask(const Part& part, int slot, bool stream) : part_(part), slot_(slot), stream_(stream) {}
@@ -110,7 +138,9 @@ class MoveTask final : public Task {
     const int operand = part_.slot(slot_).operands[0];
     const View& from = band.views[operand];
     const View& to = band.views[slot_];
-    if (const auto* remap = node.as<Remap>()) {
+    if (from.type != to.type) {
+      copy_box(*band.kernels, from, to, to.box, false);
+    } else if (const auto* remap = node.as<Remap>()) {
       copy_segments(*band.kernels, from, to, stream_, [&](int axis, auto emit) {
         cut_remap(*remap, part_.node(operand).shape[axis], from, to, axis, emit);
       });
@@ -160,40 +190,32 @@ class MoveTask final : public Task {
 }  // namespace
 
 void copy_loops(const Kernels& kernels, const float* from, float* to, Loops loops, bool stream) {
-  const Loop columns = loops.take([](const Loop& loop) { return loop.to == 1; });
-  const Index from_column = columns.count == 1 ? 1 : columns.from;
-  // The copy transposes where rows are adjacent in the source.
-  Loop rows = from_column == 1 ? Loop{} : loops.take([](const Loop& loop) { return loop.from == 1; });
-  if (rows.count == 1) {
-    rows = columns.count < kernels.lanes
-               ? loops.take([](const Loop&) { return true; })
-               : loops.take([](const Loop&) { return true; }, [](const Loop& loop) { return loop.to; });
-  }
-  const bool interleaves = columns.count == 2 && rows.from == 1 && rows.to == 2;
-  const auto kernel = from_column == 0 && !interleaves                                 ? kernels.bands->fill_rows
-                      : stream && from_column == 1 && columns.count >= 8 * kLineFloats ? kernels.bands->stream_rows
-                                                                                       : kernels.copy;
-  // A transposition goes in pieces that stay in L1, so that it uses each line whole.
-  const bool transposes = rows.from == 1 && from_column > 1 && columns.count >= kernels.lanes;
-  const Index most_rows =
-      !transposes ? rows.count : even_part(rows.count, columns.count > rows.count ? kernels.lanes : 64);
-  loops.for_each([&](Index source, Index place) {
-    for (Index row = 0; row < rows.count; row += most_rows) {
-      kernel({.from = from + source + row * rows.from,
-              .from_row = rows.from,
-              .from_column = from_column,
-              .to = to + place + row * rows.to,
-              .to_row = rows.to,
-              .rows = std::min(most_rows, rows.count - row),
-              .columns = columns.count});
-    }
+  for_rectangles(kernels, loops, [&](Index source, Index place, Copy job) {
+    const bool interleaves = job.columns == 2 && job.from_row == 1 && job.to_row == 2;
+    const bool streams = stream && job.from_column == 1 && job.columns >= 8 * kLineFloats;
+    job.from = from + source;
+    job.to = to + place;
+    (job.from_column == 0 && !interleaves ? kernels.bands->fill_rows
+     : streams                            ? kernels.bands->stream_rows
+                                          : kernels.copy)(job);
   });
 }
 
 void copy_box(const Kernels& kernels, const View& from, const View& to, const Box& box, bool stream) {
   Loops loops;
   for (int axis = 0; axis < kAxes; ++axis) loops.add({box[axis].size(), from.strides[axis], to.strides[axis]});
-  copy_loops(kernels, from.at(box), to.at(box), loops, stream);
+  float* const first = from.at(box);
+  float* const destination = to.at(box);
+  if (from.type == to.type) return copy_loops(kernels, first, destination, loops, stream);
+  for_rectangles(kernels, loops, [&](Index source, Index place, Copy job) {
+    if (to.type == Type::kFloat32) {
+      job.to = destination + place;
+      kernels.read(from.type, advanced(first, source, from.type), job);
+    } else {
+      job.from = first + source;
+      kernels.write(to.type, advanced(destination, place, to.type), job);
+    }
+  });
 }
 
 Extents slice_strides(const graph::Node& node, const Extents& operand) {

@@ -7,6 +7,7 @@ namespace convfuse::cpu {
 
 // Copies between any strides. With `stream`, adjacent elements go past the cache.
 void copy_loops(const Kernels& kernels, const float* from, float* to, Loops loops, bool stream);
+// At most one of the two has 16 bits.
 void copy_box(const Kernels& kernels, const View& from, const View& to, const Box& box, bool stream);
 
 // The strides of a slice's view, and the view's first element.

@@ -63,11 +63,14 @@ class StagedSchedule final : public graph::Schedule {
     std::vector<Choice> all;
     all.reserve(made.size());
     for (auto& entry : made) all.push_back(std::move(entry.second));
+    for (const Stage& stage : stages_) {
+      if (stage.correlation() != nullptr) all.push_back(stage.correlation()->choice());
+    }
     return all;
   }
 
   void pack(std::size_t which, const void* weight, std::byte* packed, const Context& context) const override {
-    frozen_[which]->pack(tensor_at(weight), packed, context);
+    frozen_[which]->pack(weight, packed, context);
   }
 
   void run(const graph::Call& call, const Context& context) const override {

@@ -1,10 +1,12 @@
 #include "cpu/graph/stage.h"
 
 #include "cpu/driver/plan.h"
+#include "cpu/graph/blend.h"
 #include "cpu/graph/folds.h"
 #include "cpu/graph/layers.h"
 #include "cpu/graph/maps.h"
 #include "cpu/graph/moves.h"
+#include "cpu/graph/unpool.h"
 #include "cpu/machine/parallel.h"
 
 namespace convfuse::cpu {
@@ -36,9 +38,12 @@ std::unique_ptr<Task> Stage::make_task(int slot, const Options& options, FrozenW
   if (place == Place::kAssembled || place == Place::kSlice || place == Place::kRegister) return nullptr;
   const bool stream = place == Place::kStored && streams(slot);
   if (node.is<graph::Convolve>()) return make_convolution(slot, options, frozen);
+  if (node.is<graph::WeightGradient>()) return make_correlation(slot, options);
+  if (node.is<graph::Blend>()) return blend_task(part_, slot);
+  if (node.is<graph::Unpool>()) return unpool_task(part_, slot);
   if (node.is<graph::Window>()) return pool_task(part_, slot);
   if (node.is<graph::Reduce>()) return reduce_task(part_, slot);
-  if (node.is<graph::Map>()) {
+  if (node.is<graph::Map, graph::Slope>()) {
     std::vector<int> group;
     for (int member = 0; member <= slot; ++member) {
       if (frame_.group(member) == slot) group.push_back(member);
@@ -76,6 +81,15 @@ std::unique_ptr<Task> Stage::make_convolution(int slot, Options options, FrozenW
     packers_.emplace_back(task.get(), offset);
   }
   convolutions_.push_back(task.get());
+  return task;
+}
+
+std::unique_ptr<Task> Stage::make_correlation(int slot, Options options) {
+  options.threads = static_cast<int>(target_.threads);
+  std::vector<View> views(static_cast<std::size_t>(part_.count()));
+  frame_.shape_views({}, views);
+  auto task = std::make_unique<CorrelationTask>(part_, slot, views, std::move(options));
+  correlation_ = task.get();
   return task;
 }
 

@@ -149,9 +149,11 @@ void Storage::lodge_in_join(const StagePlan& stage, int index) {
 void Storage::lodge_in_output(const StagePlan& stage, int index) {
   const Part& part = stage.part;
   const int root = only_root(part);
-  if (root < 0 || !part.node(root).is<graph::Map>() || graph_.outputs[part.slot(root).id] < 0 || stage.early) return;
+  if (root < 0 || !part.node(root).is<graph::Map, graph::Slope>() || graph_.outputs[part.slot(root).id] < 0 ||
+      stage.early)
+    return;
   for (int slot = 0; slot < part.count(); ++slot) {
-    if (part.slot(slot).member && !part.node(slot).is<graph::Map, graph::Reduce>()) return;
+    if (part.slot(slot).member && !part.node(slot).is<graph::Map, graph::Slope, graph::Reduce>()) return;
   }
   const Id output = part.slot(root).id;
   for (int slot = 0; slot < part.count(); ++slot) {

@@ -4,14 +4,16 @@
 #include <algorithm>
 #include <array>
 
+#include "core/types.h"
 #include "cpu/graph/geometry.h"
 
 namespace convfuse::cpu {
 
 struct View {
   Box box = {};
-  float* data = nullptr;  // the box's first element
-  Extents strides = {};   // 0 along an axis on which the node has one element
+  float* data = nullptr;       // the box's first element
+  Extents strides = {};        // 0 along an axis on which the node has one element
+  Type type = Type::kFloat32;  // of any other, `data` is only an address
 
   [[nodiscard]] bool empty() const { return graph::volume(sizes(box)) == 0; }
   [[nodiscard]] Index offset(int axis, Index element) const { return (element - box[axis].begin) * strides[axis]; }
@@ -19,7 +21,7 @@ struct View {
   [[nodiscard]] float* at(const Box& inner) const {
     Index sum = 0;
     for (int axis = 0; axis < kAxes; ++axis) sum += offset(axis, inner[axis].begin);
-    return data + sum;
+    return static_cast<float*>(advanced(data, sum, type));
   }
 };
 

@@ -1,6 +1,7 @@
 // The inner loops for the operations between convolutions. None reads or writes past the elements that it is given.
 #pragma once
 
+#include "core/graph/nodes.h"
 #include "cpu/kernels/kernels.h"
 
 namespace convfuse::cpu {
@@ -50,9 +51,46 @@ struct FoldKernels {
   void (*rows)(const RowFold&);
 };
 
+// to[i * to_step + column] = the sum, over element i's terms, of weight * from[(source - first_source) * from_step +
+// column].
+struct Blending {
+  const float* from = nullptr;
+  Index from_step = 0;
+  float* to = nullptr;  // overlaps no input
+  Index to_step = 0;
+  const Index* starts = nullptr;  // `count` + 1 of a table's
+  const graph::Blend::Term* terms = nullptr;
+  Index first_source = 0;
+  Index count = 0;
+  Index columns = 1;
+  bool copies = false;  // each element has one term, of weight 1
+};
+
+// Adds the gradient of one window of a max pool to the tap that wins in each channel, if that is among those of `to`.
+struct Unpooling {
+  struct Axis {
+    Index taps = 1;
+    Index begin = 0;  // the taps that `to` has; it points at the first
+    Index end = 1;
+    Index from = 0;  // from tap to tap
+    Index to = 0;
+  };
+  const float* input = nullptr;
+  Index input_channel = 0;
+  const float* gradient = nullptr;
+  Index gradient_channel = 0;
+  float* to = nullptr;
+  Index to_channel = 0;
+  Index channels = 0;
+  Axis axes[3] = {};
+};
+
 struct BandKernels {
   std::array<ElementwiseKernel, kOpCount> operations;  // by Op
   ElementwiseKernel multiply_add;
+  std::array<ElementwiseKernel, graph::Slope::kKinds> slopes;
+  void (*unpool)(const Unpooling&);
+  void (*blend)(const Blending&);
   FoldKernels sum;
   FoldKernels minimum;
   FoldKernels maximum;

@@ -9,7 +9,10 @@
 namespace convfuse::graph {
 
 Derivative::Derivative(const Graph& graph, const std::vector<int>& wanted, Options options)
-    : options_(std::move(options)), forward_(graph.state()), flows_(forward_.flows_to(wanted)), keeping_(forward_, flows_) {
+    : options_(std::move(options)),
+      forward_(graph.state()),
+      flows_(forward_.flows_to(wanted)),
+      keeping_(forward_, flows_) {
   check_threads(options_.threads);
   if (options_.device != Device::kCpu) refuse("device must be the CPU for a graph's gradients");
   Nodes nodes = forward_.nodes();

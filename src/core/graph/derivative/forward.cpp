@@ -56,10 +56,10 @@ std::vector<bool> Forward::flows_to(std::span<const int> arguments) const {
   for (Id id = 0; id < nodes_.count(); ++id) {
     const Node& node = nodes_[id];
     const auto* given = node.as<Given>();
-    flows[id] = given != nullptr ? wanted[given->argument]
-                                 : !node.is<Detached>() && std::ranges::any_of(node.operands, [&](Id operand) -> bool {
-                                     return flows[operand];
-                                   });
+    flows[id] = given != nullptr
+                    ? wanted[given->argument]
+                    : !node.is<Detached>() &&
+                          std::ranges::any_of(node.operands, [&](Id operand) -> bool { return flows[operand]; });
   }
   return flows;
 }

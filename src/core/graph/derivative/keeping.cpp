@@ -107,7 +107,8 @@ bool Keeping::try_to_recompute(Id id) {
     const Node& node = forward_[next];
     pending.pop_back();
     if (cone.contains(next)) continue;
-    const bool stops = is_saved(next) || (!is_recomputed(next) && !node.is<Number>() && 8 * volume(node.shape) <= floats);
+    const bool stops =
+        is_saved(next) || (!is_recomputed(next) && !node.is<Number>() && 8 * volume(node.shape) <= floats);
     cone[next] = stops ? Way::kSaved : Way::kRecomputed;
     if (stops) {
       read_floats += volume(node.shape);

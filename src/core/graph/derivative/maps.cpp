@@ -14,7 +14,12 @@ using Reading = Tape::Reading;
 class Terms {
  public:
   Terms(Tape& tape, Id id, Id gradient)
-      : tape_(tape), builder_(tape.builder()), id_(id), node_(tape.forward()[id]), map_(*node_.as<Map>()), g_(gradient) {}
+      : tape_(tape),
+        builder_(tape.builder()),
+        id_(id),
+        node_(tape.forward()[id]),
+        map_(*node_.as<Map>()),
+        g_(gradient) {}
 
   Id of_y() {
     switch (map_.op) {
@@ -73,8 +78,8 @@ class Terms {
       case Op::kSquare:
         return times(scaled(builder_, g_, 2), y());
       case Op::kPower:
-        return builder_.slope(
-            Kind::kRelu, {times(g_, times(a(), builder_.map(Op::kPower, y(), minus(a(), number(1))))), of(Op::kAbs, a())});
+        return builder_.slope(Kind::kRelu, {times(g_, times(a(), builder_.map(Op::kPower, y(), minus(a(), number(1))))),
+                                            of(Op::kAbs, a())});
       case Op::kNormalize:
         break;
     }

@@ -130,7 +130,8 @@ void pass_through_join(Tape& tape, Id id, Id gradient) {
   Index first = 0;
   for (const Id part : parts) {
     const Index channels = forward[part].shape[kChannel];
-    if (tape.wants(part)) tape.add(part, constant ? gradient : tape.builder().slice(gradient, kChannel, first, channels));
+    if (tape.wants(part))
+      tape.add(part, constant ? gradient : tape.builder().slice(gradient, kChannel, first, channels));
     first += channels;
   }
 }

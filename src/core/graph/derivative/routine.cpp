@@ -16,7 +16,8 @@ std::vector<int> renumber(std::vector<Location>& locations) {
   std::ranges::transform(locations, places.begin(), &Location::place);
   std::ranges::sort(places);
   places.erase(std::ranges::unique(places).begin(), places.end());
-  for (Location& each : locations) each.place = static_cast<int>(std::ranges::find(places, each.place) - places.begin());
+  for (Location& each : locations)
+    each.place = static_cast<int>(std::ranges::find(places, each.place) - places.begin());
   return places;
 }
 

@@ -41,7 +41,8 @@ void pass_through_convolution(Tape& tape, Id node, Id lazy) {
     if (forward.is_callers(operand)) tape.read(operand, Reading::kHeld);
   }
   if (tape.wants(input))
-    tape.add(input, input_gradient(builder, convolve, forward[input].shape, tape.read(weight, Reading::kHeld), gradient));
+    tape.add(input,
+             input_gradient(builder, convolve, forward[input].shape, tape.read(weight, Reading::kHeld), gradient));
   if (!tape.wants(weight)) return;
   const auto correlate = [&tape, &convolve, input, weight, gradient] {
     const Id read = tape.read(input, Reading::kHeld);
@@ -70,8 +71,9 @@ Id gradient_of_extreme(Tape& tape, Id input, Fold how, Id gradient, Folding fold
 Id gradient_of_reduction(Tape& tape, const Node& node, Id gradient) {
   const auto [how, axis] = *node.as<Reduce>();
   if (how == Fold::kSum) return gradient;
-  return gradient_of_extreme(tape, node.operands[0], how, gradient,
-                             [&, axis = axis](Fold fold, Id value) { return tape.builder().reduce(fold, value, axis); });
+  return gradient_of_extreme(tape, node.operands[0], how, gradient, [&, axis = axis](Fold fold, Id value) {
+    return tape.builder().reduce(fold, value, axis);
+  });
 }
 
 Id gradient_of_statistic(Tape& tape, Id id, Id gradient) {
@@ -83,7 +85,8 @@ Id gradient_of_statistic(Tape& tape, Id id, Id gradient) {
   const Index channels = node.shape[kChannel];
   // Each channel of a group has a copy of its result.
   if (channels > 1 && statistic.group_channels > 1)
-    gradient = builder.statistic({Fold::kSum, statistic.group_channels}, expanded(builder, gradient, node.shape), channels);
+    gradient =
+        builder.statistic({Fold::kSum, statistic.group_channels}, expanded(builder, gradient, node.shape), channels);
   const auto count =
       static_cast<double>((statistic.over_batch ? shape[kBatch] : 1) * statistic.group_channels * pixels(shape));
   switch (statistic.fold) {
@@ -135,9 +138,7 @@ void pass_through_normalization(Tape& tape, const Graph::State::Normalization& n
   };
 
   pass(norm.mean, [&] { return scaled(builder, times(sum(), scale()), -1); });
-  pass(norm.variance, [&] {
-    return scaled(builder, over_deviation(over_deviation(times(moment(), scale()))), -0.5);
-  });
+  pass(norm.variance, [&] { return scaled(builder, over_deviation(over_deviation(times(moment(), scale()))), -0.5); });
   pass(norm.weight, [&] { return over_deviation(moment()); });
   if (norm.bias && tape.wants(*norm.bias)) {
     const Extents& shape = forward[*norm.bias].shape;
