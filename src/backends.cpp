@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <array>
 #include <cstdlib>
 
@@ -32,14 +31,6 @@ void require_float32(const Lowered& problem) {
   if (!problem.is_all_float32()) refuse("a tensor has 16 bits, but every one must be fp32 on this device");
 }
 
-void require_float32(const graph::Nodes& nodes) {
-  const auto narrow = [](const auto* tensor) { return tensor != nullptr && tensor->type != Type::kFloat32; };
-  if (std::ranges::any_of(nodes.all, [&](const graph::Node& node) { return narrow(node.as<graph::Given>()); }) ||
-      std::ranges::any_of(nodes.outputs, [&](const graph::Output& output) { return narrow(&output); })) {
-    refuse("a tensor has 16 bits, but every one of a graph must be fp32 on this device");
-  }
-}
-
 }  // namespace
 
 weight_gradient::Backend weight_gradient::backend_for(Device device) {
@@ -63,13 +54,7 @@ Backend backend_for(Device device) {
 }
 
 graph::Scheduler graph::scheduler_for(Device device) {
-  if (device == Device::kCpu) {
-    return [](const Nodes& nodes, const Options& options) {
-      require_float32(nodes);
-      return cpu::schedule(nodes, options);
-    };
-  }
-  return cuda::schedule;
+  return device == Device::kCpu ? cpu::schedule : cuda::schedule;
 }
 
 }  // namespace convfuse

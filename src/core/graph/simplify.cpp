@@ -49,8 +49,8 @@ Nodes without_detachments(Nodes nodes) {
 
 Nodes simplified(const Nodes& nodes, Device device) {
   std::vector<Rule> rules(kRules.begin(), kRules.end());
-  // A GPU would store the image all the same, and read it twice.
-  if (device == Device::kCpu) rules.push_back(pool_before_normalization);
+  // A GPU would store the image all the same and read it twice, or need a launch for each part.
+  if (device == Device::kCpu) rules.insert(rules.end(), {pool_before_normalization, statistic_before_join});
   Nodes result = without_detachments(nodes);
   if (std::ranges::none_of(nodes.all, is_vast)) {
     for (int round = 0; round < kMostRounds && Rewriter::rewrite(result, rules);) ++round;

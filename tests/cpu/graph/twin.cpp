@@ -66,7 +66,9 @@ Value Twin::input(const Dims& shape, const Data& data) {
   for (std::size_t i = 0; i < data.values.size(); ++i) *places[i] = data.values[i];
   for (const float stray : data.strays) *places[random_() % places.size()] = stray;
   Exact exact{shape, {}};
-  for (const float* place : places) exact.values.push_back({*place, 0});
+  const double step = nudge_.moves(inputs_.size()) ? nudge_.step : 0;
+  for (const float* place : places)
+    exact.values.push_back({*place + step * Nudge::direction(inputs_.size(), exact.values.size()), 0});
   inputs_.push_back({.data = memory});
   return record(graph_.input(shape, data.strides, data.frozen), exact,
                 call("input", shape, data.strides, data.frozen, data.strays));

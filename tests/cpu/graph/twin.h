@@ -1,6 +1,7 @@
 // Builds a Graph on random data together with its float64 reference, runs it under guard, and compares each element.
 #pragma once
 
+#include <cmath>
 #include <deque>
 #include <map>
 #include <random>
@@ -21,10 +22,22 @@ struct Data {
   std::vector<float> values = {};  // the first elements, in row-major order
 };
 
+// Moves the reference's inputs a little, so that differences give its derivative.
+struct Nudge {
+  double step = 0;
+  std::uint32_t inputs = 0;  // input i moves if bit i % 32 is set
+
+  [[nodiscard]] bool moves(std::size_t input) const { return (inputs >> input % 32 & 1U) != 0; }
+  // Between -1 and 1, and as good as random.
+  static float direction(std::size_t tensor, std::size_t element) {
+    return static_cast<float>(std::sin(static_cast<double>((element + 1) * (element + 7 * tensor + 3))));
+  }
+};
+
 // The calls that it shares with Graph mean the same.
 class Twin {
  public:
-  explicit Twin(unsigned seed = 0) : random_(seed), guard_front_(seed % 4 == 3) {}
+  explicit Twin(unsigned seed = 0, Nudge nudge = {}) : random_(seed), guard_front_(seed % 4 == 3), nudge_(nudge) {}
 
   Value input(const Dims& shape, const Data& data = {});
   Value weight(const Dims& shape, Data data = {});
@@ -49,6 +62,9 @@ class Twin {
 
   [[nodiscard]] const Graph& graph() const { return graph_; }
   [[nodiscard]] Dims shape(Value value) const { return exact_.at(value.index).shape; }
+  [[nodiscard]] const std::vector<Operand>& inputs() const { return inputs_; }
+  [[nodiscard]] const Exact& exact_output(std::size_t index) const { return of(outputs_[index].value); }
+  [[nodiscard]] const std::string& calls() const { return calls_; }
   // What the back ends get.
   [[nodiscard]] graph::Nodes simplified() const;
   // The share of the outputs' elements that the reference pins down to two digits, or knows not to be finite.
@@ -73,6 +89,7 @@ class Twin {
   Graph graph_;
   std::mt19937 random_;
   bool guard_front_;
+  Nudge nudge_;
   std::deque<Guarded<float>> tensors_;
   std::vector<Operand> inputs_;
   std::vector<Output> outputs_;

@@ -139,6 +139,17 @@ std::optional<Id> flatten_join(Rewriter& graph, const Node& node) {
   return parts == node.operands ? std::nullopt : std::optional(graph.join(parts));
 }
 
+std::optional<Id> statistic_before_join(Rewriter& graph, const Node& node) {
+  const auto* statistic = node.as<Statistic>();
+  if (statistic == nullptr || statistic->group_channels > 1 || !graph[node.operands[0]].is<Join>()) return std::nullopt;
+  std::vector<Id> parts(graph[node.operands[0]].operands.size());
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const Id part = graph.bypass(node.operands[0], i);
+    parts[i] = graph.improved(graph.statistic(*statistic, part, graph.shape(part)[kChannel]));
+  }
+  return graph.join(parts);
+}
+
 std::optional<Id> step_before_move(Rewriter& graph, const Node& node) {
   if (!node.is<Map>() || !graph[node.operands[0]].is<Remap, Shuffle>()) return std::nullopt;
   const Node& move = graph[node.operands[0]];

@@ -15,6 +15,8 @@ std::optional<Id> slice_into_remap(Rewriter& graph, const Node& node);
 std::optional<Id> slice_before_join(Rewriter& graph, const Node& node);
 // Opens nested joins, and mends neighbouring slices of one tensor.
 std::optional<Id> flatten_join(Rewriter& graph, const Node& node);
+// The joins of a dense block then share their parts' statistics.
+std::optional<Id> statistic_before_join(Rewriter& graph, const Node& node);
 // Where there are then fewer values, or a convolution can take the step.
 std::optional<Id> step_before_move(Rewriter& graph, const Node& node);
 
