@@ -38,8 +38,8 @@ Value convolve(Graph& graph, Value input, Value weight, bool transposed, Dims st
                          .padding_after = std::move(padding_after),
                          .dilation = std::move(dilation),
                          .output_padding = std::move(output_padding),
-                         .groups = groups,
-                         .factor_type = factor_type});
+                         .groups = groups},
+                        factor_type);
 }
 
 Value pool(Graph& graph, Value input, bool maximum, Dims window, Dims stride, Dims padding, Dims dilation,

@@ -53,8 +53,6 @@ Backend backend_for(Device device) {
   return [](const Lowered& problem, const Options& options, Listing) { return cuda::offers(problem, options); };
 }
 
-graph::Scheduler graph::scheduler_for(Device device) {
-  return device == Device::kCpu ? cpu::schedule : cuda::schedule;
-}
+graph::Scheduler graph::scheduler_for(Device device) { return device == Device::kCpu ? cpu::schedule : cuda::schedule; }
 
 }  // namespace convfuse

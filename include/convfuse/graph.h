@@ -24,7 +24,6 @@ struct Convolution {
   Dims dilation = {};
   Dims output_padding = {};
   std::int64_t groups = 1;
-  Type factor_type = Type::kFloat32;
 };
 
 /// Max or average pooling, with PyTorch's meanings. Lists have one entry for each spatial axis.
@@ -60,8 +59,8 @@ class Graph {
   Value number();
   Value constant(float value);
 
-  /// A bias is a following `Op::kAdd`.
-  Value convolve(Value input, Value weight, const Convolution& convolution = {});
+  /// A bias is a following `Op::kAdd`. The `factor_type` is as in `Problem`.
+  Value convolve(Value input, Value weight, const Convolution& convolution = {}, Type factor_type = Type::kFloat32);
   /// An operation without an operand, other than `Op::kNormalize`.
   Value apply(Op op, Value y);
   /// Two tensors have the same number of axes, and are broadcast against each other.

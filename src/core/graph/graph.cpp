@@ -187,7 +187,7 @@ Value Graph::number() {
 
 Value Graph::constant(float value) { return record(*state_, state_->builder.constant(value), 0); }
 
-Value Graph::convolve(Value input, Value weight, const Convolution& convolution) {
+Value Graph::convolve(Value input, Value weight, const Convolution& convolution, Type factor_type) {
   const Held x = tensor(*state_, input);
   const Held w = tensor(*state_, weight, "weight");
   const auto [problem, shape] = validated({.input_shape = x.shape,
@@ -199,7 +199,7 @@ Value Graph::convolve(Value input, Value weight, const Convolution& convolution)
                                            .dilation = convolution.dilation,
                                            .output_padding = convolution.output_padding,
                                            .groups = convolution.groups,
-                                           .factor_type = convolution.factor_type});
+                                           .factor_type = factor_type});
   graph::Convolve convolve{{static_cast<int>(state_->values.size())}, problem.transposed, problem.groups};
   convolve.factor_type = problem.factor_type;
   for (std::size_t axis = 0; axis < x.spatial_axes(); ++axis) {

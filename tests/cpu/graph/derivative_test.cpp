@@ -94,7 +94,8 @@ Slope computed_slope(const Twin& twin, const Nudge& nudge, const Options& option
     arriving.emplace_back(strides);
   }
   std::vector<const float*> gradients(shapes.size());
-  std::ranges::transform(shapes, gradients.begin(), [&](const Extents& shape) { return pool.add(graph::volume(shape)); });
+  std::ranges::transform(shapes, gradients.begin(),
+                         [&](const Extents& shape) { return pool.add(graph::volume(shape)); });
   const graph::Backward backward = derivative.backward(arriving, asked);
   for (const Index floats : backward.carried_floats) pool.add(floats);
   for (const graph::Backward::Part& part : backward.parts) {
