@@ -19,6 +19,7 @@
 #include "core/operations.h"
 #include "core/types.h"
 #include "cpu/machine/peak.h"
+#include "cpu/machine/products.h"
 #include "native.h"
 
 namespace nb = nanobind;
@@ -157,6 +158,7 @@ void bind_plan(nb::module_& module) {
   module.def("kept_workspace", &kept_workspace, "bytes"_a);
   module.def("candidates", &candidates, Unlocked());
   module.def("instruction_sets", &instruction_sets);
+  module.def("has_products_in", &cpu::has_products_in, "type"_a);
   module.def("peak_flops", &cpu::peak_flops, "threads"_a, Unlocked());
 }
 

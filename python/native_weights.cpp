@@ -25,13 +25,14 @@ namespace {
 
 using Sizes = std::vector<std::size_t>;
 
-constexpr std::size_t kLine = 16;   // floats in a cache line
+constexpr std::size_t kLine = 64;   // bytes
 constexpr std::size_t kAhead = 24;  // lines
 constexpr std::uint64_t kGoldenFraction = 0x9E37'79B9'7F4A'7C15U;
 
-float* floats(Address address) {
+template <typename Element = std::byte>
+Element* memory_at(Address address) {
   if (address == 0) throw std::invalid_argument("a tensor has elements, but its memory has been freed");
-  return pointer<float>(address);
+  return pointer<Element>(address);
 }
 
 // Both halves of a product, so that every bit of each word reaches the whole state.
@@ -40,56 +41,56 @@ float* floats(Address address) {
   return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
 }
 
-[[gnu::always_inline]] inline std::uint64_t mix(std::uint64_t state, const float* four) {
+[[gnu::always_inline]] inline std::uint64_t mix(std::uint64_t state, const std::byte* words) {
   std::uint64_t first = 0;
   std::uint64_t second = 0;
-  std::memcpy(&first, four, sizeof first);
-  std::memcpy(&second, four + 2, sizeof second);
+  std::memcpy(&first, words, sizeof first);
+  std::memcpy(&second, words + sizeof first, sizeof second);
   return mix(state, first, second);
 }
 
-// Hashes `lines` whole lines of the `count` floats at `data`, and the floats after the last whole one of all.
+// Hashes `lines` whole lines of the `count` bytes at `data`, and the bytes after the last whole one of all.
 // Four lanes hide the multiplier's latency.
 template <typename Start>
-std::uint64_t hash_lines(const float* data, std::size_t count, std::size_t lines, Start start) {
+std::uint64_t hash_lines(const std::byte* data, std::size_t count, std::size_t lines, Start start) {
   std::uint64_t a = kGoldenFraction * 3;
   std::uint64_t b = kGoldenFraction * 5;
   std::uint64_t c = kGoldenFraction * 7;
   std::uint64_t d = kGoldenFraction * 9;
-  std::array<float, kLine> rest{};
+  std::array<std::byte, kLine> rest{};
   std::copy_n(data + count / kLine * kLine, count % kLine, rest.begin());
   for (std::size_t index = 0; index <= lines; ++index) {
     if (index + kAhead < lines) __builtin_prefetch(data + start(index + kAhead));
-    const float* line = index < lines ? data + start(index) : rest.data();
+    const std::byte* line = index < lines ? data + start(index) : rest.data();
     a = mix(a, line);
-    b = mix(b, line + 4);
-    c = mix(c, line + 8);
-    d = mix(d, line + 12);
+    b = mix(b, line + 16);
+    c = mix(c, line + 32);
+    d = mix(d, line + 48);
   }
   return mix(mix(kGoldenFraction, a, b), c, d);
 }
 
-// The floats from a tensor's first element to its last.
-std::size_t extent(const Sizes& shape, const Sizes& strides) {
+// The bytes from a tensor's first element to its last.
+std::size_t extent(const Sizes& shape, const Sizes& strides, std::size_t element_bytes) {
   if (shape.size() != strides.size()) throw std::invalid_argument("strides must have one entry for each axis");
   std::size_t last = 0;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     if (shape[axis] == 0) return 0;
     last += (shape[axis] - 1) * strides[axis];
   }
-  return last + 1;
+  return (last + 1) * element_bytes;
 }
 
 // Cache lines of a tensor, which meet every index of each axis that has no more indices than there are lines.
 class Sample {
  public:
-  Sample(const Sizes& shape, const Sizes& strides, std::size_t lines)
-      : extent_(extent(shape, strides)), starts_(extent_ == 0 ? 0 : lines) {
+  Sample(const Sizes& shape, const Sizes& strides, std::size_t lines, std::size_t element_bytes)
+      : extent_(extent(shape, strides, element_bytes)), starts_(extent_ == 0 ? 0 : lines) {
     std::minstd_rand random;
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
       std::ranges::shuffle(starts_, random);  // so that the axes' indices are paired at random
       for (std::size_t line = 0; line < starts_.size(); ++line) {
-        starts_[line] += line * shape[axis] / lines * strides[axis];
+        starts_[line] += line * shape[axis] / lines * strides[axis] * element_bytes;
       }
     }
     for (std::size_t& start : starts_) start -= start % kLine;
@@ -99,7 +100,7 @@ class Sample {
   }
 
   [[nodiscard]] std::uint64_t hash(Address address) const {
-    return hash_lines(floats(address), extent_, starts_.size(), [&](std::size_t line) { return starts_[line]; });
+    return hash_lines(memory_at(address), extent_, starts_.size(), [&](std::size_t line) { return starts_[line]; });
   }
 
  private:
@@ -112,11 +113,11 @@ class Sample {
 // tap, and one more piece, so that all are read in turn.
 class Watch {
  public:
-  Watch(Address address, const Sizes& shape, const Sizes& strides, bool whole)
+  Watch(Address address, const Sizes& shape, const Sizes& strides, bool whole, std::size_t element_bytes)
       : address_(address),
-        extent_(extent(shape, strides)),
+        extent_(extent(shape, strides, element_bytes)),
         piece_(whole || extent_ <= kSmall ? extent_ : kPiece),
-        sample_(shape, strides, piece_ == extent_ ? 0 : std::max(kLeastLines, std::ranges::max(shape))),
+        sample_(shape, strides, piece_ == extent_ ? 0 : std::max(kLeastLines, std::ranges::max(shape)), element_bytes),
         sampled_(sample_.hash(address)) {
     for (std::size_t start = 0; start < extent_; start += piece_) pieces_.push_back(hash_piece(start));
   }
@@ -129,16 +130,16 @@ class Watch {
   }
 
   // About as many as `changed` reads.
-  [[nodiscard]] std::size_t floats_read() const { return std::min(extent_, 2 * piece_); }
+  [[nodiscard]] std::size_t bytes_read() const { return std::min(extent_, 2 * piece_); }
 
  private:
-  static constexpr std::size_t kSmall = 40960;
-  static constexpr std::size_t kPiece = 4096;
+  static constexpr std::size_t kSmall = 163840;  // bytes
+  static constexpr std::size_t kPiece = 16384;
   static constexpr std::size_t kLeastLines = 256;
 
   [[nodiscard]] std::uint64_t hash_piece(std::size_t start) const {
     const std::size_t count = std::min(piece_, extent_ - start);
-    return hash_lines(floats(address_) + start, count, count / kLine, [](std::size_t line) { return line * kLine; });
+    return hash_lines(memory_at(address_) + start, count, count / kLine, [](std::size_t line) { return line * kLine; });
   }
 
   Address address_;
@@ -156,14 +157,14 @@ class Watches {
   explicit Watches(std::vector<Watch*> watches) : watches_(std::move(watches)) {
     std::ranges::sort(watches_);
     watches_.erase(std::ranges::unique(watches_).begin(), watches_.end());
-    for (const Watch* watch : watches_) floats_ += watch->floats_read();
+    for (const Watch* watch : watches_) bytes_ += watch->bytes_read();
   }
 
   bool changed(int threads) {
-    constexpr std::size_t kFloatsForAWorker = std::size_t{1} << 16;
+    constexpr std::size_t kBytesForAWorker = std::size_t{1} << 18;
     std::atomic<bool> found = false;
     cpu::Tickets tickets(std::ssize(watches_));
-    const Index workers = std::min<Index>(threads, static_cast<Index>(floats_ / kFloatsForAWorker));
+    const Index workers = std::min<Index>(threads, static_cast<Index>(bytes_ / kBytesForAWorker));
     cpu::run_workers({}, threads, workers, [&](Index /*worker*/) {
       for (Index ticket = 0; tickets.take(ticket);) {
         if (watches_[ticket]->changed()) found = true;
@@ -174,7 +175,7 @@ class Watches {
 
  private:
   std::vector<Watch*> watches_;
-  std::size_t floats_ = 0;
+  std::size_t bytes_ = 0;
 };
 
 // Joins dense tensors, each given by its index among a call's addresses and its number of floats.
@@ -183,9 +184,9 @@ class Joiner {
   explicit Joiner(std::vector<std::pair<std::size_t, std::size_t>> parts) : parts_(std::move(parts)) {}
 
   void join(const nb::list& addresses, Address destination) const {
-    float* next = floats(destination);
+    auto* next = memory_at<float>(destination);
     for (const auto& [index, count] : parts_) {
-      next = std::copy_n(floats(nb::cast<Address>(addresses[index])), count, next);
+      next = std::copy_n(memory_at<float>(nb::cast<Address>(addresses[index])), count, next);
     }
   }
 
@@ -197,10 +198,12 @@ class Joiner {
 
 void bind_weights(nb::module_& module) {
   nb::class_<Sample>(module, "Sample")
-      .def(nb::init<const Sizes&, const Sizes&, std::size_t>(), "shape"_a, "strides"_a, "lines"_a)
+      .def(nb::init<const Sizes&, const Sizes&, std::size_t, std::size_t>(), "shape"_a, "strides"_a, "lines"_a,
+           "element_bytes"_a = 4)
       .def("hash", &Sample::hash);
   nb::class_<Watch>(module, "Watch")
-      .def(nb::init<Address, const Sizes&, const Sizes&, bool>(), "address"_a, "shape"_a, "strides"_a, "whole"_a)
+      .def(nb::init<Address, const Sizes&, const Sizes&, bool, std::size_t>(), "address"_a, "shape"_a, "strides"_a,
+           "whole"_a, "element_bytes"_a = 4)
       .def("changed", &Watch::changed);
   nb::class_<Watches>(module, "Watches")
       .def(nb::init<std::vector<Watch*>>(), "watches"_a)

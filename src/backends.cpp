@@ -27,10 +27,6 @@ struct AllRates {
   }
 };
 
-void require_float32(const Lowered& problem) {
-  if (!problem.is_all_float32()) refuse("a tensor has 16 bits, but every one must be fp32 on this device");
-}
-
 }  // namespace
 
 weight_gradient::Backend weight_gradient::backend_for(Device device) {
@@ -44,12 +40,7 @@ RateTable& rates_of(Device device) {
 }
 
 Backend backend_for(Device device) {
-  if (device == Device::kCpu) {
-    return [](const Lowered& problem, const Options& options, Listing listing) {
-      require_float32(problem);
-      return cpu::offers(problem, options, listing);
-    };
-  }
+  if (device == Device::kCpu) return cpu::offers;
   return [](const Lowered& problem, const Options& options, Listing) { return cuda::offers(problem, options); };
 }
 

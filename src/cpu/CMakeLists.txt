@@ -35,12 +35,14 @@ target_sources(convfuse PRIVATE
   machine/caches.cpp
   machine/instruction_sets.cpp
   machine/peak.cpp
+  machine/products.cpp
   machine/rehearsal.cpp
   machine/target.cpp
   matrix/matrix.cpp
   matrix/plan.cpp
   planar/plan.cpp
   planar/planar.cpp
+  planar/weights.cpp
   sliding/plan.cpp
   sliding/sliding.cpp
   strips/plan.cpp

@@ -10,6 +10,7 @@ endif()
 add_executable(cpu_tests
   api_test.cpp locality_test.cpp numerics_test.cpp passes_test.cpp random_test.cpp reference.cpp sizes_test.cpp
   tiles_test.cpp threads_test.cpp trial.cpp views_test.cpp)
+target_sources(cpu_tests PRIVATE halves.cpp types_test.cpp)
 target_sources(cpu_tests PRIVATE
   graph/api_test.cpp graph/derivative_test.cpp graph/exact.cpp graph/grower.cpp graph/random_test.cpp
   graph/rewrites_test.cpp graph/twin.cpp)

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "core/operations.h"
+#include "core/types.h"
 #include "trial.h"
 
 namespace convfuse::testing {
@@ -74,6 +75,16 @@ class Draw {
       problem.epilogue.push_back(step);
     }
     if (one_in(4)) problem.reduction = {.mean = !one_in(3), .over_channels = one_in(2)};
+  }
+
+  // One 16-bit type for all tensors, or any type for each.
+  void add_types(Problem& problem) {
+    const Type common = kTypes[between(1, 2)];
+    const bool mixed = one_in(2);
+    const auto type = [&] { return mixed ? kTypes[between(0, 2)] : common; };
+    for (Type* each : {&problem.input_type, &problem.weight_type, &problem.bias_type, &problem.output_type})
+      *each = type();
+    for (Step& step : problem.epilogue) step.type = type();
   }
 
   Options options() { return {.threads = static_cast<int>(among({1, 2, 2, 3})), .prepacked = one_in(4)}; }

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "core/operations.h"
+#include "core/types.h"
 
 namespace convfuse::testing {
 
@@ -45,6 +46,8 @@ std::string describe(const Problem& problem) {
   list("weight_strides", problem.weight_strides);
   for (const Step& step : problem.epilogue)
     list(("op" + std::to_string(static_cast<int>(step.op))).c_str(), step.strides);
+  for (const Type type : {problem.input_type, problem.weight_type, problem.bias_type, problem.output_type})
+    text << ' ' << name_of(type);
   text << (problem.reduction ? " reduced" : "")
        << (problem.output_layout == Layout::kChannelsLast ? " channels_last" : "");
   return text.str();
@@ -75,24 +78,26 @@ bool is_steep(Op op) {
 Trial::Trial(const Problem& problem, unsigned seed)
     : problem_(completed(problem)), random_(seed), guard_front_(seed % 4 == 3) {
   const Dims shape = convolution_shape(problem_);
-  input = random_tensor(problem_.input_shape, problem_.input_strides, 0.2F, 1);
-  weight = random_tensor(problem_.weight_shape, problem_.weight_strides, 0, weight_spread());
-  bias = random_tensor({shape[1]}, {1}, 0, 0.3F);
+  input = random_tensor(problem_.input_shape, problem_.input_strides, problem_.input_type, 0.2F, 1);
+  weight = random_tensor(problem_.weight_shape, problem_.weight_strides, problem_.weight_type, 0, weight_spread());
+  bias = random_tensor({shape[1]}, {1}, problem_.bias_type, 0, 0.3F);
   for (const Step& step : problem_.epilogue) {
     const bool positive = step.op == Op::kDivide || step.op == Op::kDivideByDeviation || step.op == Op::kMinimum;
     const bool scalar = step.strides.empty();
-    const std::span<float> values = random_tensor(scalar ? Dims{1} : shape, scalar ? Dims{1} : step.strides,
+    const std::span<float> values = random_tensor(scalar ? Dims{1} : shape, scalar ? Dims{1} : step.strides, step.type,
                                                   positive ? 1.2F : 0, positive ? 0.3F : 0.7F);
     operands.push_back({.data = scalar ? nullptr : values.data(), .scalar = values[0]});
+    operand_values_.push_back(values);
   }
 }
 
-std::span<float> Trial::random_tensor(const Dims& shape, const Dims& strides, float mean, float spread) {
+std::span<float> Trial::random_tensor(const Dims& shape, const Dims& strides, Type type, float mean, float spread) {
   Dims last = shape;
   for (std::int64_t& size : last) --size;
   const std::span<float> values = tensors_.emplace_back(offset_of(last, strides) + 1, guard_front_).span();
   std::uniform_real_distribution<float> uniform(mean - 1.732F * spread, mean + 1.732F * spread);
-  for_each_index(shape, [&](const Dims& index) { values[offset_of(index, strides)] = uniform(random_); });
+  for_each_index(shape,
+                 [&](const Dims& index) { values[offset_of(index, strides)] = rounded(uniform(random_), type); });
   return values;
 }
 
@@ -108,20 +113,32 @@ Arguments Trial::arguments() const {
 std::vector<float> Trial::run(const Options& options, const Context& context) const {
   const Plan plan(problem_, options);
   const Dims& shape = plan.output_shape();
-  const Guarded<float> output(count_of(shape), guard_front_);
+  const GuardedTensor output(count_of(shape), problem_.output_type, guard_front_);
   const Guarded<std::byte> workspace(plan.workspace_bytes(), false);
   const Guarded<std::byte> packed(plan.packed_bytes(), true);
-  plan.pack(weight.data(), packed.data(), context);
-  Arguments all = arguments();
-  all.output = output.data();
-  all.workspace = workspace.data();
-  all.packed = packed.data();
+  std::deque<GuardedTensor> halves;
+  const auto in_type = [&](std::span<float> values, Type type) {
+    return type == Type::kFloat32 ? values.data() : halves.emplace_back(values, type, guard_front_).data();
+  };
+  std::vector<Operand> typed = operands;
+  for (std::size_t i = 0; i < typed.size(); ++i) {
+    const Type type = problem_.epilogue[i].type;
+    if (type != Type::kFloat32) typed[i].data = in_type(operand_values_[i], type);
+  }
+  const Arguments all{.input = in_type(input, problem_.input_type),
+                      .weight = in_type(weight, problem_.weight_type),
+                      .bias = in_type(bias, problem_.bias_type),
+                      .operands = typed,
+                      .output = output.data(),
+                      .workspace = workspace.data(),
+                      .packed = packed.data()};
+  plan.pack(all.weight, packed.data(), context);
   plan.run(all, context);
-  if (problem_.reduction || problem_.output_layout == Layout::kChannelsFirst)
-    return {output.span().begin(), output.span().end()};
+  std::vector<float> stored = output.values();
+  if (problem_.reduction || problem_.output_layout == Layout::kChannelsFirst) return stored;
   std::vector<float> values;
   const Dims strides = strides_for(shape, Layout::kChannelsLast);
-  for_each_index(shape, [&](const Dims& index) { values.push_back(output.data()[offset_of(index, strides)]); });
+  for_each_index(shape, [&](const Dims& index) { values.push_back(stored[offset_of(index, strides)]); });
   return values;
 }
 
@@ -152,9 +169,12 @@ std::string Trial::check(const Options& options, const Context& context) {
   if (result.size() != exact_.size()) return "the size is wrong: " + describe(problem_);
   for (std::size_t i = 0; i < result.size(); ++i) {
     const double exact = exact_[i];
+    const double bound = tolerance * (std::abs(exact) + typical_[i]);
     const bool close =
-        std::isfinite(exact) && std::abs(result[i] - exact) <= tolerance * (std::abs(exact) + typical_[i]);
-    if (close || result[i] == static_cast<float>(exact) || (std::isnan(exact) && std::isnan(result[i]))) continue;
+        std::isfinite(exact) &&
+        std::abs(result[i] - exact) <= bound + rounding_error(std::abs(exact) + bound, problem_.output_type);
+    if (close || result[i] == rounded(exact, problem_.output_type) || (std::isnan(exact) && std::isnan(result[i])))
+      continue;
     std::ostringstream text;
     text.precision(9);
     text << options.algorithm << " on " << options.instruction_set << ": element " << i << " is " << result[i]

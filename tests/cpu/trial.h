@@ -5,7 +5,7 @@
 #include <random>
 #include <string>
 
-#include "guarded.h"
+#include "halves.h"
 #include "reference.h"
 
 namespace convfuse::testing {
@@ -27,7 +27,8 @@ class Trial {
  public:
   Trial(const Problem& problem, unsigned seed);
 
-  // The gaps of a strided tensor hold NaN. Tests may change the data before the first `check`.
+  // The gaps of a strided tensor hold NaN. Tests may change the data before the first `check`, to values that
+  // the tensor's type has.
   std::span<float> input;
   std::span<float> weight;
   std::span<float> bias;
@@ -46,7 +47,7 @@ class Trial {
   std::string check_all(Options options = {});
 
  private:
-  std::span<float> random_tensor(const Dims& shape, const Dims& strides, float mean, float spread);
+  std::span<float> random_tensor(const Dims& shape, const Dims& strides, Type type, float mean, float spread);
   [[nodiscard]] float weight_spread() const;
   [[nodiscard]] Arguments arguments() const;
   [[nodiscard]] std::vector<double> typical_sizes() const;
@@ -55,6 +56,7 @@ class Trial {
   std::mt19937 random_;
   bool guard_front_;
   std::deque<Guarded<float>> tensors_;
+  std::vector<std::span<float>> operand_values_;
   std::vector<double> exact_;
   std::vector<double> typical_;
 };

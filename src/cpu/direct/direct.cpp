@@ -96,7 +96,7 @@ class DirectKernel final : public BlockedKernel {
             .inputs = problem_.in_channels};
   }
 
-  void pack_job(const float* weight, Index job, float* packed, std::byte* /*scratch*/) const override {
+  void pack_job(const void* weight, Index job, float* packed, std::byte* /*scratch*/) const override {
     reader_.read(weight, slice(job / panels_.count(), job % panels_.count()), packed + job * panel_floats_);
   }
 

@@ -166,7 +166,8 @@ double DirectPlan::choose_borders(const Target& target) {
   }
   const bool adjacent_channels = problem.input.channel == 1 || channels == 1;
   const bool whole_vectors = !depthwise || problem.out_channels % target.lanes() == 0;
-  in_place = adjacent_channels && whole_vectors && cost.cycles(all) < cost.cycles(best) + staging_cycles(*this, target);
+  in_place = problem.input_type == Type::kFloat32 && adjacent_channels && whole_vectors &&
+             cost.cycles(all) < cost.cycles(best) + staging_cycles(*this, target);
   if (in_place) best = all;
   for (int index = 0; index < 3; ++index) {
     if (best[index]) skip_padding(index);

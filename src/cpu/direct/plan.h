@@ -24,7 +24,7 @@ struct DirectPlan {
   Index channels = 0;  // that a block reads at a time: a group's, or if depthwise a panel's
   Panels panels;
   std::array<DirectAxis, 3> axes;
-  bool in_place = false;         // the input is channels-last, and is read without staging
+  bool in_place = false;         // the input is channels-last fp32, and is read without staging
   bool packs_in_blocks = false;  // the weights are used so few times that each block packs its own
   bool may_store_tiles = false;  // every output is one product, in whole vectors of a channels-last tensor
   Partition partition;

@@ -12,10 +12,10 @@ void BlockedKernel::finish_setup(const Lowered& whole, const Partition& partitio
 
 void BlockedKernel::pack(const void* weight, std::byte* packed, const Context& context) const {
   const auto scratch = std::make_unique_for_overwrite<std::byte[]>(driver_->workers() * driver_->scratch_bytes());
-  pack_all(tensor_at(weight), reinterpret_cast<float*>(packed), scratch.get(), context);
+  pack_all(weight, reinterpret_cast<float*>(packed), scratch.get(), context);
 }
 
-void BlockedKernel::pack_all(const float* weight, float* packed, std::byte* scratch, const Context& context) const {
+void BlockedKernel::pack_all(const void* weight, float* packed, std::byte* scratch, const Context& context) const {
   Tickets tickets(packing_.jobs);
   const Index workers = packing_workers(packing_.floats, std::min(driver_->workers(), packing_.jobs));
   run_workers(context, target_.threads, workers, [&](Index worker) {
@@ -25,7 +25,7 @@ void BlockedKernel::pack_all(const float* weight, float* packed, std::byte* scra
 
 void BlockedKernel::run(const Call& call, const Context& context) const {
   if (!target_.prepacked && packing_.floats > 0) {
-    pack_all(tensor_at(call.weight), packed_.in(call.workspace), driver_->all_scratch(call), context);
+    pack_all(call.weight, packed_.in(call.workspace), driver_->all_scratch(call), context);
   }
   const float* packed = target_.prepacked ? reinterpret_cast<const float*>(call.packed) : packed_.in(call.workspace);
   driver_->run(*this, call, packed, context);

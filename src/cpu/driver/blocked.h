@@ -32,7 +32,7 @@ class BlockedKernel : public CpuKernel, public Convolver {
   BufferMap scratch_;  // of one worker
 
  private:
-  void pack_all(const float* weight, float* packed, std::byte* scratch, const Context& context) const;
+  void pack_all(const void* weight, float* packed, std::byte* scratch, const Context& context) const;
 
   std::unique_ptr<const PassDriver> driver_;
   Packing packing_;

@@ -11,7 +11,8 @@ namespace convfuse::cpu {
 namespace {
 
 double output_bytes(const Lowered& problem) {
-  return real(problem.batch * problem.all_out_channels() * problem.output_pixels()) * kFloat;
+  return real(problem.batch * problem.all_out_channels() * problem.output_pixels()) *
+         real(bytes_of(problem.output_type));
 }
 
 Residence output_residence(const Lowered& problem, const Target& target, Index workers) {
@@ -53,6 +54,9 @@ PassDriver::PassDriver(Lowered problem, const Target& target, const Partition& p
     if (pass.statistics) groups = std::max(groups, pass.statistics->groups);
   }
   tables_ = workspace.reserve<float>(table_floats);
+  if (problem_.output_type != Type::kFloat32 && problem_.passes.back().source == Pass::Source::kOutput) {
+    unrounded_ = workspace.reserve<float>(problem_.batch * problem_.output.batch);
+  }
   if (std::ranges::any_of(problem_.passes, &Pass::sums)) {
     moments_ = workspace.reserve<Moments>(problem_.batch * lots_.per_image * problem_.all_out_channels());
   }
@@ -60,9 +64,11 @@ PassDriver::PassDriver(Lowered problem, const Target& target, const Partition& p
 }
 
 void PassDriver::run(const Convolver& algorithm, const Call& call, const float* packed, const Context& context) const {
-  const Factors factors{
-      .input = Input(problem_, *target_.kernels, call), .weight = tensor_at(call.weight), .packed = packed};
-  const StepInputs inputs{.problem = &problem_, .call = &call, .distributions = distributions_.in(call.workspace)};
+  const Factors factors{.input = Input(problem_, *target_.kernels, call), .weight = call.weight, .packed = packed};
+  const StepInputs inputs{.problem = &problem_,
+                          .kernels = target_.kernels,
+                          .call = &call,
+                          .distributions = distributions_.in(call.workspace)};
   const PartialMoments moments{.problem = problem_, .moments = moments_.in(call.workspace), .lots = lots_.per_image};
   for (const Pass& pass : problem_.passes) {
     if (pass.source == Pass::Source::kSums) {
@@ -78,7 +84,7 @@ void PassDriver::run(const Convolver& algorithm, const Call& call, const float* 
       if (pass.sums()) moments.combine();
     }
     if (pass.statistics) moments.describe_groups(*pass.statistics, distributions_.in(call.workspace));
-    if (pass.reduction) moments.reduce(*pass.reduction, tensor_at(call.output));
+    if (pass.reduction) moments.reduce(*pass.reduction, *target_.kernels, call.output);
   }
 }
 
@@ -86,15 +92,21 @@ Destination PassDriver::destination(const Pass& pass, const FoldedSteps& folded,
   const Residence residence = output_residence(problem_, target_, workers_);
   const bool writes_long_rows =
       pass.source == Pass::Source::kConvolution && problem_.output.spatial[2] == 1 && lots_.partition.long_rows;
+  float* revisited = unrounded_ ? unrounded_->in(call.workspace) : tensor_at(call.output);
+  const bool last = &pass == &problem_.passes.back();
+  void* output = last ? call.output : revisited;
+  const Type type = last ? problem_.output_type : Type::kFloat32;
   return {.problem = &problem_,
           .kernels = target_.kernels,
           .call = &call,
           .folded = &folded,
-          .output = pass.stores ? tensor_at(call.output) : nullptr,
+          .output = pass.stores ? output : nullptr,
+          .type = type,
+          .stored = revisited,
           .moments = pass.sums() ? moments_.in(call.workspace) : nullptr,
           .lots = lots_.per_image,
           .prefetch = residence != Residence::kNear,
-          .stream = writes_long_rows && residence == Residence::kMemory};
+          .stream = writes_long_rows && type == Type::kFloat32 && residence == Residence::kMemory};
 }
 
 // Calls `task(sink, scratch, worker)` on each worker.

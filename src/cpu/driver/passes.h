@@ -1,6 +1,8 @@
 // Runs a problem's list of passes on the workers. An algorithm is called only for the blocks of a convolution.
 #pragma once
 
+#include <optional>
+
 #include "cpu/driver/worker.h"
 #include "cpu/machine/buffers.h"
 
@@ -36,6 +38,7 @@ class PassDriver {
   Slot<PrefetchQueue::Range> prefetch_lines_;
 
   Slot<std::byte> all_scratch_;
+  std::optional<Slot<float>> unrounded_;  // laid out like the output, for the values that a later pass revisits
   Slot<float> tables_;
   Slot<Moments> moments_;
   Slot<Distribution> distributions_;

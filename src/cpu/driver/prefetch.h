@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "core/types.h"
 #include "cpu/machine/buffers.h"
 
 namespace convfuse::cpu {
@@ -26,25 +27,9 @@ class Prefetcher {
   }
 
   // A rectangle of elements, of which one side should be dense. Rows past the capacity are dropped.
-  void add(const float* first, Side rows, Side columns) {
-    if (rows.count > 1 && (columns.count == 1 || rows.step < columns.step)) std::swap(rows, columns);
-    if (columns.step > kLineFloats && columns.count > 1) return;
-    Index length = (columns.count - 1) * columns.step + 1;
-    if (rows.step < length + kLineFloats) {
-      length += (rows.count - 1) * rows.step;
-      rows.count = 1;
-    }
-    if (length <= kShortRow && rows.count > 1 && rows.step % kLineFloats == 0) {
-      const Index before = floats_before(first);
-      for (Index column = -before; column < length; column += kLineFloats)
-        push({first + column, rows.count, rows.step});
-      return;
-    }
-    for (Index row = 0; row < rows.count && !full(); ++row) {
-      const float* from = first + row * rows.step;
-      const Index before = floats_before(from);
-      push({from - before, (before + length - 1) / kLineFloats + 1});
-    }
+  void add(const float* first, Side rows, Side columns) { add<float>(first, rows, columns); }
+  void add(Type type, const void* first, Side rows, Side columns) {
+    type == Type::kFloat32 ? add<float>(first, rows, columns) : add<std::uint16_t>(first, rows, columns);
   }
 
   // Evenly spaced lines.
@@ -63,12 +48,33 @@ class Prefetcher {
 
  private:
   static constexpr Index kMostLines = 6144;  // more would push each other out of the cache
-  static constexpr Index kShortRow = 3 * kLineFloats;
+  static constexpr Index kShortRow = 3;      // lines
 
-  // Those in the same cache line.
-  static Index floats_before(const float* element) {
-    return static_cast<Index>(reinterpret_cast<std::uintptr_t>(element) / kFloat % kLineFloats);
+  template <typename Element>
+  void add(const void* data, Side rows, Side columns) {
+    constexpr Index kLine = kLineFloats * kFloat / sizeof(Element);
+    const auto* first = static_cast<const Element*>(data);
+    const auto before = [](const Element* element) {  // those in the same cache line
+      return static_cast<Index>(reinterpret_cast<std::uintptr_t>(element) / sizeof(Element) % kLine);
+    };
+    if (rows.count > 1 && (columns.count == 1 || rows.step < columns.step)) std::swap(rows, columns);
+    if (columns.step > kLine && columns.count > 1) return;
+    Index length = (columns.count - 1) * columns.step + 1;
+    if (rows.step < length + kLine) {
+      length += (rows.count - 1) * rows.step;
+      rows.count = 1;
+    }
+    if (length <= kShortRow * kLine && rows.count > 1 && rows.step % kLine == 0) {
+      for (Index column = -before(first); column < length; column += kLine)
+        push({reinterpret_cast<const float*>(first + column), rows.count, rows.step / kLine * kLineFloats});
+      return;
+    }
+    for (Index row = 0; row < rows.count && !full(); ++row) {
+      const Element* from = first + row * rows.step;
+      push({reinterpret_cast<const float*>(from - before(from)), (before(from) + length - 1) / kLine + 1});
+    }
   }
+
   [[nodiscard]] bool full() const { return end_ == storage_ + kCapacity || lines_ >= kMostLines; }
 
   PrefetchQueue::Range* storage_;

@@ -27,7 +27,11 @@ std::vector<Index> first_taps(const Axis& axis) {
 }
 
 WeightReader::WeightReader(const Lowered& problem, const Kernels& kernels, const Panels& panels, Index inputs)
-    : kernels_(kernels), strides_(problem.weight), inputs_(inputs), full_vectors_(panels.vectors) {
+    : kernels_(kernels),
+      strides_(problem.weight),
+      type_(problem.weight_type),
+      inputs_(inputs),
+      full_vectors_(panels.vectors) {
   const auto& [depth, height, width] = problem.axes;
   const std::array taps = {taps_by_entry(depth), taps_by_entry(height), taps_by_entry(width)};
   for (Index z = 0; z < depth.kernel_size; ++z) {
@@ -52,26 +56,27 @@ WeightReader::WeightReader(const Lowered& problem, const Kernels& kernels, const
   }
 }
 
-const float* WeightReader::first_of(const float* weight, const WeightSlice& slice) const {
-  return weight + slice.group * strides_.group + slice.first_output * strides_.out_channel +
-         slice.first_input * strides_.in_channel;
+const void* WeightReader::first_of(const void* weight, const WeightSlice& slice) const {
+  return advanced(weight,
+                  slice.group * strides_.group + slice.first_output * strides_.out_channel +
+                      slice.first_input * strides_.in_channel,
+                  type_);
 }
 
-void WeightReader::read(const float* weight, const WeightSlice& slice, float* to) const {
+void WeightReader::read(const void* weight, const WeightSlice& slice, float* to) const {
   const Index vectors = ceil_div(slice.outputs, kernels_.lanes);
   const Index width = vectors * kernels_.lanes;
   const Index volume = std::ssize(taps_);
   if (slice.outputs < width) std::fill_n(to, volume * inputs_ * width, 0.0F);
-  const float* from = first_of(weight, slice);
+  const void* from = first_of(weight, slice);
   Copy job{.from_column = strides_.out_channel, .columns = slice.outputs, .spill = true};
   if (dense_taps_ && volume > 1) {
     job.from_row = 1;
     job.row_places = places_[vectors == full_vectors_ ? 0 : 1].data();
     for (Index channel = 0; channel < slice.inputs; channel += channels_at_once_) {
-      job.from = from + channel * strides_.in_channel;
       job.to = to + channel * width;
       job.rows = std::min(channels_at_once_, slice.inputs - channel) * volume;
-      kernels_.copy(job);
+      kernels_.read(type_, advanced(from, channel * strides_.in_channel, type_), job);
     }
     return;
   }
@@ -79,25 +84,24 @@ void WeightReader::read(const float* weight, const WeightSlice& slice, float* to
   job.to_row = width;
   job.rows = slice.inputs;
   for (Index entry = 0; entry < volume; ++entry) {
-    job.from = from + offsets_[entry];
     job.to = to + taps_[entry] * inputs_ * width;
-    kernels_.copy(job);
+    kernels_.read(type_, advanced(from, offsets_[entry], type_), job);
   }
 }
 
-void WeightReader::expect(const float* weight, const WeightSlice& slice, Prefetcher& prefetcher) const {
-  const float* from = first_of(weight, slice);
+void WeightReader::expect(const void* weight, const WeightSlice& slice, Prefetcher& prefetcher) const {
+  const void* from = first_of(weight, slice);
   const Index volume = std::ssize(taps_);
   if (!dense_taps_) {
     for (const Index offset : offsets_) {
-      prefetcher.add(from + offset, {.count = slice.outputs, .step = strides_.out_channel},
+      prefetcher.add(type_, advanced(from, offset, type_), {.count = slice.outputs, .step = strides_.out_channel},
                      {.count = slice.inputs, .step = strides_.in_channel});
     }
   } else if (strides_.in_channel == volume) {
-    prefetcher.add(from, {.count = slice.outputs, .step = strides_.out_channel},
+    prefetcher.add(type_, from, {.count = slice.outputs, .step = strides_.out_channel},
                    {.count = slice.inputs * volume, .step = 1});
   } else if (strides_.out_channel == volume) {
-    prefetcher.add(from, {.count = slice.inputs, .step = strides_.in_channel},
+    prefetcher.add(type_, from, {.count = slice.inputs, .step = strides_.in_channel},
                    {.count = slice.outputs * volume, .step = 1});
   }
 }

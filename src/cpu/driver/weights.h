@@ -1,4 +1,4 @@
-// Reads a panel of weights into [tap][input channel][output channel], from any strides.
+// Reads a panel of weights into [tap][input channel][output channel], from any strides and type.
 #pragma once
 
 #include <vector>
@@ -26,15 +26,16 @@ class WeightReader {
   WeightReader(const Lowered& problem, const Kernels& kernels, const Panels& panels, Index inputs);
 
   // A row has the whole vectors that the slice's outputs need; lanes past the last output are zero or repeat one.
-  void read(const float* weight, const WeightSlice& slice, float* to) const;
+  void read(const void* weight, const WeightSlice& slice, float* to) const;
   // Queues the memory that `read` would read.
-  void expect(const float* weight, const WeightSlice& slice, Prefetcher& prefetcher) const;
+  void expect(const void* weight, const WeightSlice& slice, Prefetcher& prefetcher) const;
 
  private:
-  [[nodiscard]] const float* first_of(const float* weight, const WeightSlice& slice) const;
+  [[nodiscard]] const void* first_of(const void* weight, const WeightSlice& slice) const;
 
   const Kernels& kernels_;
   WeightStrides strides_;
+  Type type_;
   Index inputs_;
   std::vector<Index> offsets_;  // of each kernel entry, in the order of memory
   std::vector<Index> taps_;     // the number of each

@@ -13,7 +13,7 @@ namespace convfuse::cpu {
 // What all the workers of a run read.
 struct Factors {
   Input input;
-  const float* weight = nullptr;  // the caller's
+  const void* weight = nullptr;   // the caller's, in its own type
   const float* packed = nullptr;  // what the algorithm packed
 };
 

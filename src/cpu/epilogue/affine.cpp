@@ -7,23 +7,13 @@
 
 namespace convfuse::cpu {
 
-float StepInputs::operand(const Pointwise& step, Index sample, Index channel) const {
-  const Operand& value = call->operands[step.slot];
-  if (step.kind == OperandKind::kScalar) return value.scalar;
-  return value.data[sample * step.strides.batch + channel * step.strides.channel];
-}
-
 void StepInputs::read(const Pointwise& step, const Channels& channels, float* to) const {
   if (step.kind == OperandKind::kScalar) {
     std::fill_n(to, channels.count, call->operands[step.slot].scalar);
     return;
   }
-  const float* from = call->operands[step.slot].data + channels.offset(step.strides);
-  if (step.strides.channel == 1) {
-    std::copy_n(from, channels.count, to);
-  } else {
-    for (Index i = 0; i < channels.count; ++i) to[i] = from[i * step.strides.channel];
-  }
+  kernels->read(step.type, advanced(call->operands[step.slot].data, channels.offset(step.strides), step.type),
+                {.from_column = step.strides.channel, .to = to, .columns = channels.count});
 }
 
 // The loops have no branches or calls, so that they are vectorised.

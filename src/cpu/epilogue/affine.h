@@ -3,6 +3,7 @@
 
 #include "core/backend.h"
 #include "cpu/driver/channels.h"
+#include "cpu/kernels/kernels.h"
 
 namespace convfuse::cpu {
 
@@ -15,11 +16,11 @@ struct Distribution {
 // All that the steps of a run read.
 struct StepInputs {
   const Lowered* problem = nullptr;
+  const Kernels* kernels = nullptr;
   const Call* call = nullptr;
   const Distribution* distributions = nullptr;  // [sample][group]
 
-  // These are for a step whose operand does not vary over space.
-  [[nodiscard]] float operand(const Pointwise& step, Index sample, Index channel) const;
+  // For a step whose operand does not vary over space.
   void read(const Pointwise& step, const Channels& channels, float* to) const;
 };
 

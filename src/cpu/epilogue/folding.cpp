@@ -149,15 +149,16 @@ std::optional<float> FoldedSteps::movable_bound(Op op) const {
   if (last == nullptr || last->step == nullptr) return std::nullopt;
   if (op == Op::kMaximum && last->step->op == Op::kRelu) return 0.0F;
   if (last->step->op != op || last->step->kind != OperandKind::kScalar) return std::nullopt;
-  const float bound = inputs_.operand(*last->step, 0, 0);
+  const float bound = inputs_.call->operands[last->step->slot].scalar;
   return std::isnan(bound) ? std::nullopt : std::optional(bound);
 }
 
-// The tensor that the last step adds, if it is laid out like the output.
+// The tensor that the last step adds, if it has the output's layout and type.
 const float* FoldedSteps::movable_residual() const {
   const FoldedStep* last = movable();
   if (last == nullptr || last->step == nullptr) return nullptr;
-  const bool fits = last->step->op == Op::kAdd && inputs_.problem->is_like_output(last->step->strides);
+  const bool fits = last->step->op == Op::kAdd && last->step->type == inputs_.problem->output_type &&
+                    inputs_.problem->is_like_output(last->step->strides);
   return fits ? inputs_.call->operands[last->step->slot].data : nullptr;
 }
 

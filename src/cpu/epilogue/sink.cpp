@@ -34,6 +34,7 @@ Sink::Sink(const Destination& destination, float* scratch)
       kernels_(*destination.kernels),
       buffer_(scratch),
       operands_(scratch + kBufferFloats),
+      store_(to_.type == Type::kFloat32 ? kernels_.store : kernels_.half(to_.type).store),
       channel_rows_(to_.output != nullptr && has_channel_rows(*to_.problem)),
       only_stores_(to_.moments == nullptr && to_.folded->steps().empty()) {}
 
@@ -62,28 +63,29 @@ void Sink::for_each_line(const Strides& strides, Index pixel, Index length, Body
 
 void Sink::expect(const Channels& channels, std::span<const Piece> pieces, Prefetcher& prefetcher) const {
   if (!to_.prefetch) return;
-  const auto add = [&](const float* tensor, const Strides& strides) {
+  const auto add = [&](Type type, const void* tensor, const Strides& strides) {
     for (const Piece& piece : pieces) {
       for_each_line(strides, piece.pixel, piece.length, [&](Index offset, Index step, Index, Index count) {
-        prefetcher.add(tensor + channels.offset(strides) + offset, {.count = channels.count, .step = strides.channel},
-                       {.count = count, .step = step});
+        prefetcher.add(type, advanced(tensor, channels.offset(strides) + offset, type),
+                       {.count = channels.count, .step = strides.channel}, {.count = count, .step = step});
       });
     }
   };
   for (const FoldedStep& folded : to_.folded->steps()) {
-    if (folded.arguments.operand_varies) add(to_.call->operands[folded.step->slot].data, folded.step->strides);
+    if (folded.arguments.operand_varies)
+      add(folded.step->type, to_.call->operands[folded.step->slot].data, folded.step->strides);
   }
-  if (to_.folded->store().residual != nullptr) add(to_.folded->store().residual, to_.problem->output);
+  if (to_.folded->store().residual != nullptr) add(to_.type, to_.folded->store().residual, to_.problem->output);
   if (to_.output == nullptr) return;
   if (!to_.stream) {
-    add(to_.output, to_.problem->output);
+    add(to_.type, to_.output, to_.problem->output);
     return;
   }
   // The partial lines at the ends of a row are read, and one line of each page saves waiting for its address.
   for (const Piece& piece : pieces) {
     const auto touch = [&](Index column) {
-      prefetcher.push({to_.output + channels.offset(to_.problem->output) + piece.pixel + column, channels.count,
-                       to_.problem->output.channel});
+      prefetcher.push({tensor_at(to_.output) + channels.offset(to_.problem->output) + piece.pixel + column,
+                       channels.count, to_.problem->output.channel});
     };
     for (Index column = 0; column < piece.length; column += kPageFloats) touch(column);
     touch(piece.length - 1);
@@ -98,12 +100,12 @@ void Sink::put_pixels(const Channels& channels, float* values, Index pitch, std:
     if (only_stores_ && std::ranges::all_of(pieces, fits)) {
       for (const Piece& piece : pieces) {
         const bool zeros = piece.from == Piece::kZeros;
-        kernels_.store(aimed(channels, piece.pixel,
-                             {.form = zeros ? Store::Form::kConstantRows : Store::Form::kTransposed,
-                              .values = zeros ? values : values + piece.from * pitch,
-                              .pitch = zeros ? 0 : pitch,
-                              .rows = channels.count,
-                              .columns = piece.length}));
+        store_(aimed(channels, piece.pixel,
+                     {.form = zeros ? Store::Form::kConstantRows : Store::Form::kTransposed,
+                      .values = zeros ? values : values + piece.from * pitch,
+                      .pitch = zeros ? 0 : pitch,
+                      .rows = channels.count,
+                      .columns = piece.length}));
       }
       return;
     }
@@ -173,13 +175,13 @@ void Sink::put_rows(Index sample, Index channel, const Values& rows, Index pixel
   const Channels one{.sample = sample, .first = channel, .count = 1};
   const bool whole = rows.columns == output_width;
   if (only_stores_ && to_.problem->output.spatial[2] == 1 && (!whole || rows.columns >= kernels_.lanes)) {
-    kernels_.store(aimed(one, pixel,
-                         {.form = Store::Form::kOneChannel,
-                          .values = rows.data,
-                          .pitch = rows.pitch,
-                          .output_row = output_width,
-                          .rows = rows.rows,
-                          .columns = rows.columns}));
+    store_(aimed(one, pixel,
+                 {.form = Store::Form::kOneChannel,
+                  .values = rows.data,
+                  .pitch = rows.pitch,
+                  .output_row = output_width,
+                  .rows = rows.rows,
+                  .columns = rows.columns}));
     return;
   }
   constexpr Index kMost = kBufferFloats / 3;
@@ -215,7 +217,7 @@ void Sink::revisit(const Channels& channels, Index pixel, Index length) {
                           .rows = channel_rows_ ? 1 : count,
                           .columns = channel_rows_ ? count : some.count,
                           .channel_rows = channel_rows_};
-      gather(to_.output, to_.problem->output, some, values, pixel + done);
+      gather(Type::kFloat32, to_.stored, to_.problem->output, some, values, pixel + done);
       finish(some, values, pixel + done);
     }
   }
@@ -235,7 +237,8 @@ void Sink::apply(const Channels& channels, const Values& values, Index pixel) {
     if (arguments.operand_varies) {
       Values operands = values;
       arguments.operand = operands.data = operands_;
-      gather(to_.call->operands[folded.step->slot].data, folded.step->strides, channels, operands, pixel);
+      gather(folded.step->type, to_.call->operands[folded.step->slot].data, folded.step->strides, channels, operands,
+             pixel);
     } else if (folded.step != nullptr) {
       arguments.operand += table;
     }
@@ -249,22 +252,22 @@ void Sink::apply(const Channels& channels, const Values& values, Index pixel) {
   }
 }
 
-void Sink::gather(const float* tensor, const Strides& strides, const Channels& channels, const Values& to,
+void Sink::gather(Type type, const void* tensor, const Strides& strides, const Channels& channels, const Values& to,
                   Index pixel) const {
-  const float* from = tensor + channels.offset(strides);
   const Index length = to.channel_rows ? to.columns : to.rows;
   for_each_line(strides, pixel, length, [&](Index offset, Index step, Index done, Index count) {
+    const void* from = advanced(tensor, channels.offset(strides) + offset, type);
     if (to.channel_rows) {
-      kernels_.copy({.from = from + offset,
-                     .from_row = strides.channel,
+      kernels_.read(type, from,
+                    {.from_row = strides.channel,
                      .from_column = step,
                      .to = to.data + done,
                      .to_row = to.pitch,
                      .rows = channels.count,
                      .columns = count});
     } else {
-      kernels_.copy({.from = from + offset,
-                     .from_row = step,
+      kernels_.read(type, from,
+                    {.from_row = step,
                      .from_column = strides.channel,
                      .to = to.data + done * to.pitch,
                      .to_row = to.pitch,
@@ -279,11 +282,11 @@ Store Sink::aimed(const Channels& channels, Index pixel, Store job) const {
   const Store& common = to_.folded->store();
   const Index table = to_.folded->table_offset(channels.sample, channels.first);
   const Index place = channels.offset(strides) + pixel * strides.spatial[2];
-  job.output = to_.output + place;
+  job.output = tensor_at(advanced(to_.output, place, to_.type));
   if (job.output_row == 0) job.output_row = job.form == Store::Form::kPixelRows ? strides.spatial[2] : strides.channel;
   job.scale = common.scale + table;
   job.shift = common.shift + table;
-  job.residual = common.residual == nullptr ? nullptr : common.residual + place;
+  job.residual = common.residual == nullptr ? nullptr : tensor_at(advanced(common.residual, place, to_.type));
   job.low = common.low;
   job.high = common.high;
   job.stream = to_.stream;
@@ -297,7 +300,7 @@ void Sink::store(const Channels& channels, const Values& values, Index pixel) co
   } else if (to_.problem->output.spatial[2] != 1) {  // one channel of a channels-last output
     job = {.form = Store::Form::kPixelRows, .values = values.data, .pitch = 1, .rows = values.columns, .columns = 1};
   }
-  kernels_.store(aimed(channels, pixel, job));
+  store_(aimed(channels, pixel, job));
 }
 
 }  // namespace convfuse::cpu

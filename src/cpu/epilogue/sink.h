@@ -36,11 +36,15 @@ struct Destination {
   const Kernels* kernels = nullptr;
   const Call* call = nullptr;
   const FoldedSteps* folded = nullptr;
-  float* output = nullptr;     // null if the values are not stored
-  Moments* moments = nullptr;  // [sample][lot][channel], or null
+  void* output = nullptr;         // null if the values are not stored
+  Type type = Type::kFloat32;     // of `output`
+  const float* stored = nullptr;  // where `revisit` finds the values
+  Moments* moments = nullptr;     // [sample][lot][channel], or null
   Index lots = 1;
   bool prefetch = false;  // the output is too large to be in the core's cache
   bool stream = false;    // it is too large for any cache
+
+  [[nodiscard]] bool stores_floats() const { return output != nullptr && type == Type::kFloat32; }
 };
 
 class Sink {
@@ -66,9 +70,9 @@ class Sink {
   // Rows of one channel, with a pitch of whole vectors, for the same columns of consecutive rows of the output.
   // They may be overwritten.
   void put_rows(Index sample, Index channel, const Values& rows, Index pixel, Index output_width);
-  // Whether a Store is all that the epilogue needs, and one can serve this many samples.
+  // Whether a Store of floats is all that the epilogue needs, and one can serve this many samples.
   [[nodiscard]] bool only_stores(Index samples) const {
-    return only_stores_ && (samples == 1 || to_.folded->table_offset(1, 0) == 0);
+    return only_stores_ && to_.stores_floats() && (samples == 1 || to_.folded->table_offset(1, 0) == 0);
   }
   // Completes a Store that has its form and its values.
   [[nodiscard]] Store aimed(const Channels& channels, Index pixel, Store job) const;
@@ -81,7 +85,7 @@ class Sink {
   void put_as_rows(const Channels& channels, const float* values, Index pitch, std::span<const Piece> pieces);
   void transpose(const float* values, Index pitch, const Piece& piece, const Values& rows, Index column) const;
   void finish(const Channels& channels, const Values& values, Index pixel);
-  void gather(const float* tensor, const Strides& strides, const Channels& channels, const Values& to,
+  void gather(Type type, const void* tensor, const Strides& strides, const Channels& channels, const Values& to,
               Index pixel) const;
 
   void store(const Channels& channels, const Values& values, Index pixel) const;
@@ -92,6 +96,7 @@ class Sink {
   const Kernels& kernels_;
   float* buffer_;
   float* operands_;
+  void (*store_)(const Store&);
   bool channel_rows_;
   bool only_stores_;  // the store does all of the epilogue
   Index lot_ = 0;

@@ -57,7 +57,12 @@ void PartialMoments::follow(const Steps& steps, const StepInputs& inputs) const 
   }
 }
 
-void PartialMoments::reduce(const Reduction& reduction, float* output) const {
+void PartialMoments::reduce(const Reduction& reduction, const Kernels& kernels, void* output) const {
+  const auto put = [&](double total) {
+    const auto value = static_cast<float>(total);
+    kernels.write(problem.output_type, output, {.from = &value, .columns = 1});
+    output = advanced(output, 1, problem.output_type);
+  };
   const Index channels = problem.all_out_channels();
   const auto pixels = static_cast<double>(problem.output_pixels());
   for (Index sample = 0; sample < problem.batch; ++sample) {
@@ -66,11 +71,9 @@ void PartialMoments::reduce(const Reduction& reduction, float* output) const {
       const double sum = moments[sample * lots * channels + channel].sum;
       const double value = reduction.mean ? sum / pixels : sum;
       total += value;
-      if (!reduction.over_channels) *output++ = static_cast<float>(value);
+      if (!reduction.over_channels) put(value);
     }
-    if (reduction.over_channels) {
-      *output++ = static_cast<float>(reduction.mean ? total / static_cast<double>(channels) : total);
-    }
+    if (reduction.over_channels) put(reduction.mean ? total / static_cast<double>(channels) : total);
   }
 }
 

@@ -19,7 +19,7 @@ struct PartialMoments {
   void describe_groups(const Normalization& normalization, Distribution* distributions) const;
   // Makes them the moments that the values would have after `steps`, which only scale and shift.
   void follow(const Steps& steps, const StepInputs& inputs) const;
-  void reduce(const Reduction& reduction, float* output) const;
+  void reduce(const Reduction& reduction, const Kernels& kernels, void* output) const;
 };
 
 }  // namespace convfuse::cpu

@@ -20,7 +20,7 @@ inline void move_store(const Store& from, Index place, Index channel, Store& to)
 // Whether a product may store bare sums in the output, for `Sink::apply` to finish there in whole vectors.
 inline bool steps_run_in_place(const Destination& to) {
   const auto gathers = [](const FoldedStep& folded) { return folded.arguments.operand_varies; };
-  return to.output != nullptr && to.folded->stores_unchanged() && std::ranges::none_of(to.folded->steps(), gathers);
+  return to.stores_floats() && to.folded->stores_unchanged() && std::ranges::none_of(to.folded->steps(), gathers);
 }
 
 // For tiles with output channels in the lanes.

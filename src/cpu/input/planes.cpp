@@ -105,8 +105,8 @@ void PlaneStager::expect(const Input& input, const Channels& channels, std::span
     const Rectangle* last = nullptr;
     for (const Rectangle& part : rectangles) {
       if (last != nullptr && std::abs(part.input - last->input) < kLineFloats) continue;  // another residue
-      prefetcher.add(input.in_place(channels.part(c, 1), part.input), {.count = part.rows, .step = steps_[1]},
-                     {.count = part.columns, .step = steps_[2]});
+      input.expect(channels.part(c, 1), part.input, {.count = part.rows, .step = steps_[1]},
+                   {.count = part.columns, .step = steps_[2]}, prefetcher);
       last = &part;
     }
   }
@@ -123,8 +123,7 @@ void PlaneStager::expect_last_plane(const Input& input, const Channels& channels
     pixel += first * input_.spatial[axis];
     sides[axis] = {.count = end - first, .step = input_.spatial[axis]};
   }
-  for (Index c = 0; c < channels.count; ++c)
-    prefetcher.add(input.in_place(channels.part(c, 1), pixel), sides[1], sides[2]);
+  for (Index c = 0; c < channels.count; ++c) input.expect(channels.part(c, 1), pixel, sides[1], sides[2], prefetcher);
 }
 
 }  // namespace convfuse::cpu

@@ -1,7 +1,7 @@
 // The algorithm for 1x1 kernels with output channels in the lanes: a matrix of pixels times a matrix of weights.
 //
 // A block is consecutive pixels of one sample, or all those of a few. Its inputs stay in L2 while it is multiplied by
-// one panel of weights after another. They are read in place if they are channels-last and evenly spaced.
+// one panel of weights after another. They are read in place if they are channels-last fp32 and evenly spaced.
 #include <algorithm>
 
 #include "cpu/algorithms.h"
@@ -37,17 +37,18 @@ class MatrixKernel final : public BlockedKernel {
   [[nodiscard]] Index packed_offset(Index group, Share panel) const {
     return (group * plan_.vectors + panel.first) * vector_floats_;
   }
-  [[nodiscard]] const float* filter(const float* weight, Index group, Index channel) const {
-    return weight + group * problem_.weight.group + channel * problem_.weight.out_channel;
+  [[nodiscard]] const void* filter(const void* weight, Index group, Index channel) const {
+    return advanced(weight, group * problem_.weight.group + channel * problem_.weight.out_channel,
+                    problem_.weight_type);
   }
 
-  void pack_panel(const float* weight, Index group, Share panel, float* to) const {
+  void pack_panel(const void* weight, Index group, Share panel, float* to) const {
     const Index columns = std::min(lanes_, problem_.out_channels);
     if (columns < lanes_) std::fill_n(to, vector_floats_, 0.0F);
     for (Index vector = 0; vector < panel.count; ++vector) {
       const Index channel = std::min((panel.first + vector) * lanes_, problem_.out_channels - columns);
-      kernels_.copy({.from = filter(weight, group, channel),
-                     .from_row = problem_.weight.in_channel,
+      kernels_.read(problem_.weight_type, filter(weight, group, channel),
+                    {.from_row = problem_.weight.in_channel,
                      .from_column = problem_.weight.out_channel,
                      .to = to + vector * lanes_,
                      .to_row = panel.count * lanes_,
@@ -57,7 +58,7 @@ class MatrixKernel final : public BlockedKernel {
     }
   }
 
-  void pack_job(const float* weight, Index job, float* packed, std::byte* /*scratch*/) const override {
+  void pack_job(const void* weight, Index job, float* packed, std::byte* /*scratch*/) const override {
     const Index group = job / plan_.panels;
     const Share panel = plan_.panel(job % plan_.panels);
     pack_panel(weight, group, panel, packed + packed_offset(group, panel));
@@ -200,7 +201,7 @@ class MatrixKernel final : public BlockedKernel {
     const Index vector = panel.first + panel.count;
     if (!plan_.packs_in_blocks) return worker.packed + packed_offset(group, {.first = vector, .count = 0});
     const bool dense = problem_.weight.in_channel == 1 && problem_.weight.out_channel == problem_.in_channels;
-    return dense ? filter(worker.weight, group, vector * lanes_) : nullptr;
+    return dense ? tensor_at(filter(worker.weight, group, vector * lanes_)) : nullptr;
   }
 
   const Lowered problem_;

@@ -57,8 +57,8 @@ void MatrixPlan::cut(const Lowered& problem, const Target& target, Index blocks)
   block_pixels = partition.block_samples * ceil_div(pixels, blocks);
   partition.long_rows = block_pixels >= 4 * kLineFloats * partition.block_samples;
   input_pixel = even_pitch(problem);
-  in_place = (problem.input.channel == 1 || problem.in_channels == 1) && input_pixel >= 0 &&
-             (partition.block_samples == 1 || problem.input.batch == pixels * input_pixel);
+  in_place = problem.input_type == Type::kFloat32 && (problem.input.channel == 1 || problem.in_channels == 1) &&
+             input_pixel >= 0 && (partition.block_samples == 1 || problem.input.batch == pixels * input_pixel);
   if (!in_place) input_pixel = problem.in_channels < kLineFloats ? problem.in_channels : odd_lines(problem.in_channels);
   packs_in_blocks = !target.prepacked && partition.all_blocks(problem.batch) <= 2 * problem.groups;
   partition.share_out(problem.batch, panels, target.threads);
@@ -78,7 +78,8 @@ double MatrixPlan::cycles(const Lowered& problem, const Target& target) const {
   const double packings = target.prepacked  ? 0
                           : packs_in_blocks ? blocks
                                             : rate.direct_shared_packing * real(problem.groups);
-  const bool stores_tiles = problem.output.channel == 1 && problem.out_channels >= target.lanes();
+  const bool stores_tiles =
+      problem.output_type == Type::kFloat32 && problem.output.channel == 1 && problem.out_channels >= target.lanes();
   const double finishing = stores_tiles
                                ? rate.matrix_store_cycles
                                : rate.finishing_cycles + rate.transposing_cycles * rate.direct_transposing_share;

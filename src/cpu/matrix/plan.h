@@ -13,7 +13,7 @@ struct MatrixPlan {
   Index block_pixels = 1;        // at most, over all its samples
   Index sum_length = 1;          // of one product
   Index input_pixel = 0;         // the pitch of what the products read
-  bool in_place = false;         // the input is channels-last, with evenly spaced pixels
+  bool in_place = false;         // the input is channels-last fp32, with evenly spaced pixels
   bool packs_in_blocks = false;  // the weights are used so few times that each block packs its own
   Partition partition;
 

@@ -2,13 +2,14 @@
 // channels-first images, and the last layers of generators. Lanes are neighbouring positions of one phase.
 //
 // A block is a rectangle of positions at one depth. A few input planes at a time are staged with their padding, and
-// split by residue of the input step, so that each tap reads a dense rectangle. Weights are read in place.
+// split by residue of the input step, so that each tap reads a dense rectangle. fp32 weights are read in place.
 #include <algorithm>
 #include <utility>
 
 #include "cpu/algorithms.h"
 #include "cpu/driver/blocked.h"
 #include "cpu/planar/plan.h"
+#include "cpu/planar/weights.h"
 
 namespace convfuse::cpu {
 namespace {
@@ -33,7 +34,8 @@ class PlanarKernel final : public BlockedKernel {
  public:
   PlanarKernel(const Request& request, PlanarPlan plan)
       : BlockedKernel(request.target),
-        problem_(request.problem),
+        weights_(request.problem, *target_.kernels),
+        problem_(with_float_weights(request.problem)),
         plan_(std::move(plan)),
         stager_(stager_for(problem_, plan_)) {
     const auto& [depth, height, width] = problem_.axes;
@@ -44,13 +46,15 @@ class PlanarKernel final : public BlockedKernel {
     sums_ = scratch_.reserve<float>(problem_.out_channels * planes_ * plane_floats_);
     rows_ = scratch_.reserve<float>(plan_.axes[1].positions * height.output_step * row_pitch_);
     rectangles_ = scratch_.reserve<Rectangle>(stager_.most_rectangles());
-    finish_setup(request.whole, plan_.partition, {});
+    finish_setup(request.whole, plan_.partition, {.floats = weights_.floats(), .jobs = weights_.jobs()});
   }
 
-  [[nodiscard]] std::string packed_format() const override { return {}; }
+  [[nodiscard]] std::string packed_format() const override { return weights_.jobs() > 0 ? "planar" : ""; }
 
  private:
-  void pack_job(const float* /*weight*/, Index /*job*/, float* /*packed*/, std::byte* /*scratch*/) const override {}
+  void pack_job(const void* weight, Index job, float* packed, std::byte* /*scratch*/) const override {
+    weights_.widen(weight, job, packed);
+  }
 
   void move_to(Index block, Geometry& geometry, std::byte* scratch) const {
     const bool same_columns =
@@ -121,8 +125,9 @@ class PlanarKernel final : public BlockedKernel {
       job.rows = round_up(std::exchange(job.vectors, 1), plan_.tile_rows);
     }
     job.prefetch = prefetch;
+    const float* weights = weights_.jobs() > 0 ? worker.packed : tensor_at(worker.weight);
     for (Index output = 0; output < problem_.out_channels; ++output) {
-      job.weights = worker.weight + block.group * problem_.weight.group + output * problem_.weight.out_channel +
+      job.weights = weights + block.group * problem_.weight.group + output * problem_.weight.out_channel +
                     channels.first * problem_.weight.in_channel;
       for (const PlaneSum& sum : plan_.sums) {
         job.output = sums_.in(worker.scratch) + (output * planes_ + sum.plane) * plane_floats_;
@@ -197,6 +202,7 @@ class PlanarKernel final : public BlockedKernel {
     }
   }
 
+  const WeightWidener weights_;
   const Lowered problem_;
   const PlanarPlan plan_;
   const Kernels& kernels_ = *target_.kernels;
@@ -218,7 +224,8 @@ void offer_planar(const std::shared_ptr<const Request>& request, std::vector<Off
     offers.push_back(refusal("planar", std::move(reason)));
     return;
   }
-  offers.push_back(offer<PlanarKernel>("planar", request, PlanarPlan(request->problem, request->target)));
+  offers.push_back(
+      offer<PlanarKernel>("planar", request, PlanarPlan(with_float_weights(request->problem), request->target)));
 }
 
 }  // namespace convfuse::cpu

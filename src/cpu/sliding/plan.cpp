@@ -99,6 +99,7 @@ double SlidingPlan::cycles(const Lowered& problem, const Target& target) const {
 
 std::string sliding_refusal(const Lowered& problem, const Target& target) {
   const Axis& width = problem.axes[2];
+  if (problem.input_type != Type::kFloat32) return "it needs an fp32 input";
   if (problem.residues() != 1) return "it needs a single phase";
   if (width.kernel_size < 3 || width.kernel_size > kWidestKernel || width.kernel_size % 2 == 0 ||
       width.input_step > 2) {

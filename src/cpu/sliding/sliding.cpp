@@ -57,9 +57,10 @@ class SlidingKernel final : public BlockedKernel {
   }
 
   // Packed weights are [vector][depth][height][input channel][width][lane], with taps in the order of their inputs.
-  void pack_job(const float* weight, Index job, float* packed, std::byte* /*scratch*/) const override {
+  void pack_job(const void* weight, Index job, float* packed, std::byte* /*scratch*/) const override {
     const auto& [depth, height, width] = problem_.axes;
     const WeightStrides& strides = problem_.weight;
+    const Type type = problem_.weight_type;
     const auto entry = [&](int index, Index tap) {
       const Axis& axis = problem_.axes[index];
       return (axis.phases[0].first_kernel + tap * axis.kernel_step) * strides.kernel[index];
@@ -69,13 +70,13 @@ class SlidingKernel final : public BlockedKernel {
     float* to = packed + panel.first * vector_floats_;
     for (Index vector = panel.first; vector < panel.first + panel.count; ++vector) {
       const Index channel = first_channel(vector);
-      const float* filter = weight + channel / problem_.out_channels * strides.group +
-                            channel % problem_.out_channels * strides.out_channel;
+      const Index filter =
+          channel / problem_.out_channels * strides.group + channel % problem_.out_channels * strides.out_channel;
       for (Index row = 0; row < depth.kernel_size * height.kernel_size; ++row) {
-        const float* taps = filter + entry(0, row / height.kernel_size) + entry(1, row % height.kernel_size);
+        const Index taps = filter + entry(0, row / height.kernel_size) + entry(1, row % height.kernel_size);
         for (Index input = 0; input < problem_.in_channels; ++input, to += width.kernel_size * lanes_) {
-          kernels_.copy({.from = taps + input * strides.in_channel + entry(2, 0),
-                         .from_row = width.kernel_step * strides.kernel[2],
+          kernels_.read(type, advanced(weight, taps + input * strides.in_channel + entry(2, 0), type),
+                        {.from_row = width.kernel_step * strides.kernel[2],
                          .from_column = lane_step,
                          .to = to,
                          .to_row = lanes_,

@@ -55,7 +55,8 @@ StripPlan::StripPlan(const Lowered& problem, const Target& target) : strip(kStri
   if (row_blocks == 1) block_rows = even_part(height.positions(), budget / whole_strips);
   const Index rows = problem.out_channels * phases;
   tiles = ceil_div(rows, target.kernels->tile_pixels[kStripVectors - 1]);
-  packs = phases > 1 || (problem.weight.in_channel != 1 && problem.in_channels > 1);
+  packs = phases > 1 || problem.weight_type != Type::kFloat32 ||
+          (problem.weight.in_channel != 1 && problem.in_channels > 1);
 
   partition = {.groups = problem.groups,
                .blocks = depth.positions() * ceil_div(height.positions(), block_rows) * row_blocks};

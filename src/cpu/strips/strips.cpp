@@ -56,13 +56,14 @@ class StripKernel final : public BlockedKernel {
 
  private:
   // Packed weights are [group][output channel][phase][input channel].
-  void pack_job(const float* weight, Index job, float* packed, std::byte* /*scratch*/) const override {
+  void pack_job(const void* weight, Index job, float* packed, std::byte* /*scratch*/) const override {
     const Index group = job / plan_.phases;
     const Index phase = job % plan_.phases;
     const WeightStrides& strides = problem_.weight;
     const Index inputs = problem_.in_channels;
-    kernels_.copy({.from = weight + group * strides.group + phases_[phase].input,
-                   .from_row = strides.out_channel,
+    const Type type = problem_.weight_type;
+    kernels_.read(type, advanced(weight, group * strides.group + phases_[phase].input, type),
+                  {.from_row = strides.out_channel,
                    .from_column = strides.in_channel,
                    .to = packed + (group * rows_ + phase) * inputs,
                    .to_row = plan_.phases * inputs,
@@ -149,9 +150,9 @@ class StripKernel final : public BlockedKernel {
     for (Index i = 0; i < count; ++i) {
       const Index row = std::min(first + i, rows_ - 1);
       const Index channel = row / plan_.phases;
-      const float* weights =
-          plan_.packs ? worker.packed + (block.group * rows_ + row) * problem_.in_channels
-                      : worker.weight + block.group * problem_.weight.group + row * problem_.weight.out_channel;
+      const float* weights = plan_.packs ? worker.packed + (block.group * rows_ + row) * problem_.in_channels
+                                         : tensor_at(worker.weight) + block.group * problem_.weight.group +
+                                               row * problem_.weight.out_channel;
       job.row[i] = {.weights = weights, .output = i * plan_.block_rows * result_pitch_, .scale = 1, .shift = 0};
       if (!store) continue;
       job.row[i] = {.weights = weights,

@@ -9,6 +9,6 @@ namespace convfuse::cpu {
 // Whether one of a panel's filters has only whole numbers or only one sign, or a mask has cleared one kernel entry in
 // all of them, as in a causal model. Filters of zeros do not count: a transform gets them right.
 // It reads only a few weights of an ordinary filter.
-bool has_hand_made_filter(const Lowered& problem, const float* weight, const WeightSlice& panel);
+bool has_hand_made_filter(const Lowered& problem, const void* weight, const WeightSlice& panel);
 
 }  // namespace convfuse::cpu

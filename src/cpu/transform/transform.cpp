@@ -68,7 +68,7 @@ class TransformKernel final : public BlockedKernel {
     return (((group * panels_.count() + panel) * phases() + phase) * chunks_ + chunk) * weight_transform_.floats();
   }
 
-  void pack_job(const float* weight, Index job, float* packed, std::byte* scratch) const override {
+  void pack_job(const void* weight, Index job, float* packed, std::byte* scratch) const override {
     const Index chunk = job % chunks_;
     const Index panel = job / chunks_ % panels_.count();
     const Index group = job / chunks_ / panels_.count();

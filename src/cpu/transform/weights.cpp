@@ -33,7 +33,7 @@ WeightTransform::WeightTransform(const Lowered& problem, const Kernels& kernels,
   }
 }
 
-const float* WeightTransform::read(const float* weight, const WeightSlice& slice, std::byte* scratch) const {
+const float* WeightTransform::read(const void* weight, const WeightSlice& slice, std::byte* scratch) const {
   reader_.read(weight, slice, raw_.in(scratch));
   return raw_.in(scratch);
 }

@@ -16,7 +16,7 @@ class WeightTransform {
   [[nodiscard]] Index floats() const { return plan_.points() * point_pitch_; }
 
   // Reads a slice into scratch memory, for `transform` to take each phase from. Returns it as a WeightReader leaves it.
-  const float* read(const float* weight, const WeightSlice& slice, std::byte* scratch) const;
+  const float* read(const void* weight, const WeightSlice& slice, std::byte* scratch) const;
   void transform(const WeightSlice& slice, Index phase, float* to, std::byte* scratch) const;
 
  private:
