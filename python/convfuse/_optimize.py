@@ -24,7 +24,7 @@ def optimize(model: Model, *, frozen: bool = False, strict: bool = False, direct
 
     Args:
         frozen: Pack the weights once, and again when they change. docs/frozen.md says which changes go unnoticed.
-        strict: Raise RuntimeError where a convolution would run in PyTorch, as it does in other dtypes.
+        strict: Raise RuntimeError where a convolution would run in PyTorch, as it does in float64.
             On a GPU, run our kernels without comparing them with PyTorch's.
         direct_only: Use no transform algorithm, which may round about 100 times as much as a direct sum.
     """

@@ -4,7 +4,7 @@
 
 Each step is the name of a PyTorch function, or a tuple of that name and the function's arguments after the first.
 docs/python-api.md lists them. `direct_only=True` rules out transform algorithms such as Winograd's. Calls that convfuse
-has no kernel for (other dtypes, autocast) go to PyTorch, and `strict=True` makes them an error.
+has no kernel for (float64, for example) go to PyTorch, and `strict=True` makes them an error.
 """
 
 from __future__ import annotations

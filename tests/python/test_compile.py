@@ -147,13 +147,12 @@ def test_gradients_through_a_compiled_graph():
     assert backend.fused() == ["mul gelu", "relu"]
 
 
-def test_autocast_is_left_to_pytorch_or_refused():
-    model, backend, x = nn.Sequential(nn.Conv2d(3, 4, 3), nn.ReLU()), Backend(), image()
-    with torch.autocast("cpu"):
-        assert torch.equal(torch.compile(model, backend=backend)(x), model(x))
-        assert backend.fused() == []
-        with pytest.raises(RuntimeError, match="strict"):
-            torch.compile(model, backend=Backend(strict=True))(x)
+def test_float64_is_left_to_pytorch_or_refused():
+    model, backend, x = nn.Sequential(nn.Conv2d(3, 4, 3), nn.ReLU()).double(), Backend(), image().double()
+    assert torch.equal(torch.compile(model, backend=backend)(x), model(x))
+    assert backend.fused() == []
+    with pytest.raises(RuntimeError, match="strict"):
+        torch.compile(model, backend=Backend(strict=True))(x)
 
 
 def test_an_optimized_model_compiles_with_another_back_end_and_keeps_its_kernels():

@@ -97,8 +97,8 @@ def test_chain(function, expected):
 
 @pytest.mark.parametrize(("function", "expected"), CHAINS)
 def test_chain_in_another_dtype_gives_pytorchs_bits(function, expected):
-    stock, fast = pair(chain_model(function).bfloat16())
-    x = image().bfloat16()
+    stock, fast = pair(chain_model(function).double())
+    x = image().double()
     assert torch.equal(*[torch.manual_seed(0) and model(x) for model in (stock, fast)])
 
 

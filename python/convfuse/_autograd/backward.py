@@ -74,6 +74,7 @@ class BackwardPass:
         if self.needs.replayed and way.samples and way.is_overwritten(self.saved, ctx.marks):
             site.recipe.copy_all()
             warnings.warn(_OVERWRITTEN, RuntimeWarning, stacklevel=1)
+        self.saved = {index: tensor.float() for index, tensor in self.saved.items()}
 
     def _unpack(self, ctx: Any) -> dict[int, Tensor]:
         """A tensor that was changed in place is no error if only gradients that were not asked for would read it."""

@@ -69,6 +69,8 @@ def with_strides(result: Tensor, strides: tuple[int, ...]) -> Tensor:
 
 def _choose(site: Site, values: Sequence[Any], traced: bool) -> Keeping | _TwoLaunches:
     way: Keeping = site.recipe.keeping(values, traced)
+    if values[0].dtype is not torch.float32:  # a second launch would round twice
+        return way
     if way.needs.replayed and not _settings.choice[0] and keeping.output_is_cheaper(site.convolution, *values[:2]):
         return _TwoLaunches(site, *values[:2])
     return way
@@ -126,9 +128,9 @@ class _Convolution(torch.autograd.Function):
         site, way, _, addresses = ctx.call
         if _internals.is_zero_tensor(gradient):  # it has no memory
             gradient = gradient.clone()
-        # The forward pass ran without autocast.
+        # It is in float32, and the engine rounds each gradient to its tensor's dtype.
         with torch.autocast(gradient.device.type, enabled=False) if _autocast() else contextlib.nullcontext():
-            return None, *BackwardPass(ctx, site, way, addresses, _attach).run(gradient)
+            return None, *BackwardPass(ctx, site, way, addresses, _attach).run(gradient.float())
 
 
 # Function.apply itself only prepares for torch.func, whose tensors never get this far, and takes microseconds.

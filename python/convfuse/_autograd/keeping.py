@@ -78,6 +78,7 @@ class Keeping:
         tensors = {index: value for index, value in enumerate(values) if isinstance(value, Tensor)}
         self.traced = traced
         self.shapes = {index: value.shape for index, value in tensors.items()}
+        self.dtypes = {index: value.dtype for index, value in tensors.items()}
         self.numbers = [index for index, value in enumerate(values) if value is not None and index not in tensors]
         self.wanted = tuple(index in tensors and value.requires_grad for index, value in enumerate(values))
         self.padded = needs.is_padded(convolution, weight.shape[2:])
@@ -95,7 +96,8 @@ class Keeping:
         self.pick = _picker(self.saved)
         self._shape = (sum(part.elements for part in self.parts),)
         self._joiner = None
-        if self.parts and input.is_cpu and all(part.strides is not None for part in self.parts):
+        raw = all(part.strides is not None and self.dtypes[part.place] is torch.float32 for part in self.parts)
+        if self.parts and input.is_cpu and raw:
             self._joiner = _native.Joiner([part[:2] for part in self.parts if part.elements])
 
     def _choose(self, index: int, value: Tensor, device: torch.device, copies_all: bool) -> None:
@@ -103,7 +105,7 @@ class Keeping:
         if index in self.needs.referenced:
             joined = parameter or index == 1 or value.dim() < 2 or _is_small(value) or copies_all
             if not joined and value.is_cpu and not self.traced:
-                sample = _native.Sample(value.shape, value.stride(), _SAMPLED_LINES)
+                sample = _native.Sample(value.shape, value.stride(), _SAMPLED_LINES, value.element_size())
                 self.samples.append((index, value.stride(), sample))
         else:
             joined = parameter or (_is_small(value) and not value.requires_grad)
@@ -128,7 +130,7 @@ class Keeping:
             joined: Tensor = _empty_on_cpu(self._shape, (1,), torch.float32)
             self._joiner.join(addresses, joined.data_ptr())
             return joined
-        joined = torch.cat([_flat(values[part.place], part) for part in self.parts])
+        joined = torch.cat([_flat(values[part.place], part).float() for part in self.parts])
         return torch.ops.convfuse.copy.default(joined) if self.traced else joined
 
     def split(self, joined: Tensor | None) -> dict[int, Tensor]:
@@ -149,7 +151,7 @@ class Keeping:
             tensor = saved.get(index)
             if tensor is None or tensor is not original():
                 continue
-            if tensor.dtype != torch.float32 or (tensor.shape, tensor.stride()) != (self.shapes[index], strides):
+            if (tensor.dtype, tensor.shape, tensor.stride()) != (self.dtypes[index], self.shapes[index], strides):
                 return True
             if not tensor.is_cpu or sample.hash(tensor.data_ptr()) != mark:
                 return True

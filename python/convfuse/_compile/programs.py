@@ -14,6 +14,7 @@ import torch.nn.functional as F
 from torch.fx import Graph, Node
 
 from convfuse import _internals
+from convfuse._launch import dtypes
 from convfuse._run import dispatch, operators
 from convfuse._run.site import Site
 from convfuse._settings import Settings
@@ -29,11 +30,12 @@ class Unwritable(Exception):
 
 
 class Promise(NamedTuple):
-    """The layout of one result, on which the compiled code counts."""
+    """The layout and the dtype of one result, on which the compiled code counts."""
 
     order: Sequence[int]  # of the axes in memory
     shape: Sequence[int] | None  # this and the strides are known unless a size is dynamic
     strides: Sequence[int] | None
+    dtype: str
 
 
 class Program(NamedTuple):
@@ -41,6 +43,7 @@ class Program(NamedTuple):
     updated: Sequence[int]  # the tensors that its nodes write to
     promises: Sequence[Promise]
     settings: Settings
+    autocast: torch.dtype | None
 
 
 def write_node(node: Node, places: Mapping[Node, Any]) -> list[Any]:
@@ -83,14 +86,16 @@ def write(
     updated: Sequence[int],
     promises: Sequence[Promise],
     settings: Settings,
+    autocast: torch.dtype | None,
 ) -> str:
     """`nodes` are from `write_node`."""
-    return json.dumps([inputs, nodes, results, updated, promises, settings, __version__], separators=(",", ":"))
+    parts = [inputs, nodes, results, updated, promises, settings, dtypes.name_of(autocast), __version__]
+    return json.dumps(parts, separators=(",", ":"))
 
 
 @functools.lru_cache(maxsize=256)
 def read(text: str) -> Program:
-    inputs, nodes, results, updated, promises, settings, _ = json.loads(text)
+    inputs, nodes, results, updated, promises, settings, autocast, _ = json.loads(text)
     graph = Graph()
     values = [graph.placeholder(f"input{index}") for index in range(inputs)]
     readers: dict[str, Any] = {
@@ -111,4 +116,4 @@ def read(text: str) -> Program:
         arguments = tuple(map(value_of, args)), {key: value_of(item) for key, item in kwargs.items()}
         values.append(graph.create_node(op, value_of(target), *arguments, name="value"))
     graph.output(tuple(values[index] for index in (*results, *updated)))
-    return Program(graph, updated, [Promise(*each) for each in promises], Settings(*settings))
+    return Program(graph, updated, [Promise(*each) for each in promises], Settings(*settings), dtypes.named(autocast))

@@ -16,10 +16,10 @@ from torch import Tensor
 from torch.fx import Graph, Node
 
 from convfuse import _internals
-from convfuse._compile import examples, programs
+from convfuse._compile import autocast, examples, programs
 from convfuse._compile.examples import example
 from convfuse._compile.running import REGION
-from convfuse._launch import subclasses
+from convfuse._launch import dtypes, subclasses
 from convfuse._match import effects, spellings
 from convfuse._region import partition
 from convfuse._region.outline import Outline
@@ -129,7 +129,7 @@ def _unfit(outline: Outline) -> set[Node]:
             return False
         if updated := _updated(node):
             return all(each in inputs and memories.count(*_memories(each)) == 1 for each in updated)
-        if isinstance(value, Tensor) and value.dtype is not torch.float32:
+        if isinstance(value, Tensor) and value.dtype not in dtypes.NATIVE:
             return False
         if isinstance(node.target, Site):
             return node.target.settings == settings[0]
@@ -156,9 +156,8 @@ def _unfit_results(outline: Outline) -> set[Node]:
 
 def _promise(value: Tensor) -> programs.Promise:
     static = all(type(size) is int for size in (*value.shape, *value.stride()))
-    return programs.Promise(
-        examples.dense_order(value) or (), *((value.shape, value.stride()) if static else (None, None))
-    )
+    shape, strides = (value.shape, value.stride()) if static else (None, None)
+    return programs.Promise(examples.dense_order(value) or (), shape, strides, dtypes.name_of(value.dtype))
 
 
 def _replace(outline: Outline, settings: Settings) -> None:
@@ -174,6 +173,7 @@ def _replace(outline: Outline, settings: Settings) -> None:
         [places[node] for node in updated],
         [_promise(example(node)) for node in outline.outputs],
         next((node.target.settings for node in outline.nodes if isinstance(node.target, Site)), settings),
+        autocast.among(outline.nodes),
     )
     graph = outline.nodes[0].graph
     with graph.inserting_before(outline.nodes[0]):

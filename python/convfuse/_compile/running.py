@@ -12,7 +12,7 @@ from torch import Tensor
 
 from convfuse._compile import programs
 from convfuse._compile.programs import Program, Promise
-from convfuse._launch import packing
+from convfuse._launch import dtypes, packing
 from convfuse._region import partition
 
 _AS_USUAL = contextlib.nullcontext()
@@ -44,17 +44,26 @@ def _strides(promise: Promise, shape: Sequence[int]) -> tuple[int, ...]:
 
 
 def _as_promised(result: Tensor, promise: Promise) -> Tensor:
-    strides = _strides(promise, result.shape)
-    if result.stride() == strides and not result.storage_offset():
+    strides, dtype = _strides(promise, result.shape), dtypes.named(promise.dtype)
+    if result.stride() == strides and result.dtype is dtype and not result.storage_offset():
         return result
-    return result.new_empty_strided(result.shape, strides).copy_(result)
+    return result.new_empty_strided(result.shape, strides, dtype=dtype).copy_(result)
+
+
+def _on_the_device(tensors: list[Tensor]) -> Tensor:
+    """Only a tensor without axes may be on another."""
+    return next((tensor for tensor in tensors if tensor.dim()), tensors[0])
+
+
+def _as_written(program: Program, tensors: list[Tensor]) -> contextlib.AbstractContextManager[None]:
+    return dtypes.autocast_as(_on_the_device(tensors).device.type, program.autocast)
 
 
 def _run(tensors: list[Tensor], integers: list[int], text: str) -> list[Tensor]:
     program, function = _prepared(text)
     # Inductor replays its CUDA graphs without us, and nobody would capture them again after a change to the weights.
     captured = program.settings.frozen and tensors[0].is_cuda and torch.cuda.is_current_stream_capturing()
-    with packing.anew() if captured else _AS_USUAL, torch.no_grad():
+    with packing.anew() if captured else _AS_USUAL, torch.no_grad(), _as_written(program, tensors):
         results = function(*_with_copies(program, tensors), *integers)
         return [*map(_as_promised, results, program.promises), *results[len(program.promises) :]]
 
@@ -63,12 +72,12 @@ def _fake(tensors: list[Tensor], integers: list[int], text: str) -> list[Tensor]
     program = programs.read(text)
     shapes: list[Any] = [promise.shape for promise in program.promises]
     if None in shapes:
-        with torch.no_grad():
+        with torch.no_grad(), _as_written(program, tensors):
             interpreter = torch.fx.Interpreter(torch.nn.Module(), graph=program.graph)
             shapes = [result.shape for result in interpreter.run(*_with_copies(program, list(tensors)), *integers)]
-    like = next((tensor for tensor in tensors if not tensor.is_cpu), tensors[0])
+    like = _on_the_device(tensors)
     results = [
-        like.new_empty_strided(shape, _strides(promise, shape), dtype=torch.float32)
+        like.new_empty_strided(shape, _strides(promise, shape), dtype=dtypes.named(promise.dtype))
         for shape, promise in zip(shapes, program.promises, strict=False)
     ]
     return results + [tensors[index].clone() for index in program.updated]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 import torch
@@ -11,9 +12,10 @@ from torch import Tensor
 from torch.fx import Graph, Node, map_arg
 
 from convfuse import _internals
+from convfuse._compile import autocast
 from convfuse._compile.examples import constant, example
 from convfuse._errors import ArgumentError, FallbackError
-from convfuse._launch import checks, fallback, lowering
+from convfuse._launch import checks, dtypes, fallback, lowering
 from convfuse._match import matcher, spellings
 from convfuse._run import dispatch
 from convfuse._run.site import Site
@@ -29,18 +31,29 @@ _WITH_CONSTANTS = {"dropout", "tensor"} | {
 def place(graph: Graph, settings: Settings) -> None:
     """The graph cannot be compiled again until `make_operators` has run."""
     _fix_scalars(graph)
+    autocast.note(graph)
     for match in matcher.matches(graph):
-        _replace(match, match.settings or settings)
+        nodes = [match.node, *(link.node for link in match.links)]
+        with _as_around(nodes):
+            if site := _replace(match, match.settings or settings):
+                autocast.hand_on(nodes, site)
 
 
 def make_operators(graph: Graph) -> None:
     for node in graph.nodes:
         if isinstance(site := node.target, Site):
             values = _values(node.args)
-            site.expect(values)
-            epilogue = lowering.lower(site.convolution, site.steps, values)
+            with _as_around([node]):
+                site.expect(values)
+                epilogue = lowering.lower(site.convolution, site.steps, values)
             node.args = dispatch.arguments(site, epilogue, values, node.args)
             node.target = torch.ops.convfuse.fused.default
+
+
+def _as_around(nodes: list[Node]) -> AbstractContextManager[None]:
+    """Autocast as it is for these nodes."""
+    result = example(nodes[0])
+    return dtypes.autocast_as(result.device.type if isinstance(result, Tensor) else "cpu", autocast.among(nodes))
 
 
 def _values(nodes: Sequence[Any]) -> list[Any]:
@@ -65,33 +78,32 @@ def _fix_scalars(graph: Graph) -> None:
         node.args, node.kwargs = map_arg(node.args, fix), map_arg(node.kwargs, fix)
 
 
-def _refusal(match: matcher.Match, examples: list[Any]) -> str:
+def _refusal(match: matcher.Match, examples: list[Any], strict: bool) -> str:
     if _internals.REFUSAL or match.convolution is None:
         return _internals.REFUSAL or match.reason
     if not all(isinstance(value, Tensor) for value in examples[:2]):
         return "the compiler does not know its arguments"
     if any(isinstance(x, Tensor) and _internals.is_transformed(x) for x in examples):
         return "a torch.func transform is active"
-    if (dtype := example(match.node).dtype) != torch.float32:
-        return f"the dtype is {dtype}, not float32"
     if any("dual_level" in str(node.target) for node in match.node.graph.nodes):
         return "forward-mode differentiation is active"
     try:
-        return checks.tensor_reason(match.convolution, examples)
+        return checks.tensor_reason(match.convolution, examples, strict) or checks.training_reason(examples, strict)
     except ArgumentError as error:
         return str(error)
 
 
-def _replace(match: matcher.Match, settings: Settings) -> None:
-    reason = _refusal(match, [example(node) for node in match.steps()[1]])
+def _replace(match: matcher.Match, settings: Settings) -> Node | None:
+    reason = _refusal(match, [example(node) for node in match.steps()[1]], settings.strict)
     if reason and settings.strict:
         raise FallbackError(f"strict is set, and a convolution would run in PyTorch: {reason}")
     if reason or match.convolution is None:
         fallback.announce(reason)
-        return
+        return None
     while True:  # what the site cannot fuse stays in the graph
         steps, nodes = match.steps()
-        if not lowering.lower(match.convolution, steps, _values(nodes)).rest:
+        epilogue = lowering.lower(match.convolution, steps, _values(nodes))
+        if not match.links or (not epilogue.rest and epilogue.dtype is example(match.links[-1].node).dtype):
             break
         match.links.pop()
-    match.replace(Site(match.convolution, steps, settings), tuple(nodes))
+    return match.replace(Site(match.convolution, steps, settings), tuple(nodes))

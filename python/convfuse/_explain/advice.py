@@ -10,7 +10,7 @@ _OWN_MODULE = "put the layers into a module of their own, such as an nn.Sequenti
 _ADVICE = {
     "gradients are wanted": "For inference, call the model under torch.no_grad() or torch.inference_mode()",
     "random numbers|statistics from the batch": "For inference, call model.eval() first",
-    "autocast is": "Call the model outside torch.autocast, or leave it to PyTorch",
+    "has matrix instructions": "PyTorch is likely to be faster here; strict=True runs it on convfuse all the same",
     "the dtype is": "Convert the model and its inputs with .float(), or leave it to PyTorch",
     "`optimize` has not seen": "Call it from a module's forward pass, and call optimize again after adding modules",
     "has a hook": "Remove the hook when you no longer need it",

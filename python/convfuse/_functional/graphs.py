@@ -16,6 +16,7 @@ from torch.fx.proxy import GraphAppendingTracer
 from convfuse import _settings
 from convfuse._errors import FallbackError
 from convfuse._functional import table
+from convfuse._launch import dtypes
 from convfuse._region import partition, signatures
 from convfuse._region.accounts import Account, Ledger
 from convfuse._region.walk import GRADIENTS
@@ -85,7 +86,8 @@ class _Strict:
         self._passed: set[Any] = set()
 
     def __call__(self, *values: Any) -> Any:
-        thread, key = threading.get_ident(), (torch.is_grad_enabled(), *map(signatures.kind, values))
+        thread, modes = threading.get_ident(), (torch.is_grad_enabled(), dtypes.autocast_state())
+        key = (*modes, *map(signatures.kind, values))
         if key in self._passed or thread in _settings.recorders:
             return self._run(*values)
         _settings.recorders[thread] = listener = _Listener()

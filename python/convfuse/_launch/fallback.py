@@ -15,7 +15,7 @@ from convfuse._vocabulary.operations import OPERATIONS
 from convfuse._vocabulary.steps import Step
 
 # These reasons hold for a whole model, which then gains nothing.
-_SWEEPING = ("the dtype is", "autocast is", "the device is")
+_SWEEPING = ("the dtype is", "the device is", "this processor has")
 _IN_PLACE = {name: operation.overwrite for name, operation in OPERATIONS.items() if operation.overwrite}
 _FORGET_RESULT = {"convolution", *(name for name, operation in OPERATIONS.items() if operation.forgets_result)}
 
@@ -36,7 +36,8 @@ def run(convolution: Convolution, chain: Sequence[Step], values: Sequence[Any]) 
         for step in chain:
             # The value is ours alone, so a step that the model wrote in place needs no copy of it.
             in_place = step.op in _IN_PLACE and (last in _FORGET_RESULT or not y.requires_grad)
-            y, last = (_IN_PLACE if in_place else steps.MEANINGS)[step.op](y, *step.resolved(values)), step.op
+            y = _IN_PLACE[step.op](y, *step.resolved(values)) if in_place else steps.apply([step], y, values)
+            last = step.op
         return y
     finally:
         thread.falling_back = before
@@ -49,7 +50,7 @@ def without_pad(convolution: Convolution, kernel: Sequence[int]) -> Convolution:
 
 
 def announce(reason: str) -> None:
-    """Warns of a fallback for the dtype, autocast or the device. `explain` gives the reason itself."""
+    """Warns of a fallback for the dtype or the device. `explain` gives the reason itself."""
     if reason not in _warned and reason.startswith(_SWEEPING) and threading.get_ident() not in _settings.recorders:
         warn_once(reason, f"convolutions run in PyTorch, because {reason}")
 

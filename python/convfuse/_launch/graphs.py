@@ -10,13 +10,12 @@ import torch
 from torch import Tensor
 
 from convfuse import _internals, _native, _settings
-from convfuse._launch import launch, layout, packing
+from convfuse._launch import dtypes, launch, layout, packing
 from convfuse._settings import Settings
 from convfuse._vocabulary.convolution import Convolution
 
 _address = Tensor.data_ptr
 _empty_on_cpu = _internals.empty_on_cpu
-_FLOAT = torch.float32
 
 
 class Argument(NamedTuple):
@@ -52,9 +51,12 @@ class GraphLaunch:
         convolutions: Mapping[int, Convolution],
         device: torch.device,
         settings: Settings,
+        output_dtypes: Sequence[torch.dtype] = (),
     ) -> None:
+        """Without `output_dtypes`, all outputs are float32."""
         self.graph, self.device, self.settings = graph, device, settings
         self.options = _native.Options(direct_only=settings.direct_only, algorithm=_settings.choice[0])
+        self.autocast = dtypes.autocast_dtype(device.type)
         self.on_cpu = not (sample := torch.empty(0, device=device)).is_cuda
         if self.on_cpu:
             self.options.threads, self.options.instruction_set = torch.get_num_threads(), _settings.choice[1]
@@ -63,6 +65,8 @@ class GraphLaunch:
             self.options.allow_tf32 = launch.cuda().allow_tf32()
         self.plan: _native.GraphPlan | None = None
         self.arguments, self.outputs, self._convolutions = arguments, outputs, convolutions
+        kinds = output_dtypes or [dtypes.FLOAT] * len(outputs)
+        self._made = [(*each, dtype) for each, dtype in zip(outputs, kinds, strict=True)]
         self._tensors = picker([slot for slot, offset in arguments if offset is not None])
         self._unusual = [(place, *argument) for place, argument in enumerate(arguments) if argument.offset != 0]
 
@@ -85,12 +89,12 @@ class GraphLaunch:
             if offset is None:
                 inputs.insert(place, float(values[slot]))
             elif inputs[place]:  # the plan refuses memory that has been freed
-                inputs[place] += 4 * offset
+                inputs[place] += values[slot].element_size() * offset
         if self.on_cpu:
-            outputs = [_empty_on_cpu(shape, strides, _FLOAT) for shape, strides in self.outputs]
+            outputs = [_empty_on_cpu(*each) for each in self._made]
             stream, workspace = 0, _native.kept_workspace(self._workspace_bytes)
         else:
-            outputs = [torch.empty_strided(*each, dtype=_FLOAT, device=self.device) for each in self.outputs]
+            outputs = [torch.empty_strided(*each[:2], dtype=each[2], device=self.device) for each in self._made]
             stream, workspace = launch.current_stream(self.options.device_index), 0
         if not workspace and self._workspace_bytes:
             scratch = outputs[0].new_empty(self._workspace_bytes, dtype=torch.uint8)

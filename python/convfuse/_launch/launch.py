@@ -13,14 +13,23 @@ from torch import Tensor
 
 from convfuse import _internals, _native, _settings
 from convfuse._errors import ArgumentError
-from convfuse._launch import layout, packing
-from convfuse._launch.lowering import Epilogue
+from convfuse._launch import dtypes, layout, packing
+from convfuse._launch.lowering import Epilogue, NativeStep
 from convfuse._settings import Settings
 from convfuse._vocabulary.convolution import Convolution
 from convfuse._vocabulary.steps import Slot
 
 _empty_on_cpu = _internals.empty_on_cpu
 current_stream = _internals.current_stream
+
+
+def _type_of(value: Any) -> _native.Type:
+    return dtypes.NATIVE[value.dtype] if isinstance(value, Tensor) else _native.Type.float32
+
+
+def _step(step: NativeStep, values: Sequence[Any]) -> _native.Step:
+    operand = values[step.operand.index] if isinstance(step.operand, Slot) else None
+    return _native.Step(step.op, step.strides, step.groups, step.epsilon, _type_of(operand))
 
 
 def describe(convolution: Convolution, values: Sequence[Any], epilogue: Epilogue | None = None) -> _native.Problem:
@@ -30,7 +39,8 @@ def describe(convolution: Convolution, values: Sequence[Any], epilogue: Epilogue
     before, after = convolution.margins(weight.shape[2:])
     fused: dict[str, Any] = {}
     if epilogue is not None:
-        fused["epilogue"] = [_native.Step(o.op, o.strides, o.groups, o.epsilon) for o in epilogue.operations]
+        fused["epilogue"] = [_step(operation, values) for operation in epilogue.operations]
+        fused["output_type"] = dtypes.NATIVE[epilogue.dtype]
         fused["reduction"] = epilogue.reduction and _native.Reduction(*epilogue.reduction)
         if epilogue.channels_last:
             fused["output_layout"] = _native.Layout.channels_last
@@ -49,6 +59,10 @@ def describe(convolution: Convolution, values: Sequence[Any], epilogue: Epilogue
         output_padding=convolution.output_padding,
         groups=convolution.groups,
         bias=bias is not None,
+        input_type=_type_of(input),
+        weight_type=_type_of(weight),
+        bias_type=_type_of(bias),
+        factor_type=dtypes.NATIVE[dtypes.of_convolution(input)],
         **fused,
     )
     try:
@@ -73,6 +87,7 @@ class CpuLaunch:
         self.convolution = convolution
         self.problem = describe(convolution, values, epilogue)
         self.shape, self.strides = epilogue.shape, result_strides(convolution, epilogue)
+        self.dtype, self.autocast = epilogue.dtype, epilogue.autocast
         self.reduces = epilogue.reduction is not None
         self.options = _native.Options(
             direct_only=settings.direct_only,
@@ -85,7 +100,7 @@ class CpuLaunch:
         self.constants = [o.operand for o in epilogue.operations if not isinstance(o.operand, Slot)]
         places = iter(range(len(values), len(values) + len(self.constants)))
         self.order = [o.operand.index if isinstance(o.operand, Slot) else next(places) for o in epilogue.operations]
-        if (size := 4 * math.prod(self.shape)) > 1 << 47:
+        if (size := self.dtype.itemsize * math.prod(self.shape)) > 1 << 47:
             raise ArgumentError(f"the output's shape {list(self.shape)} takes {size} bytes, more than can be addressed")
         self.plan: _native.Plan | None = None
         self.packs = False
@@ -105,7 +120,7 @@ class CpuLaunch:
     def __call__(self, values: Sequence[Any], addresses: list[Any]) -> Tensor:
         """`addresses` has the address of each tensor among `values`, each number as a float, and 0 for None."""
         plan = self.plan or self.adopt(_native.Plan(self.problem, self.options))
-        output: Tensor = _empty_on_cpu(self.shape, self.strides, torch.float32)
+        output: Tensor = _empty_on_cpu(self.shape, self.strides, self.dtype)
         pool = addresses + self.constants
         operands = self.order and [pool[index] for index in self.order]
         if self.packs:
@@ -129,7 +144,10 @@ class CudaLaunch(CpuLaunch):
             plan = self.adopt(cuda().plan(self.problem, self.options, functools.partial(self.trial, values, addresses)))
         stream = current_stream(self.device_index)
         packed = packing.packed(plan, self.convolution, values[1], stream) if self.packs else None
-        return self._enqueue(plan, addresses, packed, stream, values[0].new_empty_strided(self.shape, self.strides))
+        return self._enqueue(plan, addresses, packed, stream, self.new_output(values[0]))
+
+    def new_output(self, like: Tensor) -> Tensor:
+        return like.new_empty_strided(self.shape, self.strides, dtype=self.dtype)
 
     def trial(self, values: Sequence[Any], addresses: list[Any], plan: _native.Plan) -> Callable[..., Tensor]:
         """A call that runs the plan on these values, into a given output or a new one. It packs for itself."""
@@ -137,7 +155,7 @@ class CudaLaunch(CpuLaunch):
         packed = packing.pack(plan, values[1], stream) if plan.packed_bytes else None
 
         def run(output: Tensor | None = None) -> Tensor:
-            output = values[0].new_empty_strided(self.shape, self.strides) if output is None else output
+            output = self.new_output(values[0]) if output is None else output
             return self._enqueue(plan, addresses, packed, stream, output)
 
         return run

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from convfuse import _internals
+from convfuse._launch import dtypes
 from convfuse._launch.subclasses import is_symbolic
 from convfuse._vocabulary.convolution import Convolution, Sizes
 
@@ -136,12 +137,27 @@ def suggests_channels_last(convolution: Convolution, input: Strided, weight: Str
     return has_channels_last_order(*input) or has_channels_last_order(*weight)
 
 
+def as_factor(layout: Strided, own: torch.dtype, dtype: torch.dtype) -> Strided:
+    """Of a tensor once autocast has converted it for a convolution in `dtype`."""
+    return layout if own is dtype else Strided(layout.shape, preserved_strides(layout))
+
+
 def convolution_is_channels_last(convolution: Convolution, input: Tensor, weight: Tensor) -> bool:
+    dtype = dtypes.of_convolution(input)
+    factors = [as_factor(of(each), each.dtype, dtype) for each in (input, weight)]
+    on_cpu = input.is_cpu and not is_symbolic(input) and not is_symbolic(weight)
+    return factors_give_channels_last(convolution, factors, dtype, on_cpu)
+
+
+def factors_give_channels_last(
+    convolution: Convolution, factors: Sequence[Strided], dtype: torch.dtype, on_cpu: bool
+) -> bool:
     """If the input or the weight is, unless PyTorch would take one of its kernels that ignore the format."""
-    if not suggests_channels_last(convolution, of(input), of(weight)):
+    if not suggests_channels_last(convolution, *factors):
         return False
-    if is_symbolic(input) or is_symbolic(weight) or not input.is_cpu or convolution.rank != 3:
+    if not on_cpu or convolution.rank != 3:
         return True
+    input, weight = (torch.empty_strided(*each, dtype=dtype, device="cpu") for each in factors)  # never touched
     sample = input if input.dim() == convolution.rank + 2 else input.unsqueeze(0)
     geometry = (convolution.stride, convolution.margins(weight.shape[2:])[0], convolution.dilation)
     backend = _internals.select_conv_backend(

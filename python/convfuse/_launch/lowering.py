@@ -15,8 +15,8 @@ import torch
 from torch import Tensor
 
 from convfuse import _native
-from convfuse._launch import layout
-from convfuse._launch.subclasses import is_plain
+from convfuse._launch import dtypes, layout
+from convfuse._launch.subclasses import is_plain, is_symbolic
 from convfuse._native import Op
 from convfuse._vocabulary.convolution import Convolution, Sizes
 from convfuse._vocabulary.operations import OPERATIONS
@@ -44,6 +44,8 @@ class Epilogue:
     rest: tuple[Step, ...] = ()  # for PyTorch to apply afterwards
     reason: str = ""  # why there is a rest
     strides: Sizes = ()  # PyTorch's, if known. They differ from the format's own only on axes of size 1.
+    dtype: torch.dtype = torch.float32  # of that result
+    autocast: torch.dtype | None = None  # under which it was found
 
 
 class _Unfusable(Exception):
@@ -55,14 +57,12 @@ def lower(convolution: Convolution, steps: Sequence[Step], values: Sequence[Any]
     builder = _Builder(convolution, values)
     epilogue = builder.epilogue
     for index, step in enumerate(steps):
-        count, before = len(epilogue.operations), (epilogue.channels_last, epilogue.strides)
+        count, before = len(epilogue.operations), dataclasses.replace(epilogue)
         try:
             builder.add(step)
         except _Unfusable as refusal:
-            del epilogue.operations[count:]
-            (epilogue.channels_last, epilogue.strides), epilogue.reason = before, str(refusal)
-            epilogue.rest += tuple(steps[index:])
-            break
+            del before.operations[count:]
+            return dataclasses.replace(before, rest=(*before.rest, *steps[index:]), reason=str(refusal))
     return epilogue
 
 
@@ -78,7 +78,8 @@ class _Builder:
         self.rank = convolution.rank
         self.batched = input.dim() == self.rank + 2
         self.shape = convolution.output_shape(input.shape, weight.shape)
-        self.epilogue = Epilogue(self.shape, False)
+        autocast = dtypes.autocast_dtype(input.device.type)
+        self.epilogue = Epilogue(self.shape, False, dtype=dtypes.factor_dtype(input.dtype, autocast), autocast=autocast)
         self.set_format(layout.convolution_is_channels_last(convolution, input, weight))
         # Otherwise the order of the result's axes is beyond doubt, and so most steps keep it.
         self.ambiguous = 1 in self.shape[self.batched :] and 0 not in self.shape
@@ -126,12 +127,31 @@ class _Builder:
         if (operation := OPERATIONS[step.op]).native is not None:
             self.from_table(operation, step.args)
         elif step.op in ("mean", "sum"):
-            step = self.reduce(step.op, *step.args)
+            return self.fold(step)
         else:
             getattr(self, step.op)(*step.args)
         self.lay_out(step)
         _require(len(epilogue.operations) <= _native.MAX_STEPS, f"an epilogue has at most {_native.MAX_STEPS} steps")
+        epilogue.dtype = self.dtype_after(step)
         epilogue.fused += (step,)
+
+    def dtype_after(self, step: Step) -> torch.dtype:
+        epilogue, input = self.epilogue, self.values[0]
+        args = list(map(self.example, step.args))
+        kinds = {epilogue.dtype, *(arg.dtype for arg in args if isinstance(arg, dtypes.Example))}
+        if epilogue.autocast is None and kinds == {dtypes.FLOAT}:
+            return dtypes.FLOAT
+        place = input if is_symbolic(input) and not input.is_cpu else input.device
+        dtype = dtypes.of_step(step, dtypes.example(epilogue.dtype, self.shape), args, place)
+        if dtype is None:
+            raise _Unfusable(dtypes.REFUSED)
+        return dtype
+
+    def example(self, arg: Any) -> Any:
+        value = self.value(arg)
+        if isinstance(value, Tensor):
+            return dtypes.example(value.dtype, value.shape)
+        return 1.0 if isinstance(arg, Slot) and value is not None else value
 
     def value(self, arg: Any) -> Any:
         return self.values[arg.index] if isinstance(arg, Slot) else arg
@@ -140,7 +160,7 @@ class _Builder:
         value = self.value(arg)
         _require(is_plain(value), f"its operand is a {type(value).__name__}")
         _require(value.layout == torch.strided and not value.is_nested, "its operand is not dense")
-        _require(value.dtype == torch.float32, f"its operand is {value.dtype}")
+        _require(value.dtype in dtypes.NATIVE, f"its operand is {value.dtype}")
         _require(value.device == self.values[0].device or (value.is_cpu and not value.dim()), "the devices differ")
         return value
 
@@ -250,8 +270,18 @@ class _Builder:
         if channels_last:
             self.epilogue.strides = layout.dense_strides(self.epilogue.shape, True)
 
+    def fold(self, step: Step) -> None:
+        """A reduction over the batch too leaves one value a sample to PyTorch, which is not rounded yet."""
+        epilogue, dtype = self.epilogue, self.dtype_after(step)
+        fused = self.reduce(step.op, *step.args)
+        if epilogue.rest and epilogue.dtype is not dtypes.FLOAT:
+            epilogue.fused += (Step("float"),)
+            epilogue.rest += (Step(dtypes.name_of(dtype)),) * (dtype is not dtypes.FLOAT)
+        epilogue.dtype = dtypes.FLOAT if epilogue.rest else dtype
+        epilogue.fused += (fused,)
+
     def reduce(self, name: str, dims: Sizes | None, keepdim: bool) -> Step:
-        """Returns the step that was fused: a reduction over the batch too leaves one value a sample to PyTorch."""
+        """Returns the part of the step that was fused."""
         epilogue, count = self.epilogue, len(self.shape)
         listed = dims or tuple(range(count))
         axes = {dim % count for dim in listed if -count <= dim < count}

@@ -86,7 +86,8 @@ class _CpuCopies:
             if self.formats:
                 self.formats = {}
                 _forget_finds()
-            self.watch = _native.Watch(weight.data_ptr(), weight.shape, weight.stride(), _has_no_version(weight))
+            place = (weight.data_ptr(), weight.shape, weight.stride())
+            self.watch = _native.Watch(*place, _has_no_version(weight), weight.element_size())
         formats = self.formats
         result = formats.get(name)
         if result is None:
@@ -170,7 +171,7 @@ def _forget(key: int, _: Any) -> None:
 def packed(plan: Form, convolution: Convolution, weight: Tensor, stream: int) -> Packed:
     """The caller holds the result until its launch is enqueued: it is not always one that is kept."""
     storage = weight.untyped_storage()
-    place = (weight.data_ptr(), weight.shape, weight.stride())
+    place = (weight.data_ptr(), weight.shape, weight.stride(), weight.dtype)
     version = 0 if weight.is_inference() else _version(weight)
     entry = _entries.get(key := id(weight))
     # The entry goes with the storage, which cannot be another one at the same address while it lives. A weak
@@ -202,7 +203,7 @@ class _Find(NamedTuple):
 
 
 class Packings:
-    """`packed` for all the weights of a graph. They must have the same shapes and strides in each call."""
+    """`packed` for all the weights of a graph. They must have the same shapes, strides and dtypes in each call."""
 
     def __init__(self, forms: Sequence[tuple[Form, Convolution]]) -> None:
         self._forms = forms

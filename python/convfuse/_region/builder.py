@@ -6,8 +6,10 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import torch
+
 from convfuse import _native
-from convfuse._launch import layout
+from convfuse._launch import dtypes, layout
 from convfuse._launch.graphs import Argument
 from convfuse._native import Fold, Op
 from convfuse._vocabulary.convolution import Sizes
@@ -39,7 +41,7 @@ def _reordered(items: Sizes, order: Order) -> Sizes:
 
 
 @functools.lru_cache(maxsize=1024)
-def _tidy(shape: Sizes, strides: Sizes) -> Sizes:
+def tidy(shape: Sizes, strides: Sizes) -> Sizes:
     """The strides of axes of size 1 mean nothing, so they must not hide a dense layout."""
     for channels_last in (False, True):
         if layout.is_same_memory(shape, strides, dense := layout.dense_strides(shape, channels_last)):
@@ -74,12 +76,21 @@ class Builder:
             self._recipes.setdefault(value, _Recipe(operands, make))
         return value
 
-    def input(self, slot: int, offset: int, shape: Sizes, strides: Sizes, frozen: bool = False) -> int:
+    def input(
+        self,
+        slot: int,
+        offset: int,
+        shape: Sizes,
+        strides: Sizes,
+        frozen: bool = False,
+        dtype: torch.dtype = torch.float32,
+    ) -> int:
         def make(order: Order) -> int:
-            return self.input(slot, offset, _reordered(shape, order), _reordered(strides, order))
+            return self.input(slot, offset, _reordered(shape, order), _reordered(strides, order), False, dtype)
 
         if (key := ("input", slot, offset, shape, strides, frozen)) not in self._known:
-            self._known[key] = self._made(self.graph.input(shape, _tidy(shape, strides), frozen), (), make)
+            value = self.graph.input(shape, tidy(shape, strides), frozen, dtypes.NATIVE[dtype])
+            self._known[key] = self._made(value, (), make)
             self.arguments.append(Argument(slot, offset))
         return self._known[key]
 
@@ -93,8 +104,8 @@ class Builder:
         value = self.graph.constant(float(number))
         return self._made(value, (), lambda order: value)
 
-    def output(self, value: int, shape: Sizes, strides: Sizes) -> None:
-        self.graph.output(value, _tidy(shape, strides))
+    def output(self, value: int, shape: Sizes, strides: Sizes, dtype: torch.dtype = torch.float32) -> None:
+        self.graph.output(value, tidy(shape, strides), dtypes.NATIVE[dtype])
 
     def apply(self, op: Op, *operands: int) -> int:
         return self._made(self.graph.apply(op, *operands), operands, lambda order, *moved: self.apply(op, *moved))

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+import torch
+
 from convfuse._launch import layout
 from convfuse._region.builder import Builder, Refusal, require
 from convfuse._region.pieces import MADE, OUTPUTS, VALUES, Place, Pools
@@ -18,6 +20,7 @@ class Exports:
 
     def __init__(self, builder: Builder) -> None:
         self.outputs: list[layout.Strided] = []
+        self.dtypes: list[torch.dtype] = []  # of each of those
         self.makers: list[Callable[[Pools], Any]] = []
         self._builder = builder
         self._places: dict[Memory | Tensor, Place] = {}
@@ -45,9 +48,10 @@ class Exports:
         if memory.slot >= 0:
             return VALUES, memory.slot
         if memory not in self._places:
-            self._builder.output(memory.value, *native_layout(memory.shape, memory.strides, memory.frame))
+            self._builder.output(memory.value, *native_layout(memory.shape, memory.strides, memory.frame), memory.dtype)
             self._places[memory] = (OUTPUTS, len(self.outputs))
             self.outputs.append(layout.Strided(memory.shape, memory.strides))
+            self.dtypes.append(memory.dtype)
         return self._places[memory]
 
     def _tensor(self, tensor: Tensor) -> Place:
@@ -69,6 +73,9 @@ class Exports:
         def move(pools: Pools) -> None:
             momentum = pools[pool][index]
             # Past the version counter, as PyTorch goes: an earlier call's backward pass may hold the tensor.
-            pools[0][slot].data.mul_(1 - momentum).add_(pools[1][output], alpha=momentum)
+            average = pools[0][slot].data
+            moved = average.float().mul_(1 - momentum).add_(pools[1][output], alpha=momentum)
+            if moved is not average:
+                average.copy_(moved)
 
         return move

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from torch.fx import Node
 
-from convfuse._launch import lowering
+from convfuse._launch import dtypes, lowering
 from convfuse._launch.graphs import GraphLaunch
 from convfuse._region.accounts import site_of
 from convfuse._region.builder import Refusal
@@ -91,8 +91,16 @@ def _fused(walk: Walk, stretch: Stretch, exports: Exports, results: list[tuple[i
         return stretch
     convolutions = {layer.value: layer.convolution for layer in scope.layers}
     graph = GraphLaunch(
-        scope.builder.graph, scope.builder.arguments, exports.outputs, convolutions, scope.device, scope.settings
+        scope.builder.graph,
+        scope.builder.arguments,
+        exports.outputs,
+        convolutions,
+        scope.device,
+        scope.settings,
+        exports.dtypes,
     )
+    if len(scope.dtypes) == 1:
+        graph.options.intermediate_type = dtypes.NATIVE[next(iter(scope.dtypes))]
     written, read_later = sorted(walk.written), sorted(walk.read_later)
     fused = Fused(stretch, graph, exports.makers, results, chores, written, read_later, walk.labels, walk.layers)
     if not graph.on_cpu:

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch.fx import Node
 
-from convfuse._launch import checks
+from convfuse._launch import checks, dtypes
 from convfuse._launch.graphs import picker
 from convfuse._region import lowering
 from convfuse._region.outline import Outline
@@ -47,18 +47,19 @@ class Region:
         self._blanks = [None] * len(nodes)
         self._results = picker([outline.slots[node] for node in outline.outputs])
         self._whole = Stretch(outline, 0, len(nodes))
-        # By the first node, and by the modes of autograd.
-        self._starts: dict[tuple[int, bool, bool], _Start] = collections.defaultdict(_Start)
+        # By the first node, and by the modes of autograd and autocast.
+        self._starts: dict[tuple[int, bool, bool, Any], _Start] = collections.defaultdict(_Start)
 
     def __call__(self, values: list[Any]) -> Sequence[Any]:
         """Takes over the list of its inputs' values, and drops each from it once it is spent. Returns its outputs'."""
         values += self._blanks
         if checks.is_observed():
-            self._whole.run(values, "autocast, a transform, a tracer or a dispatch mode is active")
+            self._whole.run(values, "a transform, a tracer or a dispatch mode is active")
             return self._results(values)
         start, count, gradients, inference = 0, len(self._blanks), _grad_enabled(), _inference()
+        autocast = dtypes.autocast_state()
         while start < count:
-            known = self._starts[start, gradients, inference]
+            known = self._starts[start, gradients, inference, autocast]
             known.calls += 1
             piece = known.pieces.find(values) or self._decide(known, start, values)
             piece.run(values)

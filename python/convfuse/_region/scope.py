@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from convfuse._launch import layout
+from convfuse._launch import dtypes, layout
 from convfuse._region.builder import AXES, NONE, Builder, Refusal, require
 from convfuse._region.tensors import (
     Absent,
@@ -52,7 +52,7 @@ def is_number(value: Any) -> bool:
 
 def tensor(value: Any) -> Tensor:
     if type(value) is not Tensor:
-        raise Refusal(value.reason if type(value) is Absent else "it is not given a float32 tensor")
+        raise Refusal(value.reason if type(value) is Absent else "it is not given a tensor of floats")
     return value
 
 
@@ -68,10 +68,16 @@ class Scope:
         self.builder = Builder()
         self.device = torch.device("cpu")
         self.target: Any = None  # of the node at hand
+        self.dtype = dtypes.FLOAT  # of its results
+        self.dtypes: set[torch.dtype] = set()  # of all results so far
         self.layers: list[Layer] = []
         self.updates: list[Update] = []
         self.pooled = 0  # the elements that pools read
         self.writes = 0  # counts the results that are not views
+
+    @property
+    def autocast(self) -> torch.dtype | None:
+        return dtypes.autocast_dtype(self.device.type)
 
     def call(self, first: Any, *args: Any, **kwargs: Any) -> Any:
         """Calls the node's function or method."""
@@ -82,8 +88,9 @@ class Scope:
     def fresh(self, value: int, shape: Sizes, frame: Frame, strides: Sizes | None = None) -> Tensor:
         """A result with dense memory of its own, which is contiguous by default."""
         self.writes += 1
+        self.dtypes.add(self.dtype)
         strides = layout.dense_strides(shape, False) if strides is None else strides
-        return Tensor(Memory(shape, strides, -1, frame, value), shape, strides, frame=frame)
+        return Tensor(Memory(shape, strides, -1, frame, value, self.dtype), shape, strides, frame=frame)
 
     def overwrite(self, target: Tensor, result: Tensor) -> Tensor:
         require(not target.is_given, "it changes a tensor in place that was made elsewhere")
@@ -106,7 +113,7 @@ class Scope:
         """Its native value in a frame against which it is broadcast."""
         if input.is_given:
             extents, strides = native_layout(input.shape, input.strides, frame)
-            return self.builder.input(input.memory.slot, input.offset, extents, strides, frozen)
+            return self.builder.input(input.memory.slot, input.offset, extents, strides, frozen, input.dtype)
         value = input.memory.value
         for each in input.slices:
             value = self.builder.slice(value, *each)
@@ -176,7 +183,20 @@ class Scope:
 
     def copy(self, input: Tensor, strides: Sizes | None = None) -> Tensor:
         frame = self.frame(input)
-        return self.fresh(self.placed(input, frame), input.shape, frame, strides)
+        result = self.fresh(self.placed(input, frame), input.shape, frame, strides)
+        result.memory.narrowed = input.memory.narrowed
+        return result
+
+    def cast(self, input: Tensor, dtype: torch.dtype) -> Tensor:
+        """It also makes `dtype` that of the node's results."""
+        require(dtype in dtypes.NATIVE, f"it casts to {dtype}")
+        input.require_rounding_unseen(dtype)
+        self.dtype = dtype
+        if dtype is input.dtype:
+            return input
+        result = self.copy(input, layout.preserved_strides(input.layout))
+        result.memory.narrowed = dtype is not dtypes.FLOAT
+        return result
 
 
 def _broadcast(shapes: list[Sizes]) -> Sizes:

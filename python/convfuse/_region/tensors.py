@@ -48,6 +48,7 @@ class Absent:
 
     reason: str
     slot: int = -1  # if it is there before the piece
+    split: Any = None  # a view that splits an axis: later views may put that together again
 
 
 @dataclasses.dataclass(eq=False)
@@ -59,6 +60,8 @@ class Memory:
     slot: int = -1
     frame: Frame = ()
     value: int = NONE  # the present contents, which an operation in place replaces
+    dtype: torch.dtype = torch.float32  # PyTorch's. The native value is rounded to it only if it is an output
+    narrowed: bool = False  # by a cast of the model's
 
     @functools.cached_property
     def digits(self) -> list[tuple[int, int, int]]:
@@ -89,6 +92,14 @@ class Tensor:
         return self.memory.slot >= 0
 
     @property
+    def dtype(self) -> torch.dtype:
+        return self.memory.dtype
+
+    def require_rounding_unseen(self, result: torch.dtype) -> None:
+        """A model that casts down and up again wants the rounding itself, which only a stored tensor has."""
+        require(not self.memory.narrowed or result is self.dtype, "it converts what a cast has just rounded")
+
+    @property
     def layout(self) -> layout.Strided:
         return layout.Strided(self.shape, self.strides)
 
@@ -97,9 +108,7 @@ class Tensor:
 
     def meta(self) -> torch.Tensor:
         """One without memory, on which PyTorch itself works out views and answers questions."""
-        return torch.empty(1 << 58, dtype=torch.float32, device="meta").as_strided(
-            self.shape, self.strides, self.offset
-        )
+        return torch.empty(1 << 58, dtype=self.dtype, device="meta").as_strided(self.shape, self.strides, self.offset)
 
     def view(self, like: torch.Tensor) -> Tensor:
         """`like` is a view of `meta()`."""

@@ -17,7 +17,7 @@ from convfuse._region.accounts import site_of
 from convfuse._region.builder import Refusal, require
 from convfuse._region.outline import Outline
 from convfuse._region.pieces import Pools
-from convfuse._region.rules import layers
+from convfuse._region.rules import layers, precision
 from convfuse._region.rules.table import rule_of
 from convfuse._region.scope import Layer, Scope, Update, tensor
 from convfuse._region.tensors import Absent, Later, Memory, Tensor, Variable
@@ -76,7 +76,7 @@ class Walk:
         if site := site_of(node):
             padded = site is not node.target
             values = [self._resolve(arg, False) for arg in node.args[padded:]]
-            self.hopeless = Absent in map(type, values[:2])
+            self.hopeless = Absent in map(type, values[:2]) or bool(layers.product_reason(scope, values[0]))
             result = layers.site(scope, site, self._sizes(node.args[0]) if padded else (), values)
             self.layers[node] = scope.layers[-1]
             return result
@@ -92,6 +92,7 @@ class Walk:
             return self._put_off(node, args, kwargs, on_numbers)
         if rule is None or (on_numbers and all(type(x) is Variable or signatures.is_constant(x) for x in self._read)):
             return questions.answer(scope, self._resolve(node.args, True), kwargs)
+        scope.dtype = precision.of_node(scope, node, rule, args, kwargs)
         if not spellings.is_in_place(node):
             return rule.lower(scope, *args, **kwargs)
         require(rule.elementwise, "it changes a tensor's sizes in place")
@@ -106,7 +107,7 @@ class Walk:
         counts = node.target == "add_" and type(args[0]) is Later and type(args[1]) is int
         flat = not kwargs and all(type(arg) in (Later, Variable, int, float) for arg in args)
         pure = effects.PURE in node.meta or (on_numbers and not spellings.is_in_place(node))
-        require(flat and (counts or pure), "it is not given a float32 tensor")
+        require(flat and (counts or pure), "it is not given a tensor of floats")
         function, slot = operator.iadd if counts else node.target, self._slots[node]
         self.chores.append(functools.partial(_run_later, function, args, slot))
         if counts:
@@ -156,7 +157,7 @@ class Walk:
             if value.is_cuda:
                 self.features[slot, _cuda_state] = None
         shape, strides = tuple(value.shape), value.stride()
-        return Tensor(Memory(shape, strides, slot), shape, strides)
+        return Tensor(Memory(shape, strides, slot, dtype=value.dtype), shape, strides)
 
     def _refusal(self, value: torch.Tensor) -> str:
         if reason := checks.kind_reason(value):

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import torch
 from torch import Tensor
 
-from convfuse._launch import lowering
+from convfuse._launch import dtypes, lowering
 from convfuse._settings import Settings
 from convfuse._version import __version__
 from convfuse._vocabulary.convolution import Convolution
@@ -21,9 +21,12 @@ class Site(Protocol):
     settings: Settings
 
 
-def encode(convolution: Convolution, chain: Sequence[Step], settings: Settings) -> str:
+def encode(
+    convolution: Convolution, chain: Sequence[Step], settings: Settings, autocast: torch.dtype | None = None
+) -> str:
     """A site as text, which is part of the compiler's cache keys. The version keeps other releases' entries apart."""
-    return json.dumps([convolution, chain, settings, __version__], default=_encode_argument, separators=(",", ":"))
+    parts = [convolution, chain, settings, dtypes.name_of(autocast), __version__]
+    return json.dumps(parts, default=_encode_argument, separators=(",", ":"))
 
 
 def _encode_argument(value: Any) -> Any:
@@ -46,8 +49,13 @@ def arguments(
         operands.append(stand_ins[arg.index])
         return Slot(len(operands) + 2)
 
-    chain = [Step(step.op, tuple(map(place, step.args))) for step in epilogue.fused]
-    return *stand_ins[:3], operands, encode(site.convolution, chain, site.settings), epilogue.channels_last
+    chain = [step._replace(args=tuple(map(place, step.args))) for step in epilogue.fused]
+    return (
+        *stand_ins[:3],
+        operands,
+        encode(site.convolution, chain, site.settings, epilogue.autocast),
+        epilogue.channels_last,
+    )
 
 
 def call(site: Site, epilogue: lowering.Epilogue, values: Sequence[Any]) -> Any:

@@ -17,7 +17,7 @@ from torch import Tensor
 
 from convfuse import _internals
 from convfuse._autograd import gradients
-from convfuse._launch import launch, lowering, packing
+from convfuse._launch import dtypes, launch, lowering, packing
 from convfuse._run import site as sites
 from convfuse._settings import Settings
 from convfuse._vocabulary.convolution import Convolution, parse
@@ -42,15 +42,25 @@ def _decode_argument(value: Any) -> Any:
 
 @functools.lru_cache(maxsize=1024)
 def decode(text: str) -> sites.Site:
-    convolution, chain, settings, _ = _decode_argument(json.loads(text))
+    convolution, chain, settings, *_ = _decode_argument(json.loads(text))
     return sites.Site(Convolution(*convolution), tuple(Step(*step) for step in chain), Settings(*settings))
+
+
+@functools.lru_cache(maxsize=1024)
+def _autocast_of(text: str) -> torch.dtype | None:
+    return dtypes.named(json.loads(text)[3])
+
+
+def _as_written(input: Tensor, site: str) -> contextlib.AbstractContextManager[None]:
+    """Autocast as it was where the operator was written. Compiled code runs without it, or under another."""
+    return dtypes.autocast_as(input.device.type, _autocast_of(site))
 
 
 def _fused(input: Tensor, weight: Tensor, bias: Tensor | None, operands: list[Tensor], site: str, last: bool) -> Any:
     runner = decode(site)
     # Inductor replays its CUDA graphs without us, and nobody would capture them again after a change to the weights.
     captured = runner.settings.frozen and input.is_cuda and torch.cuda.is_current_stream_capturing()
-    with packing.anew() if captured else _AS_USUAL:
+    with packing.anew() if captured else _AS_USUAL, _as_written(input, site):
         result = runner.run((input, weight, bias, *operands), False)
     return _as_promised(runner, result, last)
 
@@ -65,8 +75,10 @@ def _as_promised(runner: sites.Site, result: Tensor, last: bool) -> Tensor:
 
 def _fake(input: Tensor, weight: Tensor, bias: Tensor | None, operands: list[Tensor], site: str, last: bool) -> Tensor:
     runner = decode(site)
-    shape = lowering.lower(runner.convolution, runner.steps, (input, weight, bias, *operands)).shape
-    return input.new_empty_strided(shape, launch.result_strides(runner.convolution, lowering.Epilogue(shape, last)))
+    with _as_written(input, site):
+        epilogue = lowering.lower(runner.convolution, runner.steps, (input, weight, bias, *operands))
+    strides = launch.result_strides(runner.convolution, lowering.Epilogue(epilogue.shape, last))
+    return input.new_empty_strided(epilogue.shape, strides, dtype=epilogue.dtype)
 
 
 def _tracked(input: Tensor, weight: Tensor, bias: Tensor | None, operands: list[Tensor], site: str, last: bool) -> Any:
@@ -77,7 +89,9 @@ def _tracked(input: Tensor, weight: Tensor, bias: Tensor | None, operands: list[
     values = (input, weight, bias, *operands)
     if torch.is_grad_enabled() and any(value is not None and value.requires_grad for value in values):
         runner = decode(site)
-        return _as_promised(runner, gradients.track_operator(runner, untracked, values), last)
+        with _as_written(input, site):
+            result = gradients.track_operator(runner, untracked, dtypes.as_autocast_holds(runner.steps, values))
+        return _as_promised(runner, result, last)
     return untracked(values)
 
 

@@ -11,11 +11,12 @@ import torch
 from torch import Tensor
 
 from convfuse import _internals, _settings
-from convfuse._launch import launch, subclasses
+from convfuse._launch import dtypes, launch, subclasses
 
 _KEPT = 384
 _Parameter = torch.nn.Parameter
 _threads = torch.get_num_threads
+_autocast = dtypes.autocast_state
 _is_zero = _internals.is_zero_tensor
 _TensorGuards = _internals.TensorGuards
 
@@ -38,8 +39,8 @@ class _Repeat(NamedTuple):
 
 def _state(input: Any) -> tuple[Any, ...]:
     if isinstance(input, Tensor) and input.is_cuda:
-        return launch.cuda().cache_key(input.get_device()), _settings.choice
-    return _threads(), _settings.choice
+        return launch.cuda().cache_key(input.get_device()), _settings.choice, _autocast()
+    return _threads(), _settings.choice, _autocast()
 
 
 class Routes:
@@ -54,7 +55,7 @@ class Routes:
         """The route; each value's address, or itself if a number, or 0; and whether any of them requires a gradient."""
         if self._repeat is not None:
             kinds, tensors, check, on_cpu, before, route, tracked = self._repeat
-            state = (_threads(), _settings.choice) if on_cpu else _state(values[0])
+            state = (_threads(), _settings.choice, _autocast()) if on_cpu else _state(values[0])
             if state == before and kinds == [*map(type, values)] and check(*tensors(values)):
                 return route, [0 if x is None else x if type(x) is float else x.data_ptr() for x in values], tracked
         state = _state(values[0])
@@ -98,4 +99,4 @@ def _repeat(values: Sequence[Any], state: tuple[Any, ...], route: Any, tracked: 
     tensors = operator.itemgetter(*places)
     sizes, strides = [list(x.shape) for x in tensors(values)], [list(x.stride()) for x in tensors(values)]
     guards = _TensorGuards(*tensors(values), dynamic_dims_sizes=sizes, dynamic_dims_strides=strides)
-    return _Repeat(kinds, tensors, guards.check, state == (_threads(), _settings.choice), state, route, tracked)
+    return _Repeat(kinds, tensors, guards.check, state[0] == _threads(), state, route, tracked)

@@ -14,7 +14,7 @@ from torch import Tensor
 from convfuse import _internals, _settings
 from convfuse._autograd import gradients
 from convfuse._errors import FallbackError
-from convfuse._launch import checks, fallback, launch, lowering, subclasses
+from convfuse._launch import checks, dtypes, fallback, launch, lowering, packing, subclasses
 from convfuse._run import dispatch, routes
 from convfuse._settings import Settings
 from convfuse._vocabulary import steps
@@ -22,6 +22,7 @@ from convfuse._vocabulary.convolution import Convolution
 from convfuse._vocabulary.steps import Step
 
 _is_observed = checks.is_observed
+_may_autocast = _internals.may_autocast
 _grad_enabled = torch.is_grad_enabled
 _recorders = _settings.recorders
 _CpuLaunch = launch.CpuLaunch
@@ -59,8 +60,9 @@ class Site:
 
     def observed(self, values: Sequence[Any]) -> Any:
         """Goes through PyTorch's dispatcher, so that its modes and tracers see one operator."""
-        reason = checks.context_reason(values) or checks.tensor_reason(self.convolution, values)
-        if reason:
+        strict = self.settings.strict
+        reason = checks.context_reason() or checks.tensor_reason(self.convolution, values, strict)
+        if reason := reason or checks.training_reason(values, strict):
             return self._in_pytorch(values, reason)
         if not any(isinstance(size, torch.SymInt) for value in values[:2] for size in value.shape + value.stride()):
             launch.describe(self.convolution, values)
@@ -75,6 +77,13 @@ class Site:
             return self._in_pytorch(values, "a tensor has no dense memory of its own")
         if type(route) is functools.partial:
             return route(values, differentiate)
+        if tracked and differentiate and (_may_autocast() or values[0].dtype is not dtypes.FLOAT):
+            if values[1].requires_grad:  # no backward pass of ours may see this weight
+                packing.expect_change(values[1])
+            if reason := checks.training_reason(values, self.settings.strict):
+                return self._in_pytorch(values, reason)
+            if (held := dtypes.as_autocast_holds(self.steps, values)) is not values:
+                return self.run(held, True)
         decision = None
         if not isinstance(route, _CpuLaunch):
             result, decision = route.run(self, values, addresses, tracked and differentiate)
@@ -104,7 +113,7 @@ class Site:
             return functools.partial(lambda values, _: self.observed(values))
         if subclasses.can_unwrap(values):
             return functools.partial(subclasses.call_unwrapped, self.run)
-        if reason := checks.tensor_reason(self.convolution, values):
+        if reason := checks.tensor_reason(self.convolution, values, self.settings.strict):
             return functools.partial(lambda values, _: self._in_pytorch(values, reason))
         try:
             epilogue = lowering.lower(self.convolution, self.steps, values)

@@ -17,7 +17,7 @@ import torch
 from torch.fx import Graph, Node, map_arg
 
 from convfuse import _internals, _settings
-from convfuse._launch import outermost
+from convfuse._launch import dtypes, outermost
 from convfuse._match.effects import LINE, PURE
 from convfuse._run import entry
 from convfuse._trace.guards import Guards, Topic, same
@@ -201,7 +201,7 @@ def _run(node: Node, examples: dict[Any, Any]) -> Any:
     if isinstance(node.target, str):
         return getattr(args[0], node.target)(*args[1:], **kwargs)
     tensors = [value for value in examples.values() if isinstance(value, torch.Tensor)]
-    if node.target in KINDS and all(tensor.is_cpu and tensor.dtype is torch.float32 for tensor in tensors):
+    if node.target in KINDS and all(tensor.is_cpu and tensor.dtype in dtypes.NATIVE for tensor in tensors):
         return entry.convolve(*bind(node.target, args, kwargs), None, ())  # on a GPU, ours would first be compiled
     return node.target(*args, **kwargs)
 

@@ -235,6 +235,8 @@ _aliasing = functools.partial(Operation, functional=False, keeps_strides=True, a
 _ALIASING = (
     _aliasing("identity", lambda y: y, lambda: [], spelled=False),
     _aliasing("float", lambda y: y.float(), lambda: []),
+    _aliasing("bfloat16", lambda y: y.bfloat16(), spelled=False),
+    _aliasing("float16", lambda y: y.half(), spelled=False),
     _aliasing("contiguous", lambda y: y.contiguous()),
 )
 

@@ -21,7 +21,7 @@ class Slot:
 class Step(NamedTuple):
     op: str  # its name in `OPERATIONS`
     args: tuple[Any, ...] = ()  # those after the value itself: constants and slots
-    in_place: bool = False  # as the model wrote it, which shows only in the strides of the result
+    in_place: bool = False  # as the model wrote it, which shows only in the strides and the dtype of the result
 
     def resolved(self, values: Sequence[Any]) -> list[Any]:
         return [values[arg.index] if isinstance(arg, Slot) else arg for arg in self.args]
@@ -30,7 +30,8 @@ class Step(NamedTuple):
 def apply(steps: Iterable[Step], y: Any, values: Sequence[Any]) -> Any:
     """Runs the steps in PyTorch."""
     for step in steps:
-        y = MEANINGS[step.op](y, *step.resolved(values))
+        result = MEANINGS[step.op](y, *step.resolved(values))
+        y = result.to(y.dtype) if step.in_place and result.dtype != y.dtype else result
     return y
 
 

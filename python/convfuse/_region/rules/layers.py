@@ -7,10 +7,11 @@ from typing import Any
 
 import torch
 
-from convfuse._launch import launch, layout
+from convfuse import _native
+from convfuse._launch import checks, dtypes, launch, layout
 from convfuse._native import Fold, Op
 from convfuse._region.builder import BATCH, CHANNEL, require
-from convfuse._region.rules import norms, pointwise, reductions, spatial, views
+from convfuse._region.rules import norms, pointwise, precision, reductions, spatial, views
 from convfuse._region.rules.table import rule
 from convfuse._region.scope import Layer, Scope, tensor
 from convfuse._region.tensors import Tensor, frame_along, native_axes, usual_axes, usual_frame
@@ -44,6 +45,7 @@ def site(scope: Scope, site: Site, margins: Sequence[Any], values: Sequence[Any]
     y = _convolve(scope, convolution, tensor(input), tensor(values[1]), values[2])
     for step in site.steps:
         operation, args = OPERATIONS[step.op], step.resolved(values)
+        scope.dtype = precision.of_step(scope, step, y, args)
         if operation.native is not None:
             result = pointwise.from_table(scope, operation, y, args)
         else:
@@ -57,6 +59,25 @@ def _is_frozen(scope: Scope, weight: Tensor) -> bool:
     """Any other weight is computed anew for each call."""
     own = scope.settings.frozen and weight.is_given and not weight.is_view
     return own and isinstance(scope.examples[weight.memory.slot], torch.nn.Parameter)
+
+
+def product_reason(scope: Scope, input: Any) -> str:
+    """Why PyTorch keeps the convolutions that have this input's dtype, or an empty string."""
+    if type(input) is not Tensor:
+        return ""
+    dtype = dtypes.factor_dtype(input.dtype, scope.autocast)
+    return checks.product_reason(dtype, torch.empty(0, device=scope.device), scope.settings.strict)
+
+
+def _factor_type(scope: Scope, input: Tensor, *others: Any) -> _native.Type:
+    """That of a convolution of these tensors, which becomes the dtype of the node's results."""
+    reason = product_reason(scope, input)
+    require(not reason, reason)
+    scope.dtype = dtypes.factor_dtype(input.dtype, scope.autocast)
+    for each in [tensor(each) for each in (input, *others) if each is not None]:
+        require(dtypes.factor_dtype(each.dtype, scope.autocast) is scope.dtype, dtypes.REFUSED)
+        each.require_rounding_unseen(scope.dtype)
+    return dtypes.NATIVE[scope.dtype]
 
 
 def _convolve(scope: Scope, convolution: Convolution, input: Tensor, weight: Tensor, bias: Any) -> Tensor:
@@ -75,6 +96,7 @@ def _convolve(scope: Scope, convolution: Convolution, input: Tensor, weight: Ten
         image.full(convolution.dilation, 1),
         image.full(convolution.output_padding, 0),
         convolution.groups,
+        _factor_type(scope, input, weight, bias),
     )
     scope.layers.append(Layer(value, convolution, input.shape, weight.shape))
     shape = image.shape_of(value)
@@ -87,19 +109,17 @@ def _convolve(scope: Scope, convolution: Convolution, input: Tensor, weight: Ten
 
 
 def _is_channels_last(scope: Scope, convolution: Convolution, input: Tensor, weight: Tensor) -> bool:
-    if not layout.suggests_channels_last(convolution, input.layout, weight.layout):
-        return False
-    if convolution.rank != 3 or scope.device.type != "cpu":
-        return True
-    untouched = [torch.empty_strided(*each.layout, dtype=torch.float32, device="cpu") for each in (input, weight)]
-    return layout.convolution_is_channels_last(convolution, *untouched)
+    factors = [layout.as_factor(each.layout, each.dtype, scope.dtype) for each in (input, weight)]
+    return layout.factors_give_channels_last(convolution, factors, scope.dtype, scope.device.type == "cpu")
 
 
 @rule("linear")
 def linear(scope: Scope, input: Any, weight: Any, bias: Any = None) -> Tensor:
     shape = tensor(input).shape
     require(len(shape) >= 2 and tensor(weight).shape[1:] == shape[-1:], "its weight is no matrix that fits its input")
-    require(scope.device.type == "cpu" or not launch.cuda().allow_tf32(), "convolutions may use TF32, and it may not")
+    factor_type = _factor_type(scope, input, weight, bias)
+    exact = scope.device.type == "cpu" or scope.dtype is not dtypes.FLOAT or not launch.cuda().allow_tf32()
+    require(exact, "convolutions may use TF32, and it may not")
     frame = scope.frame(input)
     if not scope.is_anchored(input):
         frame = frame_along(shape, (BATCH, *usual_axes(len(shape))[2:], CHANNEL))
@@ -107,7 +127,7 @@ def linear(scope: Scope, input: Any, weight: Any, bias: Any = None) -> Tensor:
     on_channels = set(native_axes(frame, [-1])) <= {CHANNEL} and CHANNEL not in native_axes(rows, range(len(rows)))
     require(on_channels, "it does not act on the channels")
     filters = scope.whole(weight, usual_frame(weight.shape), _is_frozen(scope, weight))
-    value = scope.builder.graph.convolve(scope.placed(input, frame), filters)
+    value = scope.builder.graph.convolve(scope.placed(input, frame), filters, factor_type=factor_type)
     scope.layers.append(Layer(value, _POINTWISE, shape, weight.shape))
     channels = usual_frame(weight.shape[:1])
     if bias is not None:

@@ -61,7 +61,7 @@ def batch_norm(
             if average is not None:
                 own = tensor(average).is_given and not average.is_view
                 require(own and average.shape == shape[1:2], "its running averages are not the model's")
-                updates.append((average, scope.fresh(statistic, shape[1:2], frame[1:2])))
+                updates.append((average, _unrounded(scope.fresh(statistic, shape[1:2], frame[1:2]))))
     else:
         require(running_mean is not None, "it has no running statistics")
         mean, variance = _per_channel(scope, input, frame, 1, running_mean, running_var)
@@ -69,6 +69,11 @@ def batch_norm(
     value = builder.normalize(value, mean, variance, affine[0], affine[1], _epsilon(eps))
     scope.updates += [Update(*each, momentum, len(builder.arguments)) for each in updates]
     return scope.fresh(value, shape, frame, layout.dense_strides(shape, _batch_norm_format(scope, input)))
+
+
+def _unrounded(statistic: Tensor) -> Tensor:
+    statistic.memory.dtype = torch.float32
+    return statistic
 
 
 def _batch_norm_format(scope: Scope, input: Tensor) -> bool:
@@ -159,6 +164,7 @@ def layer_norm(
 def rms_norm(scope: Scope, input: Any, normalized_shape: Any, weight: Any = None, eps: Any = None) -> Tensor:
     builder, axes, frame = scope.builder, _last_axes(input, normalized_shape), scope.frame(input)
     value = scope.placed(input, frame)
+    require(eps is not None or input.dtype is torch.float32, "its default eps in 16 bits differs among releases")
     power = builder.reduce(Fold.mean, builder.apply(Op.square, value), native_axes(frame, axes))
     scale = scope.parameter(weight, tuple(normalized_shape), frame)
     value = builder.normalize(

@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from convfuse._launch import layout
+from convfuse._launch import dtypes, layout
 from convfuse._match import spellings
 from convfuse._native import Op
 from convfuse._region.builder import require
@@ -54,7 +54,7 @@ def from_table(scope: Scope, operation: Operation, input: Any, args: Sequence[An
     reason = operation.refusal and operation.refusal(*[x.example if type(x) is Variable else x for x in args])
     require(not reason, str(reason))
     if operation.aliases:
-        return tensor(input)
+        return scope.cast(tensor(input), scope.dtype)
     like = [input, *args] if operation.broadcasts else [input]
     result = chain(scope, input, operation.native(*args), like[::-1] if operation.swapped else like)
     return _with_strides_of(scope, result, input) if operation.keeps_strides and result.shape == input.shape else result
@@ -179,15 +179,18 @@ def glu(scope: Scope, input: Any, dim: Any = -1) -> Tensor:
 
 @rule("tensor", "as_tensor", "scalar_tensor", label="")
 def constant(scope: Scope, data: Any, *, dtype: Any = None, device: Any = None) -> Constant:
-    require(dtype in (None, torch.float32, torch.float64), "it is no float")
+    require(dtype in (None, torch.float64, *dtypes.NATIVE), "it is no float")
     require(device is None or torch.device(device) in (scope.device, torch.device("cpu")), "the devices differ")
-    return Constant(number(data))
+    return _rounded(number(data), dtype or torch.float64)
 
 
 @rule("new_tensor", label="")
 def constant_like(scope: Scope, input: Any, data: Any) -> Constant:
-    tensor(input)
-    return Constant(number(data))
+    return _rounded(number(data), tensor(input).dtype)
+
+
+def _rounded(value: float, dtype: torch.dtype) -> Constant:
+    return Constant(value if dtype.itemsize > 2 else torch.tensor(value, dtype=dtype, device="cpu").item())
 
 
 for _name, _operation in OPERATIONS.items():

@@ -224,7 +224,7 @@ def pixel_shuffle(scope: Scope, input: Any, upscale_factor: Any) -> Tensor:
 
 @rule("cat", "concat", "concatenate")
 def join(scope: Scope, tensors: Any, dim: Any = 0, *, axis: Any = None) -> Tensor:
-    require(type(tensors) in (tuple, list) and tensors, "it is not given a list of float32 tensors")
+    require(type(tensors) in (tuple, list) and tensors, "it is not given a list of tensors")
     parts = list(map(tensor, tensors))
     lead = next(filter(scope.is_anchored, parts), parts[0])
     along = axis_of(dim if axis is None else axis, len(lead.shape))

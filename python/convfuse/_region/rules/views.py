@@ -1,4 +1,4 @@
-"""Views, copies, and operations that leave a float32 tensor as it is."""
+"""Views, copies, and operations that leave a tensor's values as they are."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from convfuse._region.rules.table import rule
 from convfuse._region.scope import Scope, number, tensor
 from convfuse._region.tensors import Tensor
 
+_CASTS = {"float": torch.float32, "half": torch.float16, "bfloat16": torch.bfloat16}
+
 
 def _metas(values: Any) -> list[Any]:
     return [value.meta() if type(value) is Tensor else value for value in values]
@@ -28,7 +30,7 @@ def view(scope: Scope, input: Any, *args: Any, **kwargs: Any) -> Any:
     result = scope.call(meta, *_metas(args), **kwargs)
     if isinstance(result, tuple):
         return tuple(map(input.view, result))
-    require(result.dtype is torch.float32, "it changes the dtype")
+    require(result.dtype is input.dtype, "it changes the dtype")
     return input if result is meta else input.view(result)
 
 
@@ -83,15 +85,17 @@ def detach(scope: Scope, input: Any) -> Tensor:
     return dataclasses.replace(tensor(input), detached=True)
 
 
-@rule("to", "float", "type_as", label="")
+@rule("to", "type_as", *_CASTS, label="")
 def convert(scope: Scope, input: Any, *args: Any, memory_format: Any = None, **kwargs: Any) -> Tensor:
     kwargs.pop("non_blocking", None)
     require(len(args) <= 2 and set(kwargs) <= {"dtype", "device", "other"}, "it makes a copy")
+    dtype = _CASTS.get(scope.target, tensor(input).dtype)
     for wanted in (*args, *kwargs.values()):
         if type(wanted) in (str, torch.device):
             require(torch.device(wanted) == scope.device, "it changes the device")
-        else:
-            require(wanted is None or wanted is torch.float32 or type(wanted) is Tensor, "it changes the dtype")
+        elif wanted is not None:
+            dtype = wanted if type(wanted) is torch.dtype else tensor(wanted).dtype
+    input = scope.cast(input, dtype)
     if memory_format in (None, torch.preserve_format):
         return tensor(input)
     if _is_channels_last(tensor(input), memory_format) == input.suggests_channels_last():
