@@ -15,7 +15,7 @@ bool Bounded::admits(float twin) const {
 }
 
 Problem problem_of(const Dims& input, const Dims& weight, const Convolution& convolution) {
-  const auto& [transposed, stride, padding, after, dilation, extra, groups, factor_type] = convolution;
+  const auto& [transposed, stride, padding, after, dilation, extra, groups] = convolution;
   return completed({input, weight, transposed, stride, padding, after, dilation, extra, groups});
 }
 

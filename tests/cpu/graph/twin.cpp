@@ -96,7 +96,7 @@ Value Twin::constant(float value) {
 }
 
 Value Twin::convolve(Value input, Value weight, const Convolution& convolution) {
-  const auto& [transposed, stride, padding, after, dilation, extra, groups, factor_type] = convolution;
+  const auto& [transposed, stride, padding, after, dilation, extra, groups] = convolution;
   return record(graph_.convolve(input, weight, convolution), exact::convolve(of(input), of(weight), convolution),
                 call("convolve", input, weight, transposed, stride, padding, after, dilation, extra, groups));
 }
