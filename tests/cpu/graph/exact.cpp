@@ -4,14 +4,17 @@
 #include <cmath>
 #include <span>
 
+#include "halves.h"
 #include "trial.h"
 
 namespace convfuse::testing {
 
-bool Bounded::admits(float twin) const {
+bool Bounded::admits(float twin, Type type) const {
   if (std::isinf(error)) return true;
   if (std::isnan(error)) return !std::isfinite(twin);
-  return std::isnan(value) ? std::isnan(twin) : twin == value || std::abs(twin - value) <= error;
+  if (std::isnan(value)) return std::isnan(twin);
+  if (type != Type::kFloat32) return rounded(value - error, type) <= twin && twin <= rounded(value + error, type);
+  return twin == value || std::abs(twin - value) <= error;
 }
 
 Problem problem_of(const Dims& input, const Dims& weight, const Convolution& convolution) {
@@ -320,6 +323,23 @@ Exact shuffle(const Exact& input, const Dims& factors) {
       index[axis + 2] /= factors[axis];
     }
     result.values.push_back(input.values[offset_of(index, strides)]);
+  });
+  return result;
+}
+
+Exact blend(const Exact& input, int axis, const std::vector<Dims>& sources,
+            const std::vector<std::vector<float>>& weights) {
+  Exact result{input.shape, {}};
+  result.shape[axis] = std::ssize(sources);
+  const Dims strides = strides_for(input.shape, Layout::kChannelsFirst);
+  for_each_index(result.shape, [&](Dims index) {
+    const int64_t row = index[axis];
+    Sum sum;
+    for (std::size_t j = 0; j < sources[row].size(); ++j) {
+      index[axis] = sources[row][j];
+      sum.add(input.values[offset_of(index, strides)], {weights[row][j], 0});
+    }
+    result.values.push_back(sum.total());
   });
   return result;
 }

@@ -14,7 +14,8 @@ struct Bounded {
   // Infinite if the twin may be anything, and NaN if it may be anything that is not finite.
   double error = 0;
 
-  [[nodiscard]] bool admits(float twin) const;
+  // Of a twin that has been rounded to this type.
+  [[nodiscard]] bool admits(float twin, Type type = Type::kFloat32) const;
 };
 
 struct Exact {
@@ -40,6 +41,9 @@ Exact slice(const Exact& input, int axis, std::int64_t first, std::int64_t count
 Exact pad(const Exact& input, const Dims& before, const Dims& after, Border border);
 Exact upsample(const Exact& input, const Dims& factors);
 Exact shuffle(const Exact& input, const Dims& factors);
+// Element i of the axis is the sum of `weights[i][j]` times the input's element `sources[i][j]`.
+Exact blend(const Exact& input, int axis, const std::vector<Dims>& sources,
+            const std::vector<std::vector<float>>& weights);
 
 }  // namespace exact
 }  // namespace convfuse::testing

@@ -31,11 +31,12 @@ void Grower::grow() {
 
 Value Grower::operation(Value x) {
   using Call = Value (Grower::*)(Value);
-  constexpr std::array<Call, 15> kCalls = {&Grower::convolve,       &Grower::convolve,  &Grower::convolve,
+  constexpr std::array<Call, 17> kCalls = {&Grower::convolve,       &Grower::convolve,  &Grower::convolve,
                                            &Grower::scale_or_shift, &Grower::pointwise, &Grower::pointwise,
                                            &Grower::pool,           &Grower::pool,      &Grower::reduce,
                                            &Grower::normalize,      &Grower::join,      &Grower::slice,
-                                           &Grower::slice,          &Grower::pad,       &Grower::enlarge};
+                                           &Grower::slice,          &Grower::pad,       &Grower::enlarge,
+                                           &Grower::blend,          &Grower::blend};
   Value y = (this->*kCalls[draw_.between(0, kCalls.size() - 1)])(x);
   while (draw_.one_in(4)) y = scale_or_shift(y);
   return y;
@@ -246,6 +247,25 @@ Value Grower::enlarge(Value x) {
   const Dims factors = spatial(x, {1, 2, 2, 2, 3});
   if (twin_.shape(x)[1] % count_of(factors) == 0 && !draw_.one_in(3)) return twin_.shuffle(x, factors);
   return count_of(twin_.shape(x)) * count_of(factors) > kMostElements ? x : twin_.upsample(x, factors);
+}
+
+// A selection, or sums of a few neighbours. Only values of five axes can be blended.
+Value Grower::blend(Value x) {
+  const Dims shape = twin_.shape(x);
+  if (shape.size() != graph::kAxes) return x;
+  const auto axis = static_cast<int>(draw_.between(0, graph::kAxes - 1));
+  const int64_t size = shape[axis];
+  const int64_t count = draw_.between(1, std::clamp<int64_t>(kMostElements * size / count_of(shape), 1, 2 * size + 1));
+  const bool selects = draw_.one_in(3);
+  std::vector<Dims> sources(count);
+  std::vector<std::vector<float>> weights(count);
+  for (int64_t i = 0; i < count; ++i) {
+    for (int64_t left = selects ? 1 : draw_.between(0, 3); left > 0; --left) {
+      sources[i].push_back(selects ? draw_.between(0, size - 1) : std::min(i * size / count + left - 1, size - 1));
+      weights[i].push_back(selects ? 1 : static_cast<float>(draw_.among({-3, 1, 2, 4})) / 4);
+    }
+  }
+  return twin_.blend(x, axis, sources, weights);
 }
 
 void Grower::output(Value x) { twin_.output(x, draw_.strides(twin_.shape(x))); }

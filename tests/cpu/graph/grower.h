@@ -26,6 +26,7 @@ class Grower {
   Value slice(Value x);
   Value pad(Value x);
   Value enlarge(Value x);
+  Value blend(Value x);
   void output(Value x);
 
   // One number from a list for each spatial axis.

@@ -8,11 +8,12 @@ namespace convfuse::testing {
 namespace {
 
 // Returns how sharp the references were.
-double check_graphs(unsigned first_seed, unsigned count, bool strays) {
+double check_graphs(unsigned first_seed, unsigned count, bool strays, bool types = false) {
   double sharpness = 0;
   for (unsigned seed = first_seed; seed < first_seed + count; ++seed) {
     Draw draw(seed);
     Twin twin(seed);
+    if (types) twin.mix_types();
     Grower(twin, draw, strays).grow();
     const DrawnRates rates(draw);
     Options options{.threads = static_cast<int>(draw.between(1, 3))};
@@ -26,6 +27,8 @@ double check_graphs(unsigned first_seed, unsigned count, bool strays) {
 TEST(RandomGraphs, AreRight) { EXPECT_GT(check_graphs(0, 2 * problem_count(), false), 0.8); }
 
 TEST(RandomGraphs, CarryNanAndInfinityAsPyTorchDoes) { EXPECT_GT(check_graphs(1'000'000, problem_count(), true), 0.7); }
+
+TEST(RandomGraphs, ReadAndWriteEveryType) { EXPECT_GT(check_graphs(3'000'000, problem_count(), false, true), 0.8); }
 
 }  // namespace
 }  // namespace convfuse::testing

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "core/graph/private_calls.h"
 #include "core/graph/simplify.h"
 #include "core/graph/state.h"
 #include "core/operations.h"
@@ -45,7 +46,10 @@ int64_t extent_of(Dims shape, const Dims& strides) {
   return offset_of(shape, strides) + 1;
 }
 
-bool is_untouched(float value) { return std::bit_cast<std::int32_t>(value) == -1; }
+// As a GuardedTensor starts. Reading a NaN of 16 bits loses its payload.
+bool is_untouched(float value, Type type) {
+  return type == Type::kFloat32 ? std::bit_cast<std::int32_t>(value) == -1 : std::isnan(value);
+}
 
 }  // namespace
 
@@ -56,11 +60,17 @@ Value Twin::record(Value value, Exact exact, const std::string& call) {
   return value;
 }
 
+Type Twin::next_type() {
+  constexpr std::array kTypes = {Type::kFloat32, Type::kBfloat16, Type::kFloat16};
+  return mixes_types_ ? kTypes[random_() % kTypes.size()] : Type::kFloat32;
+}
+
 Value Twin::input(const Dims& shape, const Data& data) {
   const Dims strides = data.strides.empty() ? strides_for(shape, Layout::kChannelsFirst) : data.strides;
-  float* memory = tensors_.emplace_back(extent_of(shape, strides), guard_front_).data();
+  const Type type = next_type();
+  std::vector<float> memory(extent_of(shape, strides), NAN);
   std::vector<float*> places;
-  for_each_index(shape, [&](const Dims& index) { places.push_back(memory + offset_of(index, strides)); });
+  for_each_index(shape, [&](const Dims& index) { places.push_back(&memory[offset_of(index, strides)]); });
   std::uniform_real_distribution<float> uniform(-1.732F, 1.732F);
   for (float* place : places) *place = data.mean + data.spread * uniform(random_);
   for (std::size_t i = 0; i < data.values.size(); ++i) *places[i] = data.values[i];
@@ -68,10 +78,10 @@ Value Twin::input(const Dims& shape, const Data& data) {
   Exact exact{shape, {}};
   const double step = nudge_.moves(inputs_.size()) ? nudge_.step : 0;
   for (const float* place : places)
-    exact.values.push_back({*place + step * Nudge::direction(inputs_.size(), exact.values.size()), 0});
-  inputs_.push_back({.data = memory});
-  return record(graph_.input(shape, data.strides, data.frozen), exact,
-                call("input", shape, data.strides, data.frozen, data.strays));
+    exact.values.push_back({rounded(*place, type) + step * Nudge::direction(inputs_.size(), exact.values.size()), 0});
+  inputs_.push_back({.data = tensors_.emplace_back(memory, type, guard_front_).data()});
+  return record(graph_.input(shape, data.strides, data.frozen, type), exact,
+                call("input", shape, data.strides, data.frozen, type, data.strays));
 }
 
 Value Twin::weight(const Dims& shape, Data data) {
@@ -162,10 +172,22 @@ Value Twin::shuffle(Value input, const Dims& factors) {
   return record(graph_.shuffle(input, factors), exact::shuffle(of(input), factors), call("shuffle", input, factors));
 }
 
+Value Twin::blend(Value input, int axis, const std::vector<Dims>& sources,
+                  const std::vector<std::vector<float>>& weights) {
+  graph::Blend::Table table;
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    for (std::size_t j = 0; j < sources[i].size(); ++j) table.terms.push_back({sources[i][j], weights[i][j]});
+    table.starts.push_back(std::ssize(table.terms));
+  }
+  return record(graph::blend(graph_, input, axis, std::move(table)), exact::blend(of(input), axis, sources, weights),
+                call("blend", input, axis, sources, weights));
+}
+
 void Twin::output(Value value, const Dims& strides) {
-  graph_.output(value, strides);
-  outputs_.push_back({value, strides.empty() ? strides_for(shape(value), Layout::kChannelsFirst) : strides});
-  calls_ += "\n  " + call("output", value, strides);
+  const Type type = next_type();
+  graph_.output(value, strides, type);
+  outputs_.push_back({value, strides.empty() ? strides_for(shape(value), Layout::kChannelsFirst) : strides, type});
+  calls_ += "\n  " + call("output", value, strides, type);
 }
 
 graph::Nodes Twin::simplified() const { return graph::simplified(graph_.state().builder.nodes(), Device::kCpu); }
@@ -190,19 +212,19 @@ std::vector<std::vector<float>> Twin::run(const Options& options, const Context&
     packed.push_back(packings.back().data());
   }
   const auto once = [&] {
-    std::deque<Guarded<float>> memory;
+    std::deque<GuardedTensor> memory;
     std::vector<float*> pointers;
     pointers.reserve(outputs_.size());
-    for (const auto& [value, strides] : outputs_)
-      pointers.push_back(memory.emplace_back(extent_of(shape(value), strides), guard_front_).data());
+    for (const auto& [value, strides, type] : outputs_)
+      pointers.push_back(memory.emplace_back(extent_of(shape(value), strides), type, guard_front_).data());
     plan.run({inputs_, pointers, workspace.data(), packed}, context);
     std::vector<std::vector<float>> results(outputs_.size());
     for (std::size_t i = 0; i < results.size(); ++i) {
+      std::vector<float> stored = memory[i].values();
       for_each_index(shape(outputs_[i].value), [&](const Dims& index) {
-        results[i].push_back(
-            std::exchange(pointers[i][offset_of(index, outputs_[i].strides)], std::bit_cast<float>(-1)));
+        results[i].push_back(std::exchange(stored[offset_of(index, outputs_[i].strides)], std::bit_cast<float>(-1)));
       });
-      if (!std::ranges::all_of(memory[i].span(), is_untouched))
+      if (!std::ranges::all_of(stored, [&](float value) { return is_untouched(value, outputs_[i].type); }))
         throw std::logic_error("a gap of an output was written");
     }
     return results;
@@ -224,7 +246,7 @@ std::string Twin::check(const Options& options, const Context& context) const {
     for (std::size_t output = 0; output < results.size(); ++output) {
       for (std::size_t i = 0; i < results[output].size(); ++i) {
         const Bounded& exact = of(outputs_[output].value).values[i];
-        if (exact.admits(results[output][i])) continue;
+        if (exact.admits(results[output][i], outputs_[output].type)) continue;
         text << "element " << i << " of output " << output << " is " << results[output][i] << ", not within "
              << exact.error << " of " << exact.value;
         return text.str() + calls_;

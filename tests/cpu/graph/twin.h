@@ -9,7 +9,7 @@
 
 #include "core/graph/nodes.h"
 #include "graph/exact.h"
-#include "guarded.h"
+#include "halves.h"
 
 namespace convfuse::testing {
 
@@ -39,6 +39,9 @@ class Twin {
  public:
   explicit Twin(unsigned seed = 0, Nudge nudge = {}) : random_(seed), guard_front_(seed % 4 == 3), nudge_(nudge) {}
 
+  // From now on, each input and output has a type that is drawn at random.
+  void mix_types() { mixes_types_ = true; }
+
   Value input(const Dims& shape, const Data& data = {});
   Value weight(const Dims& shape, Data data = {});
   // One value for each channel of a tensor.
@@ -58,6 +61,7 @@ class Twin {
   Value pad(Value input, const Dims& before, const Dims& after, Border border = Border::kZeros);
   Value upsample(Value input, const Dims& factors);
   Value shuffle(Value input, const Dims& factors);
+  Value blend(Value input, int axis, const std::vector<Dims>& sources, const std::vector<std::vector<float>>& weights);
   void output(Value value, const Dims& strides = {});
 
   [[nodiscard]] const Graph& graph() const { return graph_; }
@@ -81,8 +85,10 @@ class Twin {
   struct Output {
     Value value;
     Dims strides;
+    Type type;
   };
 
+  Type next_type();
   Value record(Value value, Exact exact, const std::string& call);
   [[nodiscard]] const Exact& of(Value value) const { return exact_.at(value.index); }
 
@@ -90,7 +96,8 @@ class Twin {
   std::mt19937 random_;
   bool guard_front_;
   Nudge nudge_;
-  std::deque<Guarded<float>> tensors_;
+  bool mixes_types_ = false;
+  std::deque<GuardedTensor> tensors_;
   std::vector<Operand> inputs_;
   std::vector<Output> outputs_;
   std::map<int, Exact> exact_;
