@@ -5,6 +5,8 @@ target_sources(convfuse PRIVATE
   graph/choices.cpp graph/cuts.cpp graph/drains.cpp graph/expression.cpp graph/forms.cpp graph/homes.cpp
   graph/itinerary.cpp graph/jobs.cpp graph/layers.cpp graph/legs.cpp graph/schedule.cpp graph/walk.cpp
   launch/kernel.cpp launch/passes.cpp launch/plain.cpp launch/source.cpp launch/steps.cpp
+  launch/gemm/access.cpp launch/gemm/box.cpp launch/gemm/cost.cpp launch/gemm/design.cpp launch/gemm/frame.cpp
+  launch/gemm/search.cpp launch/gemm/tiling.cpp
   launch/tiled/access.cpp launch/tiled/cost.cpp launch/tiled/design.cpp launch/tiled/search.cpp launch/tiled/stage.cpp
   launch/tiled/tiling.cpp
   runtime/compiler.cpp runtime/disk_cache.cpp runtime/driver.cpp

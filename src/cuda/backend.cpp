@@ -1,5 +1,7 @@
 #include "cuda/backend.h"
 
+#include <algorithm>
+#include <iterator>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -47,14 +49,14 @@ void record_selftest(const Gpu& gpu, bool passed, bool lasting) {
 std::vector<Proposal> proposals(const Layer& problem, const Gpu& gpu, bool allow_tf32) {
   std::vector<Proposal> all = plain_proposals(problem, gpu);
   for (const auto& [family, name] : {std::pair(Family::kMma, "mma"), std::pair(Family::kWgmma, "wgmma")}) {
-    if (!allow_tf32) {
+    if (!allow_tf32 && problem.factor_type == Type::kFloat32) {
       all.push_back({{name, "TF32 is switched off"}});
-    } else if (problem.input_type != Type::kFloat32) {
-      all.push_back({{name, "the input is not fp32"}});
     } else if (family == Family::kWgmma && gpu.capability != 90) {
       all.push_back({{name, wgmma_refusal(gpu)}});
     } else {
-      for (Proposal& proposal : tiled_proposals(problem, gpu, family)) all.push_back(std::move(proposal));
+      if (allow_tf32 && problem.input_type == Type::kFloat32)
+        std::ranges::move(tiled_proposals(problem, gpu, family), std::back_inserter(all));
+      std::ranges::move(gemm_proposals(problem, gpu, family), std::back_inserter(all));
     }
   }
   return all;
@@ -63,7 +65,7 @@ std::vector<Proposal> proposals(const Layer& problem, const Gpu& gpu, bool allow
 std::vector<Proposal> admitted_proposals(const Layer& problem, const Gpu& gpu, const Options& options) {
   // NVIDIA's libraries let this variable overrule every switch.
   const bool allow_tf32 = options.allow_tf32 && environment("NVIDIA_TF32_OVERRIDE") != "0";
-  const std::string held_back = allow_tf32 ? wgmma_refusal(gpu) : "";
+  const std::string held_back = allow_tf32 || problem.factor_type != Type::kFloat32 ? wgmma_refusal(gpu) : "";
   std::vector<Proposal> all = proposals(problem, gpu, allow_tf32);
   for (Proposal& proposal : all) {
     if (proposal.design && proposal.candidate.name.starts_with("wgmma/")) proposal.candidate.refusal = held_back;

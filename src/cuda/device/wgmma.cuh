@@ -11,41 +11,10 @@
 #include "loaders/copy.cuh"
 #include "ptx/hopper.cuh"
 #include "ptx/wgmma.cuh"
+#include "ring.cuh"
 #include "weights.cuh"
 
 namespace convfuse::device {
-
-// One thread's place in a ring of buffers, each with a `full` and an `empty` barrier.
-template <int kSlots, int kSlotBytes>
-class Ring {
- public:
-  static constexpr int kBytes = kSlots * kSlotBytes;
-  static constexpr int kBarrierBytes = 16 * kSlots;
-
-  CONVFUSE_INLINE Ring(SharedAddress buffers, SharedAddress barriers) : buffers_(buffers), barriers_(barriers) {}
-
-  CONVFUSE_INLINE void init(int producers, int consumers) {
-    for (slot_ = 0; slot_ < kSlots; ++slot_) {
-      ptx::init_barrier(full(), producers);
-      ptx::init_barrier(empty(), consumers);
-    }
-  }
-  CONVFUSE_INLINE SharedAddress buffer() const { return buffers_ + slot_ * kSlotBytes; }
-  CONVFUSE_INLINE SharedAddress full() const { return barriers_ + 16 * slot_; }
-  CONVFUSE_INLINE SharedAddress empty() const { return full() + 8; }
-  CONVFUSE_INLINE void wait_until_full() const { ptx::wait(full(), parity_); }
-  CONVFUSE_INLINE void wait_until_empty() const { ptx::wait(empty(), parity_ ^ 1); }
-  CONVFUSE_INLINE void advance() {
-    const bool wraps = slot_ == kSlots - 1;
-    slot_ = wraps ? 0 : slot_ + 1;
-    parity_ ^= wraps;
-  }
-
- private:
-  SharedAddress buffers_, barriers_;
-  int slot_ = 0;
-  Word parity_ = 0;
-};
 
 template <typename Config, typename Pass>
 class HopperBlock {
@@ -151,7 +120,7 @@ class HopperBlock {
       }
       ptx::wait_for_products<0>();
       pin(sums);
-      if constexpr (!Config::kResident) release(slice_in_use, true);
+      if constexpr (!Config::kResident) release(slice_in_use);
       const SharedAddress staging = memory_ + kDrains + team * Drain<Config, Pass>::kBytes;
       if (tile.exists) Drain<Config, Pass>(args_, tile, warp).run(sums, staging, team);
     }
@@ -186,7 +155,7 @@ class HopperBlock {
       if constexpr (kBatch + 1 < kBatches) {
         load.template operator()<kBatch + 1>();
       } else {
-        release(halos.empty(), true);
+        release(halos.empty());
         halos.advance();
       }
       if constexpr (kOpensSlice) weights.wait_until_full();
@@ -214,16 +183,9 @@ class HopperBlock {
     return product < 0 ? -1 : product / (kSliceTiles * Config::kRows);
   }
 
-  // A warp's one arrival, after all its lanes have finished reading.
-  static CONVFUSE_INLINE void release(SharedAddress empty, bool wanted) {
-    __syncwarp();
-    ptx::arrive_if(empty, wanted && lane_index() == 0);
-  }
-
   static CONVFUSE_INLINE void pin(typename G::Accumulators& sums) {
 #pragma unroll
-    for (int i = 0; i < Config::kRows * G::kColumns / 2; ++i)
-      ptx::pin(sums[i / (G::kColumns / 2)][i % (G::kColumns / 2)]);
+    for (auto& row : sums) ptx::pin(row);
   }
 
   const Arguments& args_;

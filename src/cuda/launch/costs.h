@@ -14,6 +14,12 @@ inline constexpr Index kFloatBytes = sizeof(float);
 
 inline bool is_data_center(const Gpu& gpu) { return gpu.capability >= 90 && gpu.capability < 120; }
 
+// Of TF32 values.
+inline double mma_products(const Gpu& gpu) {
+  if (is_data_center(gpu)) return rates().data_center_mma_products;
+  return gpu.capability == 80 ? rates().sm80_mma_products : rates().other_mma_products;
+}
+
 // The cycles of work that keeps several units busy for these times. They overlap, but not perfectly.
 inline double overlapped(std::initializer_list<double> cycles) {
   double sum = 0;
@@ -32,11 +38,25 @@ inline double dram_cycles(double values, const Gpu& gpu) {
   return kFloatBytes * values / (rate * gpu.multiprocessors);
 }
 
-// To read the input and write the output once.
+// To read the input and the weights and write the output once.
 inline double dram_cycles(const Layer& problem, const Gpu& gpu) {
+  const auto floats = [](Index count, Type type) { return static_cast<double>(count * bytes_of(type)) / kFloatBytes; };
   const Index outputs = problem.out_channels * problem.output_pixels() / problem.values_per_result();
-  const Index values = problem.in_channels * problem.input_pixels() + (stores_convolution(problem) ? outputs : 0);
-  return dram_cycles(static_cast<double>(values) * static_cast<double>(problem.batch * problem.groups), gpu);
+  const double sample = floats(problem.in_channels * problem.input_pixels(), problem.input_type) +
+                        floats(stores_convolution(problem) ? outputs : 0, stored_type(problem));
+  const double weights =
+      floats(problem.in_channels * problem.out_channels * problem.kernel_volume(), problem.weight_type);
+  return dram_cycles((sample * static_cast<double>(problem.batch) + weights) * static_cast<double>(problem.groups),
+                     gpu);
+}
+
+// After a pass with sums, a warp adds up each channel's `parts`, with four of them in flight in each lane.
+inline double summing_cycles(const Layer& problem, Index parts, const Gpu& gpu) {
+  if (!sums_convolution(problem)) return 0;
+  const auto count = static_cast<double>(parts);
+  const double bytes =
+      count * static_cast<double>(problem.batch * problem.all_out_channels()) * sizeof(device::Partial);
+  return count / (4 * 32) * rates().memory_latency_cycles + 2 * bytes / rates().l2_bytes / gpu.multiprocessors;
 }
 
 inline double instructions_of(Op op) {

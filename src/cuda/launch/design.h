@@ -51,7 +51,9 @@ std::vector<Proposal> plain_proposals(const Layer& problem, const Gpu& gpu);
 
 enum class Family : std::uint8_t { kMma, kWgmma };
 
-// A tensor-core family's best few tilings, or one refusal.
+// A tensor-core family's best few tilings, or one refusal: of the TF32 kernels that keep an fp32 input's rows, and of
+// those for every type and layout.
 std::vector<Proposal> tiled_proposals(const Layer& problem, const Gpu& gpu, Family family);
+std::vector<Proposal> gemm_proposals(const Layer& problem, const Gpu& gpu, Family family);
 
 }  // namespace convfuse::cuda

@@ -60,6 +60,20 @@ struct Rates final : RateTable {
   CONVFUSE_RATE(piece_barrier_cycles, 100, kAssumed);
   CONVFUSE_RATE(summed_piece_passes, 50, kCounted);  // through shared memory, for its shuffles
 
+  // The gemm kernels. What a loading warp spends on a row of the halo, on a load, and on a vector that it has gathered.
+  CONVFUSE_RATE(halo_row_instructions, 20, kCounted);
+  CONVFUSE_RATE(gather_instructions, 3, kCounted);
+  CONVFUSE_RATE(tap_gather_instructions, 5, kCounted);  // where the values of a vector differ in their taps
+  CONVFUSE_RATE(gathered_vector_instructions, 7, kCounted);
+  CONVFUSE_RATE(gather_latency_cycles, 400, kAssumed);  // mostly from L2
+  CONVFUSE_RATE(run_end_bytes, 16, kAssumed);           // that a run of adjacent ones costs beyond its own
+  // What a warp that multiplies spends on a slice, on the places of a tile, and on the sums of a channel.
+  CONVFUSE_RATE(slice_instructions, 25, kCounted);
+  CONVFUSE_RATE(box_instructions, 200, kCounted);
+  CONVFUSE_RATE(closing_instructions, 20, kCounted);
+  CONVFUSE_RATE(product_latency_cycles, 100, kAssumed);  // from loading a batch's fragments to its first wgmma's end
+  CONVFUSE_RATE(multiprocessor_l2_bytes, 40, kAssumed);  // in a cycle, if the others leave L2 to it
+
   CONVFUSE_RATE(window_instructions, 30, kAssumed);  // for each one that a drain pools
   CONVFUSE_RATE(across_place_instructions, 60, kAssumed);
 

@@ -1,7 +1,7 @@
-// sm_90a: mbarriers, the copies that complete on them, and register reallocation.
+// sm_90a: the copy engine and register reallocation.
 #pragma once
 
-#include "support.cuh"
+#include "ptx/barriers.cuh"
 
 namespace convfuse::device::ptx {
 
@@ -10,10 +10,6 @@ CONVFUSE_INLINE bool elect_one() {
   int elected;
   asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.b32 %0, 1, 0, p; }" : "=r"(elected));
   return elected != 0;
-}
-
-CONVFUSE_INLINE void init_barrier(SharedAddress barrier, int arrivals) {
-  asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
 }
 
 // Orders ordinary accesses to shared memory before the copy engine's.
@@ -25,33 +21,12 @@ CONVFUSE_INLINE void publish_barriers() {
   fence_async_proxy();
 }
 
-CONVFUSE_INLINE void arrive_if(SharedAddress barrier, bool wanted) {
-  asm volatile("{ .reg .pred p; setp.ne.b32 p, %1, 0; @p mbarrier.arrive.shared::cta.b64 _, [%0]; }" ::"r"(barrier),
-               "r"(static_cast<int>(wanted))
-               : "memory");
-}
-
 CONVFUSE_INLINE void arrive_expecting(SharedAddress barrier, int bytes) {
   asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes) : "memory");
 }
 
-// One arrival, when this thread's cp.async copies so far have landed.
-CONVFUSE_INLINE void arrive_after_copies(SharedAddress barrier) {
-  asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(barrier) : "memory");
-}
-
-// Returns when the phase of this parity is complete. On a new barrier, parity 1 returns at once.
-CONVFUSE_INLINE void wait(SharedAddress barrier, Word parity) {
-  asm volatile(
-      "{ .reg .pred p;\n"
-      "again: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1;\n"
-      "@!p bra again; }" ::"r"(barrier),
-      "r"(parity)
-      : "memory");
-}
-
 // Both addresses and the size are multiples of 16.
-CONVFUSE_INLINE void copy_bulk(SharedAddress target, const float* source, int bytes, SharedAddress barrier) {
+CONVFUSE_INLINE void copy_bulk(SharedAddress target, const void* source, int bytes, SharedAddress barrier) {
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(target),
                "l"(source), "r"(bytes), "r"(barrier)
                : "memory");

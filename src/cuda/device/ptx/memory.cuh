@@ -22,6 +22,13 @@ CONVFUSE_INLINE T opaque(T value) {
   return value;
 }
 
+// The same value, which the compiler must take for a new one, so that it keeps nothing that it had worked out from it.
+template <typename T>
+CONVFUSE_INLINE T afresh(T value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
 template <int kCount>
 CONVFUSE_INLINE void load_shared(float* v, Shared<float> from) {
   const SharedAddress address = from.address;
@@ -58,9 +65,14 @@ CONVFUSE_INLINE void store_shared(Shared<float> to, const float* v) {
   }
 }
 
-// Starts to copy kCount floats, or zeros in their place if they are not `present`: `source` is then not read.
+CONVFUSE_INLINE void store_shared_if(SharedAddress address, const Word (&words)[4], bool wanted) {
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %1, 0; @p st.shared.v4.b32 [%0], {%2, %3, %4, %5}; }" ::"r"(address),
+               "r"(static_cast<int>(wanted)), "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3]));
+}
+
+// Starts to copy kCount words, or zeros in their place if they are not `present`: `source` is then not read.
 template <int kCount>
-CONVFUSE_INLINE void copy_async(SharedAddress target, const float* source, bool present = true, bool wanted = true) {
+CONVFUSE_INLINE void copy_async(SharedAddress target, const void* source, bool present = true, bool wanted = true) {
 #define CONVFUSE_COPY(cache, bytes)                                                                \
   asm volatile("{ .reg .pred p, q; setp.eq.b32 p, %2, 0; setp.ne.b32 q, %3, 0; @q cp.async." cache \
                ".shared.global [%0], [%1], " bytes ", p; }" ::"r"(target),                         \

@@ -26,11 +26,6 @@ struct TileCycles {
   double waiting = 0;  // with nothing to issue
 };
 
-double mma_products(const Gpu& gpu) {
-  if (is_data_center(gpu)) return rates().data_center_mma_products;
-  return gpu.capability == 80 ? rates().sm80_mma_products : rates().other_mma_products;
-}
-
 void add_wgmma(TileCycles& cycles, const Tiling& tiling, const Access& access) {
   const Rates& rate = rates();
   const double products = real(tiling.weight_tiles() * tiling.rows);
@@ -124,14 +119,6 @@ TileCycles drain_cycles(const Layer& problem, const Tiling& tiling, const Access
   return cycles;
 }
 
-// Afterwards a warp adds up each channel's partial sums, with four of them in flight in each lane.
-double summing_cycles(const Layer& problem, const Gpu& gpu, const Tiling& tiling) {
-  if (!sums_convolution(problem)) return 0;
-  const double parts = real(tiling.parts(problem));
-  const double bytes = parts * real(problem.batch * problem.all_out_channels()) * sizeof(device::Partial);
-  return parts / (4 * kLanes) * rates().memory_latency_cycles + 2 * bytes / rates().l2_bytes / gpu.multiprocessors;
-}
-
 }  // namespace
 
 double estimate_seconds(const Layer& problem, const Gpu& gpu, const Tiling& tiling) {
@@ -157,7 +144,7 @@ double estimate_seconds(const Layer& problem, const Gpu& gpu, const Tiling& tili
   const double share = real(tiling.column_count) / real(problem.axes[2].positions());
   const double cycles = overlapped({real(items) * teams * busy, rounds * path,
                                     share * (1 + store_waste(problem, tiling)) * dram_cycles(problem, gpu)});
-  return launch_seconds(cycles + summing_cycles(problem, gpu, tiling));
+  return launch_seconds(cycles + summing_cycles(problem, tiling.parts(problem), gpu));
 }
 
 }  // namespace convfuse::cuda
