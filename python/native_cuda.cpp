@@ -104,6 +104,7 @@ void bind_cuda(nb::module_& parent) {
       .def("wgmma_refusal", &cuda::wgmma_refusal)
       .def("record_selftest", &cuda::record_selftest, "passed"_a, "lasting"_a = true)
       .def("is_compiled", &cuda::is_compiled, Unlocked())
+      .def("ptxas_log", &cuda::ptxas_log, Unlocked())
       .def("precompile", &cuda::precompile, Unlocked());
   module.attr("AWAITS_SELFTEST") = cuda::kAwaitsSelftest;
   module.def("suggest_nvrtc", &cuda::suggest_nvrtc);

@@ -77,9 +77,9 @@ def fault(trial: Trial, family: str, device: torch.device) -> str:
         result: Tensor = steps.apply(site.steps, site.convolution.in_pytorch(*given[:3]), given)
         return result
 
-    exact, bound = comparison.in_float64(pytorch, values), _FP32_BOUND
+    exact, bound = comparison.computed_in(torch.float64, pytorch, values), _FP32_BOUND
     if family != "plain":  # an epilogue may magnify the rounding of the operands
-        rounded = comparison.in_float64(pytorch, [*map(_in_tf32, values[:2]), *values[2:]])
+        rounded = comparison.computed_in(torch.float64, pytorch, [*map(_in_tf32, values[:2]), *values[2:]])
         bound = max(_TF32_BOUND, 2 * comparison.error(rounded, exact, comparison.REDUCTION_FLOOR))
     with _settings.forced(algorithm=family):
         first, second = site(*values), site(*values)

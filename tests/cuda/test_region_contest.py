@@ -1,5 +1,6 @@
 """A region's graph against its nodes one by one, on a pretended GPU."""
 
+import contextlib
 import copy
 
 import convfuse
@@ -77,3 +78,16 @@ def test_a_capture_puts_the_race_off(gpu):
 def test_strict_neither_checks_nor_races(gpu):
     assert Pair(gpu, strict=True).runs_graph()
     assert gpu.events == 0 and gpu.runs.count(GRAPH) == 1
+
+
+@pytest.mark.parametrize("autocast", [False, True])
+@pytest.mark.parametrize("factor", [1, 1.1])
+def test_a_graph_in_16_bits_is_checked_and_raced_in_them(gpu, autocast, factor):
+    gpu.tamper_with_graph = lambda outputs: [output.mul_(factor) for output in outputs]
+    pair, dtype = Pair(gpu), torch.float32 if autocast else torch.float16
+    stock, fast, x = pair.stock.to(dtype), pair.fast.to(dtype), pair.x.to(dtype)
+    warns = contextlib.nullcontext() if factor == 1 else pytest.warns(FallbackWarning, match="wrong result in a trial")
+    with torch.autocast("cpu", torch.float16, autocast), warns:
+        result, last = fast(x), gpu.runs[-1]
+        torch.testing.assert_close(result, stock(x), rtol=5e-3, atol=5e-3)
+    assert (last == GRAPH) == (factor == 1)

@@ -9,19 +9,21 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 from unittest import mock
 
-import convfuse._cuda  # noqa: F401  (finds NVRTC)
 import numpy
 import torch
 from convfuse import _native
+from convfuse._cuda.planning import Planner
 from convfuse._launch.graphs import GraphLaunch
 from convfuse._launch.launch import CpuLaunch
 from torch import Tensor
 
-from gpusim import graphs, library
+from gpusim import graphs, library, spills
 from gpusim.setup import Call, Setup
 
 
 def _run(launch: CpuLaunch, setup: Setup, values: Sequence[Any], addresses: list[Any]) -> tuple[Tensor, Call]:
+    kernels = Planner(launch.problem, setup.options()).shortlist() if setup.spills else []
+    complaints = spills.complaints_on_device(code for kernel in kernels for code in kernel.codes)
     with setup.session() as session:
         plan = _native.Plan(launch.problem, setup.options())
         session.algorithm = plan.algorithm
@@ -46,7 +48,7 @@ def _run(launch: CpuLaunch, setup: Setup, values: Sequence[Any], addresses: list
     drafts = _native.cuda.drafts(launch.problem, _native.cuda.Gpu(0), setup.options())
     draft = next((draft for draft in drafts if draft.name == plan.algorithm), None)  # an empty batch has none
     codes, sources = (draft.codes(True), draft.sources()) if draft else ([], [])
-    return output, Call(plan.algorithm, session.launches, codes, written, [plan.algorithm], sources)
+    return output, Call(plan.algorithm, session.launches, codes, written, [plan.algorithm], sources, complaints)
 
 
 def _run_graph(launch: GraphLaunch, setup: Setup, values: Sequence[Any]) -> tuple[list[Tensor], Call]:

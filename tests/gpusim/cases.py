@@ -34,6 +34,7 @@ class Outcome:
     launches: list[Launch]
     codes: list[_native.cuda.Code] = dataclasses.field(repr=False)
     output: Tensor = dataclasses.field(repr=False)
+    complaints: Sequence[str] = ()
 
     @property
     def family(self) -> str:
@@ -120,7 +121,7 @@ def measure(
         bound = accuracy.TF32_BOUND
         if error > bound:  # the contract then allows twice what rounding the operands causes by itself
             bound = max(bound, 2 * accuracy.error(evaluate(accuracy.with_tf32_operands(layer)), exact, floor))
-    return Outcome(call.algorithm, error, bound, call.launches, call.codes, output)
+    return Outcome(call.algorithm, error, bound, call.launches, call.codes, output, call.complaints)
 
 
 @torch.no_grad()

@@ -11,7 +11,7 @@ import torch
 from convfuse import _native
 from torch import Tensor
 
-from gpusim import library
+from gpusim import library, spills
 from gpusim.setup import Call, Setup, uses_tensor_cores
 
 
@@ -32,6 +32,7 @@ def run_graph(
     planned = itinerary(graph, setup)
     with mock.patch.dict(os.environ):
         library.install(setup.arch, setup.multiprocessors)
+        complaints = spills.complaints_on_device(planned.codes(True) if setup.spills else ())
         tensors = [value for value in inputs if isinstance(value, Tensor)]
         with setup.session(tensors, outputs) as session:
             session.algorithm = ", ".join(planned.legs)
@@ -54,4 +55,4 @@ def run_graph(
             )
     kernels = [choice.algorithm for choice in plan.choices()]
     algorithm = max(kernels, key=uses_tensor_cores, default="generated")
-    return Call(algorithm, session.launches, planned.codes(True), legs=planned.legs)
+    return Call(algorithm, session.launches, planned.codes(True), legs=planned.legs, complaints=complaints)

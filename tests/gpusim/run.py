@@ -14,11 +14,10 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from convfuse import _native
 from convfuse._bench.cases import Case, headline, read_cases
 from convfuse._files import InputError
 
-from gpusim import cases, models, precision, sampling, spills
+from gpusim import cases, models, precision, sampling
 from gpusim.library import DEVICES, Fault, Launch
 from gpusim.random_cases import random_cases
 from gpusim.setup import Setup
@@ -99,15 +98,14 @@ def describe_size(case: Case, shown: Case, outcome: cases.Outcome) -> str:
 
 
 def settings_of(options: argparse.Namespace) -> dict[str, Any]:
-    settings = {name: getattr(options, name) for name in ("arch", "tf32", "algorithm", "frozen")}
+    settings = {name: getattr(options, name) for name in ("arch", "tf32", "algorithm", "frozen", "spills")}
     settings |= {"dtype": precision.DTYPES[options.dtype], "autocast": precision.HALVES.get(options.autocast)}
     return settings | ({"multiprocessors": options.multiprocessors} if options.multiprocessors else {})
 
 
-def remarks(same_bits: bool, codes: Sequence[_native.cuda.Code], options: argparse.Namespace) -> str:
+def remarks(same_bits: bool, complaints: Sequence[str]) -> str:
     """What else is wrong; empty if nothing."""
-    found = [line for code in codes if options.spills for line in spills.complaints_of(code.source, options.arch)]
-    return "".join(f", and {text}" for text in ["other bits under another seed"] * (not same_bits) + found)
+    return "".join(f", and {text}" for text in [*["other bits under another seed"] * (not same_bits), *complaints])
 
 
 def have_same_bits(runs: Sequence[Sequence[torch.Tensor]]) -> bool:
@@ -119,8 +117,8 @@ def check_whole(simulate: Callable[[Setup], models.Result], options: argparse.Na
     """As `check`, for a model or a graph."""
     runs = [simulate(Setup(seed=options.seed + i, **settings_of(options))) for i in range(options.seeds)]
     error, bound, calls, _, size, left = runs[0]
-    codes = [code for call in calls for code in call.codes]
-    faults = remarks(have_same_bits([run.outputs for run in runs]), codes, options)
+    complaints = [line for call in calls for line in call.complaints]
+    faults = remarks(have_same_bits([run.outputs for run in runs]), complaints)
     faults += f", and PyTorch ran {', '.join(left)}" * bool(left) + ", and nothing ran in the simulator" * (not calls)
     passed, legs = error <= bound and not faults, "; ".join(", ".join(call.legs) for call in calls)
     details = [describe_counters(launch) for call in calls if options.counters for launch in call.launches]
@@ -140,7 +138,7 @@ def check(case: Case, options: argparse.Namespace) -> tuple[bool, str]:
     passed, family, parts, details = True, "", [], []
     for function, shown in trials(case, options):
         first, *others = (function(shown, seed=options.seed + i, **settings) for i in range(options.seeds))
-        faults = remarks(have_same_bits([[each.output] for each in (first, *others)]), first.codes, options)
+        faults = remarks(have_same_bits([[each.output] for each in (first, *others)]), first.complaints)
         passed &= first.passed and not faults
         family = family or first.family
         parts.append(

@@ -27,6 +27,7 @@ class Setup:
     dtype: torch.dtype = torch.float32  # of the model and its inputs
     autocast: torch.dtype | None = None
     intermediate: torch.dtype = torch.float32  # what a graph may store between its kernels
+    spills: bool = False  # also asks ptxas about each kernel
     counting: bool = False  # only the counters matter, so a kernel may read what a skipped block would have written
 
     @property
@@ -59,3 +60,4 @@ class Call(NamedTuple):
     written: numpy.ndarray | None = None  # of a site: a flag for each element of the output, in the order of memory
     legs: Sequence[str] = ()
     sources: Sequence[str] = ()  # of a site: the code of each launch
+    complaints: Sequence[str] = ()  # of ptxas, if it was asked

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+from collections.abc import Iterable
 
 from convfuse import _native
 
@@ -17,3 +18,9 @@ def complaints(log: str) -> list[str]:
 @functools.cache
 def complaints_of(source: str, arch: str) -> list[str]:
     return complaints(_native.cuda.compile(source, arch).log)
+
+
+def complaints_on_device(codes: Iterable[_native.cuda.Code]) -> list[str]:
+    """For the simulator's present device. Before a plan is made, this also compiles all that the plan needs."""
+    gpu = _native.cuda.Gpu(0)
+    return [line for code in codes for line in complaints(gpu.ptxas_log(code))]

@@ -9,7 +9,7 @@ import torch
 from convfuse._bench.cases import headline, parse_case
 from convfuse._bench.layers import Layer, build_inputs
 
-from gpusim import backend, cases, library, run, sampling
+from gpusim import backend, cases, library, run, sampling, spills
 from gpusim.random_cases import random_cases
 
 SMALL = {"name": "small", "x": [2, 8, 9, 12], "out_channels": 8, "kernel": [3, 3], "bias": True}
@@ -131,3 +131,27 @@ def test_a_file_of_models_is_shrunk_as_far_as_each_allows(tmp_path, capsys):
     (tmp_path / "models.py").write_text(text)
     assert run.main([str(tmp_path / "models.py"), "--no-tf32", "--extent", "4"]) == 0
     assert re.match(r"m: ok, .* at 2x4x4x40 by plain/\S+, rows, points\n", capsys.readouterr().out)
+
+
+def test_a_complaint_of_ptxas_fails(sim, monkeypatch):
+    assert sim([SMALL], "--algorithm", "plain", "--spills")[0] == 0
+    monkeypatch.setattr(spills, "complaints", lambda log: re.findall(r"Used \d+ registers", log))
+    status, lines = sim([SMALL], "--algorithm", "plain", "--spills")
+    assert status == 1
+    assert re.search(r", and Used \d+ registers$", lines[0])
+
+
+@pytest.mark.parametrize("options", [["--dtype", "bfloat16"], ["--dtype", "float16", "--sample-blocks"]])
+def test_16_bits_may_be_off_by_one_rounding_only(sim, monkeypatch, options):
+    entry, dtypes = {**SMALL, "layout": "sliced"}, []
+    assert sim([entry], "--algorithm", "plain", *options)[0] == 0
+    spoil(monkeypatch, lambda output, *_: dtypes.append(output.dtype) or output.view(torch.int16).bitwise_xor_(1))
+    assert sim([entry], "--algorithm", "plain", *options)[0] == 1
+    assert set(dtypes) == {getattr(torch, options[1])}
+
+
+def test_autocast_reads_fp32_and_writes_its_own_type():
+    outcome = cases.simulate(cases.in_layout(parse_case(SMALL), "channels_last"), autocast=torch.float16)
+    assert outcome.passed
+    assert (outcome.output.dtype, outcome.output.stride(1)) == (torch.float16, 1)
+    assert ["the input", 4 * 2 * 8 * 9 * 12] in [tensor[:2] for tensor in outcome.launches[-1].tensors]

@@ -102,7 +102,7 @@ class Training:
         launch: Any = forward.outcome.launch
         sources = [value.requires_grad_() for value in itertools.compress(values, self._wanted)]
         addresses = stand_ins.addresses(values)
-        gradient = values[0].new_empty_strided(launch.shape, launch.strides).fill_(1)
+        gradient = launch.new_output(values[0]).fill_(1)
 
         def step(function: Callable[[], Tensor]) -> Callable[[], Any]:
             return lambda: torch.autograd.grad(function(), sources, gradient, allow_unused=True)

@@ -15,7 +15,7 @@ from convfuse import _native
 from convfuse._contest import comparison, findings, similarity, stand_ins
 from convfuse._contest.decision import Decision, abandoned
 from convfuse._cuda import planning, switches, timing
-from convfuse._launch import fallback
+from convfuse._launch import dtypes, fallback
 from convfuse._launch.launch import CudaLaunch, Outcome
 from convfuse._vocabulary.steps import Step
 
@@ -46,8 +46,10 @@ class Heat(Decision):
 
     def layer(self) -> str:
         launch = self.launch
-        settings = (self._switches, launch.options.allow_tf32, launch.options.prepacked)
-        arguments = similarity.arguments(self._places, launch.strides)
+        settings = (self._switches, launch.options.allow_tf32, launch.options.prepacked, launch.autocast)
+        arguments = similarity.arguments(
+            self._places, stand_ins.Placement(launch.shape, launch.strides, 0, launch.dtype)
+        )
         return repr((similarity.machine(self._planner.gpu), settings, launch.convolution, self._chain, arguments))
 
     def stand_ins(self) -> list[Any]:
@@ -93,7 +95,8 @@ class Heat(Decision):
         if verdict is not None:
             return self.judged(verdict, self._with(right[0][0]))
         calls: list[Callable[[], Any]] = [*(trial for _, trial in right), functools.partial(self.pytorch, values)]
-        *ours, theirs = timing.seconds(calls, self._index)
+        with dtypes.autocast_as(self._device.type, self.launch.autocast):  # PyTorch's time includes its casts
+            *ours, theirs = timing.seconds(calls, self._index)
         plan = right[ours.index(min(ours))][0]
         findings.record_verdict(layer, verdict := findings.Verdict(plan.algorithm, min(ours), theirs, self.size))
         return self.judged(verdict, self._with(plan))
@@ -103,7 +106,7 @@ class Heat(Decision):
         if findings.fault(name):
             return False
         # The allocator may hand out memory that holds an earlier trial's right result.
-        result = values[0].new_empty_strided(self.launch.shape, self.launch.strides).fill_(math.nan)
+        result = self.launch.new_output(values[0]).fill_(math.nan)
         with self._blaming(name):
             trial(result)
         floor = comparison.REDUCTION_FLOOR if self.launch.reduces else 0.0

@@ -14,7 +14,7 @@ from torch.fx import Node
 from convfuse._contest import comparison, findings, similarity, stand_ins
 from convfuse._contest.decision import Decision, abandoned
 from convfuse._cuda import planning, switches, timing
-from convfuse._launch import fallback
+from convfuse._launch import dtypes, fallback
 from convfuse._launch.graphs import GraphLaunch
 from convfuse._launch.launch import Outcome
 
@@ -56,7 +56,8 @@ class RegionContest:
         places = list(values)
         for slot, _ in self._tensors:
             (places[slot],) = stand_ins.placements([values[slot]], [values[slot].data_ptr()])
-        aligned = all((places[slot].offset + (offset or 0)) % 4 == 0 for slot, offset in self._tensors)
+        starts = (values[slot].data_ptr() + (offset or 0) * values[slot].itemsize for slot, offset in self._tensors)
+        aligned = all(start % 16 == 0 for start in starts)
         weights = {slot for slot, _ in self._tensors if isinstance(values[slot], torch.nn.Parameter)}
         return _Heat(self._launch, self._description, places, weights, aligned, (ours, theirs))
 
@@ -93,7 +94,7 @@ class _Heat(Decision):
         return f"{self._planner.kernel.fingerprint} with {self._planner.gpu.circumstances()}"
 
     def layer(self) -> str:
-        region = findings.digest((self._description, similarity.region_arguments(self._places)))
+        region = findings.digest((self._description, self._launch.autocast, similarity.region_arguments(self._places)))
         return repr((similarity.machine(self._planner.gpu), self._switches, self._planner.kernel.fingerprint, region))
 
     def expect(self) -> None:
@@ -115,16 +116,22 @@ class _Heat(Decision):
         if self._launch.plan is None:
             self._launch.adopt(self._planner.plan())
         values = self._stand_ins()
-        if doubt := self._doubt(values):
-            abandoned[layer] = doubt
-            return self._refused() if findings.fault(self._name()) else Outcome(None, doubt)
-        calls = [functools.partial(way, values) for way in (self._ours, self._theirs)]
-        ours, theirs = timing.seconds(calls, self._index)
+        with dtypes.autocast_as(self._launch.device.type, self._launch.autocast):
+            if doubt := self._doubt(values):
+                abandoned[layer] = doubt
+                return self._refused() if findings.fault(self._name()) else Outcome(None, doubt)
+            calls = [functools.partial(way, values) for way in (self._ours, self._theirs)]
+            ours, theirs = timing.seconds(calls, self._index)
         findings.record_verdict(layer, verdict := findings.Verdict("graph", ours, theirs, self.size))
         return self.judged(verdict, self._launch)
 
     def _stand_ins(self, noise: float = 0) -> list[Any]:
         return stand_ins.make_for_region(self._places, self._weights, self._launch.device, noise)
+
+    def _spacing(self) -> float:
+        """Of the coarsest 16-bit type that either way may round to; 0 if there is none."""
+        kinds = [place.dtype for place in self._places if isinstance(place, stand_ins.Placement)]
+        return 2 * max(map(comparison.rounding, [*kinds, self._launch.autocast or torch.float32]))
 
     def _doubt(self, values: list[Any]) -> str:
         """Why the graph's results cannot be relied on; empty if they can."""
@@ -135,13 +142,14 @@ class _Heat(Decision):
             results = self._ours(values)
         expected = self._theirs(values)
         if _layouts(results) != _layouts(expected):
-            return "its results would have other strides than PyTorch's"
-        if (found := _error(results, expected)) <= _BOUND:
+            return "its results would have other strides or dtypes than PyTorch's"
+        spacing = self._spacing()
+        if (found := _error(results, expected)) <= _BOUND + spacing:
             return ""
         del results
         # Either way rounds what it has computed, and later nodes may magnify that. Noise shows how much.
-        noisy = self._theirs(self._stand_ins(_ROUNDING[self._launch.options.allow_tf32]))
-        bound = max(_BOUND, _SLACK * _error(noisy, expected))
+        noisy = self._theirs(self._stand_ins(spacing or _ROUNDING[self._launch.options.allow_tf32]))
+        bound = max(_BOUND + spacing, _SLACK * _error(noisy, expected))
         if found <= min(bound, _LOOSEST):
             return ""
         if found > bound:
@@ -164,7 +172,7 @@ def _describe(nodes: Sequence[Node]) -> str:
 
 def _layouts(tensors: Sequence[Tensor]) -> list[Any]:
     """The stride of an axis of size 1 leads nowhere."""
-    return [[(size, size > 1 and x.stride(axis)) for axis, size in enumerate(x.shape)] for x in tensors]
+    return [(x.dtype, [(size, size > 1 and x.stride(axis)) for axis, size in enumerate(x.shape)]) for x in tensors]
 
 
 def _error(results: Sequence[Tensor], expected: Sequence[Tensor]) -> float:

@@ -1,7 +1,7 @@
 """Random values in the place of a call's own, to check a kernel on.
 
 The caller's data may show no error, as zeros and NaN do not, or make rounding look like one. Here the input and the
-weight are small multiples of a power of two, so that their sums are exact even in TF32.
+weight are small multiples of a power of two, so that their sums are exact even in TF32 and from 16-bit factors.
 """
 
 from __future__ import annotations
@@ -22,12 +22,15 @@ class Placement(NamedTuple):
     shape: tuple[int, ...]
     strides: tuple[int, ...]
     offset: int  # in elements, from a multiple of 16 bytes
+    dtype: torch.dtype = torch.float32
 
 
 def placements(values: Sequence[Any], addresses: Sequence[Any]) -> list[Any]:
     """Numbers and None stay as they are."""
     return [
-        Placement(tuple(value.shape), value.stride(), address % 16 // 4) if isinstance(value, Tensor) else value
+        Placement(tuple(value.shape), value.stride(), address % 16 // value.element_size(), value.dtype)
+        if isinstance(value, Tensor)
+        else value
         for value, address in zip(values, addresses, strict=True)
     ]
 
@@ -76,14 +79,16 @@ def make_for_region(
         else:
             _fill_input(memory, generator)
         if noise:
-            memory.mul_(torch.empty_like(memory).uniform_(1 - noise, 1 + noise, generator=generator))
+            memory.mul_(
+                torch.empty_like(memory, dtype=torch.float32).uniform_(1 - noise, 1 + noise, generator=generator)
+            )
         values[index] = memory.as_strided(place.shape, place.strides, place.offset)
     return values
 
 
 def _memory(place: Placement, device: torch.device) -> Tensor:
     span = 1 + sum((size - 1) * stride for size, stride in zip(place.shape, place.strides, strict=True))
-    return torch.empty(place.offset + span, dtype=torch.float32, device=device)
+    return torch.empty(place.offset + span, dtype=place.dtype, device=device)
 
 
 def _fill_input(memory: Tensor, generator: torch.Generator) -> None:

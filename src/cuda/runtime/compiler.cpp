@@ -161,7 +161,19 @@ Compiled compile(const std::string& source, const std::string& target) {
   std::string log = fetch(nvrtc().log, program);
   std::erase(log, '\0');
   check(result, log);
-  return {fetch(target.starts_with("sm_") ? nvrtc().cubin : nvrtc().ptx, program), std::move(log)};
+  const std::string ptx = fetch(nvrtc().ptx, program);
+  return {target.starts_with("sm_") ? fetch(nvrtc().cubin, program) : ptx, std::move(log), ptx};
+}
+
+std::string ptxas_log(const Gpu& gpu, const Code& code) {
+  const std::string target = target_for(gpu, code);
+  const std::string& key = entry_for(target, code).first;
+  if (std::optional<std::string> log = read_cache("log of " + key)) return std::move(*log);
+  const std::string machine = "sm" + target.substr(target.find('_'));
+  Compiled compiled = compile(code.source, machine);
+  write_cache(key, target == machine ? compiled.image : compiled.ptx);
+  write_cache("log of " + key, compiled.log);
+  return std::move(compiled.log);
 }
 
 bool is_compiled(const Gpu& gpu, const Code& code) {

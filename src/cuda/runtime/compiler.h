@@ -33,10 +33,14 @@ struct Code {
 struct Compiled {
   std::string image;
   std::string log;  // with ptxas's account of registers and spills
+  std::string ptx;
 };
 
 // Always compiles. `target` is NVRTC's: "sm_80" gives a cubin, and "compute_80" PTX.
 Compiled compile(const std::string& source, const std::string& target);
+
+// ptxas's account of the code, even for a driver that is given PTX. One run of NVRTC serves this and `module_for`.
+std::string ptxas_log(const Gpu& gpu, const Code& code);
 
 // Whether `module_for` would do without NVRTC. It does not wait for a compilation that is under way.
 bool is_compiled(const Gpu& gpu, const Code& code);
