@@ -4,6 +4,8 @@ target_sources(convfuse PRIVATE
   backend.cpp
   graph/choices.cpp graph/cuts.cpp graph/drains.cpp graph/expression.cpp graph/forms.cpp graph/homes.cpp
   graph/itinerary.cpp graph/jobs.cpp graph/layers.cpp graph/legs.cpp graph/schedule.cpp graph/walk.cpp
+  launch/axes.cpp launch/fma.cpp
+  launch/depthwise/cost.cpp launch/depthwise/design.cpp launch/depthwise/patch.cpp launch/depthwise/search.cpp
   launch/kernel.cpp launch/passes.cpp launch/plain.cpp launch/source.cpp launch/steps.cpp
   launch/gemm/access.cpp launch/gemm/box.cpp launch/gemm/cost.cpp launch/gemm/design.cpp launch/gemm/frame.cpp
   launch/gemm/search.cpp launch/gemm/tiling.cpp

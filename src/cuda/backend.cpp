@@ -48,6 +48,8 @@ void record_selftest(const Gpu& gpu, bool passed, bool lasting) {
 
 std::vector<Proposal> proposals(const Layer& problem, const Gpu& gpu, bool allow_tf32) {
   std::vector<Proposal> all = plain_proposals(problem, gpu);
+  std::ranges::move(depthwise_proposals(problem, gpu), std::back_inserter(all));
+  std::ranges::move(fma_proposals(problem, gpu), std::back_inserter(all));
   for (const auto& [family, name] : {std::pair(Family::kMma, "mma"), std::pair(Family::kWgmma, "wgmma")}) {
     if (!allow_tf32 && problem.factor_type == Type::kFloat32) {
       all.push_back({{name, "TF32 is switched off"}});

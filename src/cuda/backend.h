@@ -1,4 +1,4 @@
-// The CUDA back end: the `plain`, `mma` and `wgmma` families.
+// The CUDA back end: the `plain`, `depthwise`, `fma`, `mma` and `wgmma` families.
 #pragma once
 
 #include <string>

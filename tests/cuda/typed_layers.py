@@ -76,7 +76,8 @@ class Layer:
         if word not in self.operands:
             return _native.Step(_native.Op.normalize, epsilon=1e-5) if word == "norm" else _native.Step(_native.Op.relu)
         operand, op = self.operands[word], _native.Op.multiply if word in ("scale", "mask") else _native.Op.add
-        return _native.Step(op, operand.expand(self.shape).stride(), type=type_of(operand))
+        strides = [stride * (size > 1) for size, stride in zip(operand.shape, operand.stride(), strict=True)]
+        return _native.Step(op, strides, type=type_of(operand))
 
     def problem(self):
         return _native.Problem(

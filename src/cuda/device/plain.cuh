@@ -1,53 +1,30 @@
-// The fp32 kernel for any problem. It reads the input and the weights in place, through L1.
+// The kernel for any problem. It reads the input and the weights in place, through L1.
 // A thread computes kPixels outputs of one phase by kTileChannels channels. Its pixels lie kSpan apart along
 // kBlockedAxis, so that they share their weights; the lanes of a warp take neighbouring columns.
 #pragma once
 
+#include "axes.cuh"
 #include "tally.cuh"
 
 namespace convfuse::device {
 
-struct PlainAxis {
-  Offset kernel_size, stride, padding, dilation;
-  Offset period;  // between the kernel entries of one output's taps
-  Offset taps;    // the most that one output has
-  Offset weight_stride;
-};
-
-// One output's taps along one axis.
+// The taps of a thread's pixels along one axis.
 template <typename Config, int kAxis>
-struct Taps {
+struct PixelTaps : Taps<Config, kAxis> {
+  using First = Taps<Config, kAxis>;
   using Coordinate = typename Config::Coordinate;
-  static constexpr PlainAxis kShape = Config::kAxes[kAxis];
-  static constexpr Coordinate kSize = kShape.kernel_size, kStride = kShape.stride, kDilation = kShape.dilation;
-  static constexpr Coordinate kPadding = kShape.padding, kPeriod = kShape.period, kCount = kShape.taps;
-  static constexpr Offset kWeightStride = kShape.weight_stride;
-  static constexpr Coordinate kInputStep =
-      Config::kTransposed ? -(kCount > 1 ? kPeriod * kDilation / kStride : 0) : kDilation;
   static constexpr Coordinate kOutputStep = kAxis == Config::kBlockedAxis ? Config::kSpan : 0;
-  static constexpr Coordinate kPixelStep = Config::kTransposed ? kOutputStep / kStride : kOutputStep * kStride;
+  static constexpr Coordinate kPixelStep = kOutputStep / First::kOutputPeriod * First::kInputPeriod;
 
   Coordinate output;
-  Coordinate first_entry = 0;
-  Coordinate first_input;
 
-  CONVFUSE_INLINE explicit Taps(Coordinate index) : output(index) {
-    if constexpr (kOutputStep > 0) output += index / kOutputStep * kOutputStep * (Config::kPixels - 1);
-    if constexpr (Config::kTransposed) {
-      const auto reach = [&] { return output + kPadding - first_entry * kDilation; };
-      constexpr Coordinate kTries = kPeriod < kSize ? kPeriod : kSize;
-      while (first_entry < kTries && reach() % kStride != 0) ++first_entry;
-      first_input = reach() / kStride;
-      if (first_entry == kTries) first_entry = kSize;
-    } else {
-      first_input = output * kStride - kPadding;
-    }
+  static CONVFUSE_INLINE PixelTaps of_thread(Coordinate index) {
+    if constexpr (kOutputStep > 0) index += index / kOutputStep * kOutputStep * (Config::kPixels - 1);
+    return {First(index), index};
   }
 
-  CONVFUSE_INLINE Coordinate entry(Coordinate tap) const { return first_entry + tap * kPeriod; }
-  CONVFUSE_INLINE bool has(Coordinate tap) const { return entry(tap) < kSize; }
-  CONVFUSE_INLINE Coordinate step(Coordinate tap, int p) const { return tap * kInputStep + p * kPixelStep; }
-  CONVFUSE_INLINE Coordinate input(Coordinate tap, int p) const { return first_input + step(tap, p); }
+  CONVFUSE_INLINE Coordinate step(Coordinate tap, int p) const { return tap * First::kInputStep + p * kPixelStep; }
+  CONVFUSE_INLINE Coordinate input(Coordinate tap, int p) const { return this->first_input + step(tap, p); }
   CONVFUSE_INLINE Coordinate output_of(int p) const { return output + p * kOutputStep; }
 };
 
@@ -68,9 +45,9 @@ CONVFUSE_INLINE void plain_convolution(const Arguments& args) {
   const Offset first_channel = peel(job, kBlocks) * kChannels;
   const Offset group = job;
   Count index = part * 32 + lane_index();
-  const Taps<Config, 2> x(peel<Count>(index, args.grid.counts[2]));
-  const Taps<Config, 1> y(peel<Count>(index, args.grid.counts[1]));
-  const Taps<Config, 0> z(index);
+  const auto x = PixelTaps<Config, 2>::of_thread(peel<Count>(index, args.grid.counts[2]));
+  const auto y = PixelTaps<Config, 1>::of_thread(peel<Count>(index, args.grid.counts[1]));
+  const auto z = PixelTaps<Config, 0>::of_thread(index);
 
   const auto* const input = input_of<Config>(args) + offset_of(args.input_strides, sample, group * Config::kInChannels);
   const auto* const weight =

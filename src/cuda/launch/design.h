@@ -49,6 +49,10 @@ struct Proposal {
 // The family that takes every layer that does not combine its values.
 std::vector<Proposal> plain_proposals(const Layer& problem, const Gpu& gpu);
 
+// The best few of the families on the ordinary cores, or one refusal: for groups of few input channels, and for others.
+std::vector<Proposal> depthwise_proposals(const Layer& problem, const Gpu& gpu);
+std::vector<Proposal> fma_proposals(const Layer& problem, const Gpu& gpu);
+
 enum class Family : std::uint8_t { kMma, kWgmma };
 
 // A tensor-core family's best few tilings, or one refusal: of the TF32 kernels that keep an fp32 input's rows, and of

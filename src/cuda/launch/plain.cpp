@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cuda/launch/axes.h"
 #include "cuda/launch/costs.h"
 #include "cuda/launch/design.h"
 #include "cuda/launch/source.h"
@@ -10,14 +11,6 @@ namespace convfuse::cuda {
 namespace {
 
 constexpr int kWarps = 8;
-
-bool is_transposed(const Axis& axis) { return axis.kernel_step < 0; }
-
-Index dilation(const Axis& axis) {
-  if (!is_transposed(axis)) return axis.tap_step;
-  const Phase phase = std::ranges::max(axis.phases, {}, &Phase::first_kernel);
-  return phase.first_kernel == 0 ? 1 : (phase.residue - phase.first_offset * axis.output_step) / phase.first_kernel;
-}
 
 struct Blocking {
   const Layer& problem;
@@ -66,26 +59,7 @@ double seconds(const Blocking& blocking, const Gpu& gpu) {
 Design design(const Blocking& blocking) {
   const Layer& problem = blocking.problem;
   Members config = common_config(problem, static_cast<double>(std::max(blocking.warps(), 32 * blocking.parts())));
-  std::vector<std::string> axes;
-  double reach = 0;  // of any coordinate, those of idle lanes included
-  for (int index = 0; index < 3; ++index) {
-    const Axis& axis = problem.axes[index];
-    const Index stride = axis.input_step * axis.output_step;
-    const Index padding = is_transposed(axis) ? axis.crop : -axis.phases[0].first_offset;
-    axes.push_back(fields({{"kernel_size", axis.kernel_size},
-                           {"stride", stride},
-                           {"padding", padding},
-                           {"dilation", dilation(axis)},
-                           {"period", std::abs(axis.kernel_step)},
-                           {"taps", axis.max_taps()},
-                           {"weight_stride", problem.weight.kernel[index]}}));
-    reach = std::max(reach,
-                     static_cast<double>(2 * axis.output_size + 32) * static_cast<double>(axis.input_step) +
-                         static_cast<double>(axis.input_size + padding + stride + axis.kernel_size * dilation(axis)));
-  }
-  config.alias("Coordinate", reach < 0x1p31 ? "int" : "Offset");
-  config.table("kAxes", "PlainAxis", axes);
-  config.flag("kTransposed", is_transposed(problem.axes[2]));
+  describe_axes(config, problem);
   config.number("kTileChannels", blocking.channels);
   config.number("kPixels", blocking.pixels);
   config.number("kBlockedAxis", blocking.axis);

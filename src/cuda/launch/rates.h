@@ -87,6 +87,14 @@ struct Rates final : RateTable {
   CONVFUSE_RATE(plain_instructions_per_cycle, 3, kAssumed);
   CONVFUSE_RATE(plain_resident_warps, 24, kAssumed);
   CONVFUSE_RATE(plain_loads_in_flight, 4, kAssumed);
+
+  // The depthwise and fma families. A thread's instructions to find its place, for a turn of a loop, for a load or
+  // store with its address and bounds, and for an operand of a channel.
+  CONVFUSE_RATE(patch_instructions, 100, kCounted);
+  CONVFUSE_RATE(round_instructions, 15, kCounted);
+  CONVFUSE_RATE(guarded_access_instructions, 3, kCounted);
+  CONVFUSE_RATE(held_operand_instructions, 8, kCounted);
+  CONVFUSE_RATE(unrolled_instructions_per_cycle, 3.5, kAssumed);
 };
 
 // The file that $CONVFUSE_RATES names changes them before the first plan, and so does the command that fits them.

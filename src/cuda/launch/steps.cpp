@@ -21,12 +21,8 @@ std::string step_type(const Layer& problem, const Pointwise& step, int number) {
   const std::string operation(name_of(step.op));  // that of its struct in device/operations.cuh
   const std::string end = ", " + to_string(number) + ", " + type_name(step.type) + ">";
   switch (step.kind) {
-    case OperandKind::kTensor: {
-      // The kernels take an output that is never stored to have its channels first.
-      const bool addressable = stores_channels_last(problem) || problem.output.spatial[2] == 1;
-      const bool like_output = addressable && !problem.combines_values() && problem.is_like_output(step.strides);
-      return "TensorStep<" + operation + (like_output ? ", true" : ", false") + end;
-    }
+    case OperandKind::kTensor:
+      return "TensorStep<" + operation + (shares_offsets(problem, step) ? ", true" : ", false") + end;
     case OperandKind::kChannel:
       return "Step<" + operation + ", Operand::kChannel" + end;
     case OperandKind::kScalar:
@@ -37,6 +33,12 @@ std::string step_type(const Layer& problem, const Pointwise& step, int number) {
 }
 
 }  // namespace
+
+// The kernels take an output that is never stored to have its channels first.
+bool shares_offsets(const Layer& problem, const Pointwise& step) {
+  const bool addressable = stores_channels_last(problem) || problem.output.spatial[2] == 1;
+  return addressable && !problem.combines_values() && problem.is_like_output(step.strides);
+}
 
 std::vector<StepRun> fold(const std::vector<Pointwise>& steps) {
   std::vector<StepRun> runs;

@@ -18,6 +18,9 @@ struct StepRun {
 
 std::vector<StepRun> fold(const std::vector<Pointwise>& steps);
 
+// Whether a tensor operand is read at the output's offsets.
+bool shares_offsets(const Layer& problem, const Pointwise& step);
+
 // A device::Chain.
 std::string chain_type(const Layer& problem, const std::vector<Pointwise>& steps);
 
