@@ -19,38 +19,55 @@ constexpr int tile_rows(int vectors) {
   return rows < 8 ? rows : 8;
 }
 
+constexpr Index kLineBytes = kLineFloats * sizeof(float);
+
 CONVFUSE_INLINE void fetch(std::uintptr_t line) { __builtin_prefetch(reinterpret_cast<const void*>(line), 0, 2); }
+
+// Hides a value from the compiler, which would otherwise keep a multiple of it for each row, most of them on the stack.
+template <typename Value>
+CONVFUSE_INLINE void conceal(Value& value) {
+  __asm__("" : "+r"(value));
+}
 
 template <int kRows, int kVectors, bool kLanewise>
 __attribute__((noinline)) void multiply_tiles(const Product& job, Index row, Index tiles) {
   Lookahead& ahead = *job.ahead;
-  for (; tiles > 0; --tiles, row += kRows) {
-    float* target = job.sums + row * job.sums_row;
+  std::uintptr_t stream = ahead.stream;
+  float* target = job.sums + row * job.sums_row;
+  for (const Index* rows = job.rows + row; tiles > 0; --tiles, rows += kRows) {
     unroll<(kRows * kVectors * kLanes + kLineFloats - 1) / kLineFloats>(
         [&](auto line) CONVFUSE_LAMBDA { prefetch_ahead(target, line.value * kLineFloats); });
-    std::uintptr_t stream = ahead.stream;
-    for (Index left = ahead.per_tile; left > 0; --left, stream += kLineFloats * sizeof(float)) fetch(stream);
-    ahead.stream = stream;
-
+    for (const std::uintptr_t end = stream + ahead.tile_bytes; stream < end; stream += 2 * kLineBytes) {
+      fetch(stream);
+      fetch(stream + kLineBytes);
+    }
     Vec sums[kRows][kVectors] = {};
     Index offsets[kRows];
-    unroll<kRows>([&](auto r) CONVFUSE_LAMBDA { offsets[r.value] = job.rows[row + r.value]; });
-    for (const Run* run = job.runs; run != job.runs + job.run_count; ++run) {
-      const std::uintptr_t* line = ahead.next;
-      for (Index left = smaller(ahead.per_run, ahead.end - line); left > 0; --left) fetch(*line++);
-      ahead.next = line;
-
+    unroll<kRows>([&](auto r) CONVFUSE_LAMBDA {
+      offsets[r.value] = rows[r.value];
+    });
+    const Run* run = job.runs;
+    do {
+      if (const std::uintptr_t* line = ahead.next; line < ahead.end) {
+        ahead.next = line + ahead.per_run;
+        do {
+          fetch(line[0]);
+          fetch(line[1]);
+          line += 2;
+        } while (line != ahead.next);
+      }
       const float* plain = job.plain + run->plain;
       const float* shifted = job.shifted + run->shifted;
       const Index plain_step = job.plain_step;
       const Index shifted_step = job.shifted_step;
       Index left = run->length;
       do {
-        __asm__("" : "+r"(shifted));  // or each row gets a pointer of its own to advance
+        conceal(shifted);
         Vec factors[kVectors];
         unroll<kVectors>([&](auto v)
                              CONVFUSE_LAMBDA { factors[v.value] = in_register(load(plain + v.value * kLanes)); });
         unroll<kRows>([&](auto r) CONVFUSE_LAMBDA {
+          conceal(offsets[r.value]);
           const float* place = shifted + offsets[r.value];
           Vec(&its)[kVectors] = sums[r.value];
           if constexpr (kLanewise) {
@@ -65,13 +82,14 @@ __attribute__((noinline)) void multiply_tiles(const Product& job, Index row, Ind
         });
         plain += plain_step;
         shifted += shifted_step;
-      } while (--left > 0);
-    }
+      } while (--left != 0);
+    } while (++run != job.runs + job.run_count);
 
     const Index pitch = job.sums_row;
     const auto for_sums = [&](auto body) CONVFUSE_LAMBDA {
       unroll<kRows>([&](auto r) CONVFUSE_LAMBDA {
         Vec(&its)[kVectors] = sums[r.value];
+        conceal(target);
         unroll<kVectors>([&](auto v) CONVFUSE_LAMBDA { body(target + v.value * kLanes, its[v.value]); });
         target += pitch;
       });
@@ -82,6 +100,7 @@ __attribute__((noinline)) void multiply_tiles(const Product& job, Index row, Ind
       for_sums([](float* place, Vec sum) CONVFUSE_LAMBDA { store(place, sum); });
     }
   }
+  ahead.stream = stream;
 }
 
 // The tiles' heights differ by one at most, since a short one would wait for its own sums.

@@ -18,9 +18,9 @@ struct Run {
 struct Lookahead {
   const std::uintptr_t* next = nullptr;  // a list of addresses
   const std::uintptr_t* end = nullptr;
-  Index per_run = 0;
+  Index per_run = 0;          // even; the list can be read that far past its end
   std::uintptr_t stream = 0;  // and consecutive lines
-  Index per_tile = 0;
+  Index tile_bytes = 0;
 };
 
 // sums[row][lane] (+)= the sum over all terms of plain[lane] * shifted[rows[row]].

@@ -35,6 +35,10 @@ struct Rates final : RateTable {
   CONVFUSE_RATE(scatter_cycles, 6, kAssumed);
   CONVFUSE_RATE(store_cycles, 5, kAssumed);  // if the lanes are adjacent in the result
 
+  // Pixels a multiple of this many floats apart share few sets of the first cache. They are copied closer together
+  // if that many channels of the other factor read them.
+  CONVFUSE_RATE(crowding_floats, 128, kPolicy);
+  CONVFUSE_RATE(crowding_channels, 64, kPolicy);
   CONVFUSE_RATE(box_pixels, 224, kPolicy);
   CONVFUSE_RATE(box_cache_share, 0.5, kPolicy);  // of the core's cache, for a box's factors
   CONVFUSE_RATE(chunk_tiles, 32, kPolicy);

@@ -47,7 +47,7 @@ void Sums::arrange(Arrangement arrangement) {
                               : scratch_.reserve<float>(sum_floats());
   if (blocking_.part_chunks > kChunksBetweenCarries) totals_ = scratch_.reserve<float>(sum_floats());
   rows_ = scratch_.reserve<Index>(blocking_.channels * work_.pieces);
-  lines_ = scratch_.reserve<std::uintptr_t>(arrangement_.lines);
+  lines_ = scratch_.reserve<std::uintptr_t>(2 * arrangement_.lines + 2);
 }
 
 Index Sums::workspace_bytes() const { return shared_.bytes() + blocking_.workers * scratch_.bytes(); }
@@ -167,7 +167,9 @@ void Sums::run_unit(const Call& call, Index block_number, Index part) const {
     const std::span<const std::uintptr_t> listed = lines.listed();
     Lookahead ahead{.next = listed.data(),
                     .end = listed.data() + listed.size(),
-                    .per_run = ceil_div(std::ssize(listed), work_.points * point_tiles * std::ssize(chunk.runs))};
+                    .per_run = 2 * ceil_div(std::ssize(listed), 2 * work_.points * point_tiles * std::ssize(chunk.runs)),
+ .stream = reinterpret_cast<std::uintptr_t>(chunk.plain)};
+    std::fill_n(lines_.in(call.scratch) + listed.size(), ahead.per_run, ahead.stream);
     Product product{.plain_step = chunk.plain_step,
                     .shifted_step = chunk.shifted_step,
                     .runs = chunk.runs.data(),
@@ -193,10 +195,10 @@ void Sums::run_unit(const Call& call, Index block_number, Index part) const {
       });
       return;
     }
-    const Index stream_lines = ceil_div(arrangement_.point_step, kLineFloats * point_tiles);
+    const Index tile_bytes = ceil_div(arrangement_.point_step * kFloat, point_tiles);
     for (Index point = 0; point < work_.points; ++point) {
       ahead.stream = reinterpret_cast<std::uintptr_t>(chunk.plain) + (point + 1) * arrangement_.point_step * kFloat;
-      ahead.per_tile = point + 1 < work_.points ? stream_lines : 0;
+      ahead.tile_bytes = point + 1 < work_.points ? tile_bytes : 0;
       for_panels([&](Index group, Index panel) { multiply_panel(point, group, panel); });
     }
     if ((number + 1) % kChunksBetweenCarries == 0 && number + 1 < chunks) {
