@@ -102,6 +102,11 @@ empty_on_cpu: Callable[[Any, Any, torch.dtype], Tensor] = _optional(
     "torch:_C._dynamo.guards._empty_strided_cpu",
     lambda shape, strides, dtype: torch.empty_strided(shape, strides, dtype=dtype, device="cpu"),
 )
+multiply_each = _optional("torch:_foreach_mul_", lambda tensors, factor: [each.mul_(factor) for each in tensors])
+add_to_each = _optional(
+    "torch:_foreach_add_",
+    lambda tensors, others, alpha: [*map(functools.partial(Tensor.add_, alpha=alpha), tensors, others)],
+)
 
 
 def _map_plain_containers(kind: type, function: Callable[[Any], Any], value: Any) -> Any:

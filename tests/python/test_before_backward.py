@@ -11,7 +11,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from convfuse import _compile
-from convfuse._autograd import keeping
+from convfuse._autograd import copies, keeping
 from convfuse._settings import Settings
 from models import Net, assert_close, aten_operators, fused, image, pair, parameter
 from problems import STEPS, problems
@@ -150,7 +150,7 @@ def test_a_write_after_a_compiled_graph(name):
 
 
 def test_the_way_that_a_gpu_copies(monkeypatch):
-    monkeypatch.setattr(keeping._native, "Joiner", lambda parts: None)
+    monkeypatch.setattr(copies._native, "Joiner", lambda parts: None)
     models = pair(build("gated").to(memory_format=torch.channels_last))
     assert_same_after_each_write(*models, inputs_of(), ["through data"])
 

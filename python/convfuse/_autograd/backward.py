@@ -3,60 +3,23 @@
 from __future__ import annotations
 
 import itertools
-import warnings
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from convfuse import _internals
-from convfuse._autograd import derivatives, needs
+from convfuse._autograd import derivatives, engine, needs
+from convfuse._autograd.derivatives import Site
 from convfuse._autograd.keeping import JOINED, RESULT, Keeping
-from convfuse._launch import packing
+from convfuse._launch import layout, packing
 from convfuse._vocabulary import steps
-from convfuse._vocabulary.convolution import Convolution
+from convfuse._vocabulary.convolution import Sizes
 from convfuse._vocabulary.operations import OPERATIONS
-from convfuse._vocabulary.steps import Step
-
-_OVERWRITTEN = (
-    "convfuse: a convolution's input was overwritten through .data or NumPy before its backward pass, so this gradient "
-    "may differ from PyTorch's. From now on that convolution keeps a copy."
-)
-
-
-class Site(Protocol):
-    convolution: Convolution
-    steps: tuple[Step, ...]
-    recipe: Any
-
-    def __call__(self, *values: Any) -> Any: ...
-
-    def variant(self, convolution: Convolution, chain: tuple[Step, ...] = ()) -> Site: ...
-
 
 # Gives a site's result, which is known already, its place in the graph after the site's values.
 Attach = Callable[[Site, Tensor, Sequence[Any]], Tensor]
-
-
-class _Substitute(torch.autograd.Function):
-    """The second tensor's value, in the first one's place in the graph."""
-
-    @staticmethod
-    def forward(ctx: Any, place: Tensor, value: Tensor) -> Tensor:
-        return value.detach()
-
-    @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None]:
-        return gradients[0], None
-
-
-def _will_run(node: Any) -> bool:
-    """Whether this backward pass goes on to the node: `autograd.grad` and `backward(inputs=...)` leave some out."""
-    try:
-        return _internals.will_execute_node(node)
-    except RuntimeError:  # it refuses a leaf whose gradient `autograd.grad` returns, and any call outside the engine
-        return True
 
 
 class BackwardPass:
@@ -65,38 +28,21 @@ class BackwardPass:
     def __init__(self, ctx: Any, site: Site, way: Keeping, addresses: list[Any], attach: Attach) -> None:
         self.site, self.way, self.attach = site, way, attach
         self.nodes = {index: edge[0] for index, edge in zip(way.shapes, ctx.next_functions, strict=True)}
-        self.asked = tuple(wanted and _will_run(self.nodes[index]) for index, wanted in enumerate(way.wanted))
+        self.asked = tuple(wanted and engine.will_run(self.nodes[index]) for index, wanted in enumerate(way.wanted))
         self.needs = needs.find(self.site.steps, way.padded, self.asked)
         self.again = torch.is_grad_enabled()  # the gradients will themselves be differentiated
-        self.saved = self._unpack(ctx)
-        self.copies = way.split(self.saved.get(JOINED))
+        self.saved = dict(zip(way.saved, engine.saved_tensors(ctx, self._unread), strict=True))
+        self.copies = {index: copy.float() for index, copy in way.joined.split(self.saved.get(JOINED)).items()}
         self.numbers = {index: addresses[index] for index in way.numbers}
-        if self.needs.replayed and way.samples and way.is_overwritten(self.saved, ctx.marks):
+        if self.needs.replayed and way.samples.all and way.samples.warn_if_overwritten(self.saved, ctx.marks):
             site.recipe.copy_all()
-            warnings.warn(_OVERWRITTEN, RuntimeWarning, stacklevel=1)
+        if self.asked[1]:
+            packing.expect_change(self.saved[1])
         self.saved = {index: tensor.float() for index, tensor in self.saved.items()}
 
-    def _unpack(self, ctx: Any) -> dict[int, Tensor]:
-        """A tensor that was changed in place is no error if only gradients that were not asked for would read it."""
-        way = self.way
-        unchecked, message = getattr(ctx, "unchecked", (set(), ""))
-        if unchecked and unchecked - self._unread():
-            raise RuntimeError(message)
-        try:
-            return dict(zip(way.saved, ctx.saved_tensors, strict=True))
-        except RuntimeError as error:
-            unread = self._unread() - unchecked
-            if "inplace operation" not in str(error) or not unread:
-                raise
-            ctx.unchecked = unchecked | unread, str(error)  # for later passes, which may ask for more
-        for index, saved in zip(way.saved, _internals.raw_saved_tensors(ctx), strict=True):
-            if index in unread:  # PyTorch does not check the version of a tensor that has hooks
-                saved.register_hooks(Tensor.detach, lambda tensor: tensor)
-        return dict(zip(way.saved, ctx.saved_tensors, strict=True))
-
     def _unread(self) -> set[int]:
-        read = self.needs.referenced | (self.needs.unchanged - {part.place for part in self.way.parts})
-        return set(self.way.saved) - read - {JOINED, RESULT}
+        read = self.needs.referenced | (self.needs.unchanged - self.way.joined.parts.keys()) | {JOINED, RESULT}
+        return {position for position, index in enumerate(self.way.saved) if index not in read}
 
     def current(self, index: int) -> Any:
         """A value as PyTorch's backward pass would read it, and in its place in the graph. None if it was not kept."""
@@ -104,7 +50,7 @@ class BackwardPass:
             return self.saved[index]
         copy = self.copies.get(index)
         if copy is not None and self.again and self.way.wanted[index]:
-            return _Substitute.apply(self.nodes[index].variable, copy)
+            return engine.Substitute.apply(self.nodes[index].variable, copy)
         return self.numbers.get(index, copy)
 
     def run(self, gradient: Tensor) -> list[Tensor | None]:
@@ -122,11 +68,19 @@ class BackwardPass:
                 site.convolution, shapes[0], self.way.channels_last, self.saved[1], gradient, site.variant
             )
         if self.asked[1]:
-            packing.expect_change(self.saved[1])
-            found[1] = derivatives.of_weight(site.convolution, self.current(0), self.saved[1], gradient)
-        if self.asked[2]:
+            given = (self.current(0), self.saved[1], gradient, self._weight_strides(), self.asked[2])
+            for index, each in enumerate(derivatives.of_weight(site, *given), 1):
+                found[index] = each
+        if self.asked[2] and found[2] is None:
             found[2] = derivatives.of_bias(site.convolution, gradient)
         return found
+
+    def _weight_strides(self) -> Sizes:
+        """PyTorch's, unless a leaf would have to copy such a gradient."""
+        weight = self.saved[1]
+        if not self.way.traced and engine.accumulates(self.nodes[1]):
+            return layout.preserved_strides(layout.of(weight))
+        return layout.dense_strides(weight.shape, self.way.channels_last and weight.dim() > 3)
 
     def _through_steps(self, gradient: Tensor) -> list[Any]:
         """The gradients of the convolution's own output and of each operand."""
@@ -169,5 +123,5 @@ class BackwardPass:
             if count < replayed and any(index in self.saved and index in self.copies for index in needs.slots(step)):
                 with torch.no_grad():
                     was = steps.apply([step], before, then)
-                y = _Substitute.apply(y, was)
+                y = engine.Substitute.apply(y, was)
         return y, sources

@@ -3,14 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor
 
 from convfuse import _internals
+from convfuse._autograd import engine, weights
 from convfuse._launch import layout
+from convfuse._settings import Settings
 from convfuse._vocabulary.convolution import Convolution, Sizes
 from convfuse._vocabulary.steps import Step
+
+
+class Site(Protocol):
+    convolution: Convolution
+    steps: tuple[Step, ...]
+    settings: Settings
+    recipe: Any
+
+    def __call__(self, *values: Any) -> Any: ...
+
+    def variant(self, convolution: Convolution, chain: tuple[Step, ...] = ()) -> Site: ...
 
 
 def _as_padding(before: Sizes, after: Sizes) -> Sizes:
@@ -44,8 +58,43 @@ def of_input(
     return result.contiguous(memory_format=layout.CHANNELS_LAST[weight.dim()])
 
 
-def of_weight(convolution: Convolution, input: Tensor, weight: Tensor, gradient: Tensor) -> Tensor:
-    """PyTorch's."""
+def of_weight(
+    site: Site, input: Tensor, weight: Tensor, gradient: Tensor, strides: Sizes, bias: bool
+) -> Sequence[Tensor]:
+    """The weight's gradient, with these strides on the CPU. The bias's follows if it is wanted, and comes for free."""
+    if not weights.can_run(input, gradient):
+        return [_of_weight_in_pytorch(site.convolution, input, weight, gradient)]
+    strided = layout.Strided(weight.shape, strides)
+    if torch.is_grad_enabled() and (input.requires_grad or gradient.requires_grad):
+        return [_WeightGradient.apply(site, strided, input, gradient)]
+    return weights.gradients(site.convolution, input, gradient, strided, site.settings.direct_only, bias)
+
+
+class _WeightGradient(torch.autograd.Function):
+    """It is linear in both of its tensors, and its derivatives are the convolution and that one's input gradient."""
+
+    @staticmethod
+    def forward(ctx: Any, site: Site, weight: layout.Strided, input: Tensor, gradient: Tensor) -> Tensor:
+        ctx.site = site
+        ctx.save_for_backward(input, gradient)
+        ctx.set_materialize_grads(False)
+        return weights.gradients(site.convolution, input, gradient, weight, site.settings.direct_only, False)[0]
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor | None) -> tuple[Tensor | None, ...]:
+        (weight,), site, (input, gradient) = gradients, ctx.site, ctx.saved_tensors
+        found: list[Tensor | None] = [None] * 4
+        asked = [node is not None and engine.will_run(node) for node, _ in ctx.next_functions]
+        with torch.autocast("cpu", enabled=False):
+            if weight is not None and asked[0]:
+                last = layout.has_channels_last_order(input.shape, input.stride())
+                found[2] = of_input(site.convolution, input.shape, last, weight, gradient.float(), site.variant)
+            if weight is not None and asked[1]:
+                found[3] = site.variant(site.convolution)(input.float(), weight, None)
+        return tuple(found)
+
+
+def _of_weight_in_pytorch(convolution: Convolution, input: Tensor, weight: Tensor, gradient: Tensor) -> Tensor:
     if input.dim() < weight.dim():
         input, gradient = input.unsqueeze(0), gradient.unsqueeze(0)
     before, after = convolution.margins(weight.shape[2:])

@@ -14,9 +14,12 @@ import torch
 from torch import Tensor
 
 from convfuse import _internals, _settings
-from convfuse._autograd import keeping
-from convfuse._autograd.backward import BackwardPass, Site
+from convfuse._autograd import keeping, needs, weights
+from convfuse._autograd.backward import BackwardPass
+from convfuse._autograd.derivatives import Site
 from convfuse._autograd.keeping import Keeping
+from convfuse._launch import layout
+from convfuse._vocabulary import steps
 from convfuse._vocabulary.convolution import Convolution
 from convfuse._vocabulary.steps import Step
 
@@ -100,6 +103,26 @@ def track_operator(site: Site, operator: Callable[[Sequence[Any]], Tensor], valu
     return _apply((site, way, operator, None), *way.prepared(values))
 
 
+def describe(site: Site, values: Sequence[Any]) -> str:
+    """For `explain`: what runs where in the backward pass of such a call. Empty if it has none."""
+    wanted = tuple(isinstance(value, Tensor) and value.requires_grad for value in values)
+    if not torch.is_grad_enabled() or not any(wanted):
+        return ""
+    convolution, (input, weight) = site.convolution, values[:2]
+    ours = ["the convolution again"] * bool(needs.find(site.steps, False, wanted).replayed)
+    ours += ["input gradient"] * wanted[0]
+    left = list(steps.labels(site.steps))
+    if wanted[1] and input.is_cpu:
+        last = layout.convolution_is_channels_last(convolution, input, weight)
+        strides = layout.dense_strides(convolution.output_shape(input.shape, weight.shape), last)
+        own = layout.Strided(weight.shape, layout.preserved_strides(layout.of(weight)))
+        plan = weights.plan(convolution, layout.of(input), strides, own, weights.options_for(site.settings.direct_only))
+        ours.append(f"weight gradient: {plan.algorithm}")
+    else:
+        left += ["weight gradient"] * wanted[1] + ["bias gradient"] * wanted[2]
+    return "; ".join(filter(None, [", ".join(ours), f"in PyTorch: {', '.join(left)}" * bool(left)]))
+
+
 def _attach(site: Site, result: Tensor, values: Sequence[Any]) -> Any:
     return track_operator(site, lambda _: result.detach(), values)
 
@@ -109,13 +132,13 @@ class _Convolution(torch.autograd.Function):
     def forward(ctx: Any, call: tuple[Site, Keeping, Any, Any], *values: Any) -> Any:
         _, way, launch, addresses = ctx.call = call
         if way.traced:  # the compiler keeps in the forward pass only what the output depends on
-            joined = way.join(values, addresses) if way.parts else None
+            joined = way.joined.join(values, addresses)
             output = launch(values if joined is None else (*values, joined))
         else:  # a GPU starts on the convolution first
             output = launch(values, addresses)
-            joined = way.join(values, addresses) if way.parts else None
-        if way.samples:
-            ctx.marks = way.marks(values, addresses)
+            joined = way.joined.join(values, addresses)
+        if way.samples.all:
+            ctx.marks = way.samples.marks(values)
         ctx.save_for_backward(*way.pick((*values, joined, output)))
         ctx.set_materialize_grads(False)
         return output

@@ -2,6 +2,7 @@
 
 `sites` puts a site in the place of each convolution. `regions` makes one operator of as many nodes around them as it
 can: `programs` writes those out as its argument, and `running` runs that. Each site that is left becomes an operator.
+Where gradients are wanted, `training` may run the whole graph on regions instead.
 """
 
 from __future__ import annotations
@@ -12,15 +13,19 @@ from typing import Any
 from torch.fx import GraphModule
 
 from convfuse import _internals
-from convfuse._compile import regions, running, sites
+from convfuse._compile import regions, running, sites, training
 from convfuse._settings import Settings
 
 
 def backend(module: GraphModule, inputs: Sequence[Any], mode: str | None = None, options: Any = None, **_: Any) -> Any:
     """`options` may hold the keywords of `optimize`. The others, and `mode`, are Inductor's."""
     options = dict(options or {})
-    fuse(module, Settings(**{name: bool(options.pop(name)) for name in Settings._fields if name in options}))
-    if mode in (None, "default") and not options and regions.are_all(module.graph):
+    settings = Settings(**{name: bool(options.pop(name)) for name in Settings._fields if name in options})
+    by_default = mode in (None, "default") and not options
+    if by_default and training.is_best_uncompiled(module):
+        return training.as_regions(module, settings)
+    fuse(module, settings)
+    if by_default and regions.are_all(module.graph):
         return running.without_dispatcher(module)
     return _internals.compile_with_inductor(module, inputs, mode, {k.replace("-", "_"): v for k, v in options.items()})
 

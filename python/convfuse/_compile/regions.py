@@ -24,6 +24,7 @@ from convfuse._match import effects, spellings
 from convfuse._region import partition
 from convfuse._region.outline import Outline
 from convfuse._region.rules.spatial import POOLS
+from convfuse._region.training import draws
 from convfuse._run.site import Site
 from convfuse._settings import Settings
 
@@ -133,6 +134,8 @@ def _unfit(outline: Outline) -> set[Node]:
             return False
         if isinstance(node.target, Site):
             return node.target.settings == settings[0]
+        if draws.may_draw(node):
+            return False
         if "dropout" in name and not spellings.read(node, spellings.first_argument(node)):
             return False
         if name.endswith(("batch_norm", "instance_norm")) and node.target not in _AVERAGING:

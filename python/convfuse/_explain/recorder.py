@@ -14,6 +14,7 @@ from torch import nn
 from torch.overrides import TorchFunctionMode
 
 from convfuse import _internals, _native, _settings
+from convfuse._autograd import gradients
 from convfuse._explain import timing
 from convfuse._explain.rows import PYTORCH, Row
 from convfuse._explain.subject import Subject
@@ -83,6 +84,7 @@ class Recorder(TorchFunctionMode):
         fused = ("pad",) * any(convolution.pad) + steps.labels(site.steps)
         stock = self._stock_row(origin.module, convolution, values, fused)
         measured = timing.of_site(site, values) if self._timed and outcome().launch else (None, None)
+        backward = gradients.describe(site, values) if outcome().launch else ""
 
         def row() -> Row:
             launch, reason, seconds, pytorch_seconds = outcome()
@@ -93,7 +95,7 @@ class Recorder(TorchFunctionMode):
             left = [Left(label, origin.reason, origin.line) for label in origin.left]
             left = left or self._left([origin.node] if origin.node else [], origin.reason, caller)
             kernel, candidates = launch.plan.algorithm, _native.candidates(launch.problem, launch.options)
-            ours = dataclasses.replace(timed, kernel=kernel, fused=fused, candidates=candidates)
+            ours = dataclasses.replace(timed, kernel=kernel, fused=fused, candidates=candidates, backward=backward)
             told = _with_left(ours, left, reason, launch.held_back())
             return dataclasses.replace(told, left=origin.left or told.left)  # a site's own steps count one by one
 
@@ -104,7 +106,7 @@ class Recorder(TorchFunctionMode):
             choice, flops = account.choice, _flops(account.convolution, account.input_shape, account.weight_shape)
             kernel, candidates = (choice.algorithm, choice.candidates) if choice else ("unused", [])
             name = self._names.get(id(account.module), "(function)")
-            ours = Row(name, kernel, account.before + account.after, (), "", flops, candidates)
+            ours = Row(name, kernel, account.before + account.after, (), "", flops, candidates, backward=account.backward)
             return _with_left(_with_times(ours, times), self._left(account.nodes, "", caller))
 
         measured = timing.of_piece(piece, accounts, values) if self._timed else [(None, None)] * len(accounts)

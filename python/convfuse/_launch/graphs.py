@@ -66,7 +66,7 @@ class GraphLaunch:
         self.plan: _native.GraphPlan | None = None
         self.arguments, self.outputs, self._convolutions = arguments, outputs, convolutions
         kinds = output_dtypes or [dtypes.FLOAT] * len(outputs)
-        self._made = [(*each, dtype) for each, dtype in zip(outputs, kinds, strict=True)]
+        self.made = [(*each, dtype) for each, dtype in zip(outputs, kinds, strict=True)]
         self._tensors = picker([slot for slot, offset in arguments if offset is not None])
         self._unusual = [(place, *argument) for place, argument in enumerate(arguments) if argument.offset != 0]
 
@@ -91,10 +91,10 @@ class GraphLaunch:
             elif inputs[place]:  # the plan refuses memory that has been freed
                 inputs[place] += values[slot].element_size() * offset
         if self.on_cpu:
-            outputs = [_empty_on_cpu(*each) for each in self._made]
+            outputs = [_empty_on_cpu(*each) for each in self.made]
             stream, workspace = 0, _native.kept_workspace(self._workspace_bytes)
         else:
-            outputs = [torch.empty_strided(*each[:2], dtype=each[2], device=self.device) for each in self._made]
+            outputs = [torch.empty_strided(*each[:2], dtype=each[2], device=self.device) for each in self.made]
             stream, workspace = launch.current_stream(self.options.device_index), 0
         if not workspace and self._workspace_bytes:
             scratch = outputs[0].new_empty(self._workspace_bytes, dtype=torch.uint8)

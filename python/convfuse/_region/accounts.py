@@ -32,6 +32,7 @@ class Account:
     before: tuple[str, ...]  # the names of what is fused in front of it, and after it
     after: tuple[str, ...]
     nodes: list[Node]  # its own, and theirs
+    backward: str = ""  # what runs in its backward pass, if it has one
 
 
 class Left(NamedTuple):
@@ -45,8 +46,13 @@ def site_of(node: Node) -> Site | None:
     return target if isinstance(target, Site) else target.site if isinstance(target, Padded) else None
 
 
-def accounts(labels: Mapping[Node, str], layers: Mapping[Node, Layer], plan: _native.GraphPlan) -> list[Account]:
-    """`labels` has the nodes of a native graph that give tensors, in order.
+def accounts(
+    labels: Mapping[Node, str],
+    layers: Mapping[Node, Layer],
+    plan: _native.GraphPlan,
+    backward: Mapping[int, Sequence[str]] | None,
+) -> list[Account]:
+    """`labels` has the nodes of a native graph that give tensors, in order. `backward` has each layer's kernels.
 
     Each goes with the last convolution that it depends on, or else with the first that depends on it.
     """
@@ -70,6 +76,8 @@ def accounts(labels: Mapping[Node, str], layers: Mapping[Node, Layer], plan: _na
         result.append(
             Account(site.origin.module, site.origin.line, *layer[1:], choices.get(layer.value), *fused, nodes)
         )
+        if backward is not None:
+            result[-1].backward = ", ".join(["fused", *backward.get(layer.value, ())])
     return result
 
 

@@ -7,7 +7,9 @@ from typing import Any
 
 import torch
 
+from convfuse import _native
 from convfuse._launch import layout
+from convfuse._region.averages import Average
 from convfuse._region.builder import Builder, Refusal, require
 from convfuse._region.pieces import MADE, OUTPUTS, VALUES, Place, Pools
 from convfuse._region.scope import Update
@@ -66,16 +68,10 @@ class Exports:
 
         return self._made(make)
 
-    def chore(self, update: Update) -> Callable[[Pools], None]:
-        slot, (_, output) = update.average.memory.slot, self.place(update.statistic)
-        pool, index = self.place(update.momentum)
+    def average(self, update: Update) -> Average:
+        statistic = update.statistic.memory
+        statistic.value = _native.detach(self._builder.graph, statistic.value)
+        return Average(update.average.memory.slot, self.output_of(statistic), update.momentum)
 
-        def move(pools: Pools) -> None:
-            momentum = pools[pool][index]
-            # Past the version counter, as PyTorch goes: an earlier call's backward pass may hold the tensor.
-            average = pools[0][slot].data
-            moved = average.float().mul_(1 - momentum).add_(pools[1][output], alpha=momentum)
-            if moved is not average:
-                average.copy_(moved)
-
-        return move
+    def output_of(self, memory: Memory) -> int:
+        return self._memory(memory)[1]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from torch.fx import Node
 
+from convfuse._autograd import needs
 from convfuse._launch import dtypes, lowering
 from convfuse._launch.graphs import GraphLaunch
 from convfuse._region.accounts import site_of
@@ -16,9 +17,12 @@ from convfuse._region.builder import Refusal
 from convfuse._region.exports import Exports
 from convfuse._region.outline import Outline
 from convfuse._region.pieces import Fused, Place, Stretch
-from convfuse._region.scope import Update
 from convfuse._region.signatures import Feature
 from convfuse._region.tensors import Tensor
+from convfuse._region.training.flow import SHARED
+from convfuse._region.training.node import Training
+from convfuse._region.training.passes import Passes
+from convfuse._region.training.replay import Replay
 from convfuse._region.walk import Walk
 from convfuse._run.entry import Padded
 from convfuse._settings import Settings
@@ -45,6 +49,10 @@ def _piece(walk: Walk, outline: Outline, start: int, values: Sequence[Any]) -> F
     stop, refusal = _advance(walk, outline.nodes, start)
     hopeless = walk.hopeless and stop < len(outline.nodes)
     while stop > start and _repays(walk, outline, values):
+        if (end := _as_one_node(walk, outline, start, stop)) < stop:
+            stop, refusal, hopeless = end, SHARED, False
+            _advance(walk := Walk(outline, values, walk.scope.settings), outline.nodes[:stop], start)
+            continue
         exports = Exports(walk.scope.builder)
         results: list[tuple[int, Place]] = []
         try:
@@ -69,8 +77,17 @@ def _advance(walk: Walk, nodes: Sequence[Node], start: int) -> tuple[int, str]:
     return len(nodes), ""
 
 
+def _as_one_node(walk: Walk, outline: Outline, start: int, stop: int) -> int:
+    """The last place at which the piece can end, if it has gradients."""
+    flow = walk.flow
+    while flow is not None and flow.active and not flow.can_give(outline.results(start, stop), outline.nodes[stop - 1]):
+        stop -= 1
+    return stop
+
+
 def _repays(walk: Walk, outline: Outline, values: Sequence[Any]) -> bool:
-    """A site that stands alone needs no graph, if its own epilogue holds all of its steps."""
+    """A site that stands alone needs no graph, if its own epilogue holds all of its steps, and it need not
+    convolve again for their derivatives."""
     if not walk.layers:
         return walk.scope.pooled >= _LEAST_POOLED
     if len(walk.working) > 1:
@@ -78,6 +95,10 @@ def _repays(walk: Walk, outline: Outline, values: Sequence[Any]) -> bool:
     (node,) = walk.layers
     site = site_of(node)
     assert site is not None
+    if walk.flow is not None and walk.flow.active:
+        wanted = [isinstance(arg, Node) and walk.flow.is_tracked(walk.results[arg]) for arg in node.args]
+        if needs.find(site.steps, False, tuple(wanted[site is not node.target :])).replayed:
+            return True
     if isinstance(node.target, Padded) or any(each in walk.labels for each in node.all_input_nodes):
         return bool(site.steps)
     given = [values[outline.slots[arg]] if isinstance(arg, Node) else arg for arg in node.args]
@@ -86,7 +107,7 @@ def _repays(walk: Walk, outline: Outline, values: Sequence[Any]) -> bool:
 
 def _fused(walk: Walk, stretch: Stretch, exports: Exports, results: list[tuple[int, Place]]) -> Fused | Stretch:
     scope = walk.scope
-    chores = [exports.chore(chore) if isinstance(chore, Update) else chore for chore in walk.chores]
+    averages = list(map(exports.average, walk.updates))
     if not exports.outputs:
         return stretch
     convolutions = {layer.value: layer.convolution for layer in scope.layers}
@@ -102,15 +123,32 @@ def _fused(walk: Walk, stretch: Stretch, exports: Exports, results: list[tuple[i
     if len(scope.dtypes) == 1:
         graph.options.intermediate_type = dtypes.NATIVE[next(iter(scope.dtypes))]
     written, read_later = sorted(walk.written), sorted(walk.read_later)
-    fused = Fused(stretch, graph, exports.makers, results, chores, written, read_later, walk.labels, walk.layers)
+    chores = (walk.draws.steps, walk.counts, averages)
+    fused = Fused(stretch, graph, exports.makers, results, *chores, written, read_later, walk.labels, walk.layers)
     if not graph.on_cpu:
         from convfuse._contest.regions import RegionContest  # as in `launch.cuda`, only for a CUDA tensor
 
         fused.judge = RegionContest(graph, stretch.nodes)
         return fused
     try:
-        graph.prepare()
+        fused.training = _training(walk, fused, exports)
+        if fused.training is None:
+            graph.prepare()
     except ValueError as error:
         stretch.reason = str(error)
         return stretch
     return fused
+
+
+def _training(walk: Walk, fused: Fused, exports: Exports) -> Training | None:
+    """None unless a result that the native call computes has a gradient."""
+    flow, stretch = walk.flow, fused.stretch
+    if flow is None:
+        return None
+    given = flow.gives(stretch.outline.results(stretch.start, stretch.stop)).values()
+    memories = [each.memory for tensors in given for each in tensors if not each.is_given and flow.is_tracked(each)]
+    if not (results := {exports.output_of(memory): memory for memory in memories}):
+        return None
+    passes = Passes(flow.builder, fused.launch, results, flow.sources(memories))
+    makers = [flow.makers[memory] for memory in results.values()]
+    return Training(passes, Replay(stretch, makers, walk.draws, fused.written, walk.scope.examples), flow)

@@ -6,14 +6,17 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import torch
 from torch.fx import Graph, Node
 
+from convfuse._autograd import needs
 from convfuse._match import effects, spellings
 from convfuse._region import code, questions
 from convfuse._region.accounts import site_of
 from convfuse._region.region import Region
 from convfuse._region.rules import spatial
 from convfuse._region.rules.table import rule_of
+from convfuse._region.training import draws
 from convfuse._settings import Settings
 
 _AT_HAND = ("placeholder", "get_attr")
@@ -32,7 +35,7 @@ def _runs(graph: Graph) -> Iterator[list[Node]]:
     run: list[Node] = []
     harmless = 0  # this many of its nodes are known to change no parameter
     for node in [node for node in graph.nodes if node.op not in _AT_HAND]:
-        if site_of(node) or rule_of(node) or questions.is_question(node):
+        if site_of(node) or rule_of(node) or questions.is_question(node) or draws.may_draw(node):
             run.append(node)
         elif run and effects.EARLY in node.meta and all(map(effects.is_harmless, run[harmless:])):
             run[0].prepend(node)
@@ -54,6 +57,12 @@ def _may_repay(run: list[Node]) -> bool:
     return any(map(rule_of, run))
 
 
+def _would_convolve_again(node: Node) -> bool:
+    """Whether this is a site that would do so in its backward pass. As a region it does not."""
+    site = site_of(node)
+    return site is not None and bool(node.users and needs.find(site.steps, False, (True,) * len(node.args)).replayed)
+
+
 def lines(graph: Graph, settings: Settings, names: code.Names, variable: Callable[[Node], str]) -> list[str]:
     """The body of a function that runs the graph. `variable` spells a node's value; it must fetch an attribute's."""
     owners = {node: region for region in regions(graph, settings) for node in region.nodes}
@@ -70,6 +79,11 @@ def lines(graph: Graph, settings: Settings, names: code.Names, variable: Callabl
             result += [f"({targets}) = {names.name(step)}(given)", "del given"]
         elif step.op == "output":
             result.append(f"return {code.expression(step.args[0], names, variable)}")
+        elif _would_convolve_again(step):
+            region = Region([step], settings)
+            call = f"({variable(step)},) = {names.name(region)}({names.gathered([*map(variable, region.inputs)])})"
+            result += [f"if {names.name(torch.is_grad_enabled)}(): {call}"]
+            result += [f"else: {code.statement(step, names, variable)}", *drop]
         else:
             result += [code.statement(step, names, variable), *drop]
     return result

@@ -13,6 +13,7 @@ from torch.fx import Node
 from convfuse import _settings
 from convfuse._launch.graphs import GraphLaunch
 from convfuse._region import accounts
+from convfuse._region.averages import Average, move
 from convfuse._region.outline import Outline
 from convfuse._region.scope import Layer
 
@@ -20,6 +21,7 @@ from convfuse._region.scope import Layer
 Pools = tuple[list[Any], list[Tensor], list[Any]]
 Place = tuple[int, int]  # a pool, and an index in it
 VALUES, OUTPUTS, MADE = range(3)
+Chore = Callable[[list[Any]], None]  # of the call's values
 
 _recorders = _settings.recorders
 
@@ -52,12 +54,15 @@ class Fused:
     launch: GraphLaunch
     makers: Sequence[Callable[[Pools], Any]]  # of views, tuples and constants
     results: Sequence[tuple[int, Place]]  # each with its slot
-    chores: Sequence[Callable[[Pools], None]]  # they update the model's counts and running averages
-    written: Sequence[int]  # the slots of those
+    draws: Sequence[Chore]  # before the native call
+    counts: Sequence[Chore]  # after it
+    averages: Sequence[Average]
+    written: Sequence[int]  # the slots of the counts and the running averages
     read_later: Sequence[int]  # the slots of tensors that the nodes read after such an update
     labels: Mapping[Node, str]
     layers: Mapping[Node, Layer]
     judge: Any = None  # on a GPU, it chooses between this and the stretch
+    training: Any = None  # if a result has a gradient, it makes the native call
 
     def __post_init__(self) -> None:
         self.stop = self.stretch.stop
@@ -70,23 +75,35 @@ class Fused:
             return self.stretch.run(values, self.judge.outcome.reason)
         if _recorders and (recorder := _recorders.get(threading.get_ident())):
             self._tell(recorder, values)
-        pools = self._pools(values)
-        for chore in self.chores:
-            chore(pools)
+        for draw in self.draws:
+            draw(values)
+        if self.training is not None:
+            outputs = self.training(values, self._finish)
+        else:
+            outputs = self.launch(values)
+            if self.counts or self.averages:
+                self._finish(values, outputs)
+        pools = self._pools(values, outputs)
         for slot, (pool, index) in self.results:
             values[slot] = pools[pool][index]
         for slot in self._spent:
             values[slot] = None
 
-    def _pools(self, values: list[Any]) -> Pools:
-        pools: Pools = (values, self.launch(values), [])
+    def _finish(self, values: list[Any], outputs: list[Tensor]) -> None:
+        for count in self.counts:
+            count(values)
+        if self.averages:
+            move(self.averages, values, outputs)
+
+    def _pools(self, values: list[Any], outputs: list[Tensor]) -> Pools:
+        pools: Pools = (values, outputs, [])
         for make in self.makers:
             pools[2].append(make(pools))
         return pools
 
     def _ours(self, values: list[Any]) -> list[Tensor]:
         """The tensors among the results, without any effect."""
-        pools = self._pools(values)
+        pools = self._pools(values, self.launch(values))
         return _tensors([pools[pool][index] for _, (pool, index) in self.results])
 
     def _theirs(self, values: list[Any]) -> list[Tensor]:
@@ -101,7 +118,10 @@ class Fused:
         stretch = self.stretch
         recorder.ledger.lowered(stretch.nodes)
         recorder.ledger.stayed(stretch.outline.nodes[self.stop : self.stop + 1], stretch.refusal)
-        recorder.add_graph(accounts.accounts(self.labels, self.layers, self.launch.prepare()), self, values)
+        launch, backward = self.launch, None
+        if self.training is not None:
+            launch, backward = self.training.passes.forward, self.training.kernels(values)
+        recorder.add_graph(accounts.accounts(self.labels, self.layers, launch.prepare(), backward), self, values)
 
 
 def _memories(values: Sequence[Any], slots: Sequence[int]) -> set[int]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -16,11 +16,13 @@ from convfuse._region import questions, signatures
 from convfuse._region.accounts import site_of
 from convfuse._region.builder import Refusal, require
 from convfuse._region.outline import Outline
-from convfuse._region.pieces import Pools
+from convfuse._region.pieces import Chore
 from convfuse._region.rules import layers, precision
 from convfuse._region.rules.table import rule_of
 from convfuse._region.scope import Layer, Scope, Update, tensor
 from convfuse._region.tensors import Absent, Later, Memory, Tensor, Variable
+from convfuse._region.training import draws
+from convfuse._region.training.flow import Flow
 from convfuse._settings import Settings
 
 GRADIENTS = "gradients are wanted; under torch.no_grad() more is fused"
@@ -38,10 +40,14 @@ class Walk:
         self.labels: dict[Node, str] = {}  # of the nodes that give tensors
         self.layers: dict[Node, Layer] = {}
         self.working: list[Node] = []  # those that would cost PyTorch a pass
-        self.chores: list[Update | Callable[[Pools], None]] = []
+        self.counts: list[Chore] = []
+        self.updates: list[Update] = []
         self.written: set[int] = set()
         self.read_later: set[int] = set()
         self.hopeless = False  # the last refusal will hold for all that follows
+        differentiates = torch.is_grad_enabled() and not torch.is_inference_mode_enabled()
+        self.flow = Flow(self.scope, self.results) if differentiates else None
+        self.draws = draws.Draws(self.scope)
         self._slots, self._values = outline.slots, values
         self._has_device = False
         self._read: list[Any] = []  # the stand-ins that the node at hand is given
@@ -51,7 +57,7 @@ class Walk:
         scope, writes = self.scope, self.scope.writes
         scope.target, scope.updates, self._read = node.target, [], []
         try:
-            self.results[node] = result = self._lower(node)
+            self.results[node] = result = self._lower(node) if self.flow is None else self._follow(self.flow, node)
         except Refusal:
             raise
         except Exception as error:  # PyTorch will have its own say
@@ -64,12 +70,22 @@ class Walk:
             if rule and not rule.label:
                 self.labels[node] = "copy" if scope.writes > writes else _slicing(node, result, self._read)
         if self.written:
-            self.read_later |= self._given_slots() - {update.average.memory.slot for update in scope.updates}
-        self.chores += scope.updates
+            own = {update.average.memory.slot for update in scope.updates}
+            self.read_later |= self._given_slots() - own - self.draws.forms.keys()
+        self.updates += scope.updates
         self.written.update(update.average.memory.slot for update in scope.updates)
 
     def _given_slots(self) -> set[int]:
         return {each.memory.slot for each in self._read if type(each) is Tensor and each.is_given}
+
+    def _follow(self, flow: Flow, node: Node) -> Any:
+        for each in node.all_input_nodes:
+            self._resolve(each, False)
+        self._read = []
+        flow.admit(node)
+        result = self._lower(node)
+        flow.note(node, result)
+        return result
 
     def _lower(self, node: Node) -> Any:
         scope = self.scope
@@ -87,6 +103,12 @@ class Walk:
         kwargs = {name: self._resolve(arg, fixed) for name, arg in node.kwargs.items()}
         if rule is not None and rule.label == "pad" and len(args) > 1:
             args = (args[0], self._sizes(node.args[1]), *args[2:])
+        if self.flow is not None and self.flow.active:
+            if draws.takes_defaults(node, kwargs):
+                self.features[self._slots[node], draws.defaults] = None
+            if (drawn := self.draws.lower(node, self._slots[node], args, kwargs)) is not None:
+                return drawn
+        require(not draws.may_draw(node), draws.RANDOM)
         kinds = set(map(type, self._read))
         if Later in kinds and kinds <= {Later, Variable, int, float}:
             return self._put_off(node, args, kwargs, on_numbers)
@@ -109,7 +131,7 @@ class Walk:
         pure = effects.PURE in node.meta or (on_numbers and not spellings.is_in_place(node))
         require(flat and (counts or pure), "it is not given a tensor of floats")
         function, slot = operator.iadd if counts else node.target, self._slots[node]
-        self.chores.append(functools.partial(_run_later, function, args, slot))
+        self.counts.append(functools.partial(_run_later, function, args, slot))
         if counts:
             self.written.add(args[0].slot)
         return Later(slot)
@@ -157,20 +179,22 @@ class Walk:
             if value.is_cuda:
                 self.features[slot, _cuda_state] = None
         shape, strides = tuple(value.shape), value.stride()
-        return Tensor(Memory(shape, strides, slot, dtype=value.dtype), shape, strides)
+        given = Tensor(Memory(shape, strides, slot, dtype=value.dtype), shape, strides)
+        if self.flow is not None and value.requires_grad:
+            self.flow.enter(given)
+        return given
 
     def _refusal(self, value: torch.Tensor) -> str:
         if reason := checks.kind_reason(value):
             return reason
-        if value.requires_grad and torch.is_grad_enabled():
+        if value.requires_grad and torch.is_grad_enabled() and (self.flow is None or value.is_cuda):
             return GRADIENTS
         if self._has_device and value.device != self.scope.device:
             return "the devices differ"
         return "" if value.numel() else "a tensor is empty"
 
 
-def _run_later(function: Any, args: tuple[Any, ...], slot: int, pools: Pools) -> None:
-    values = pools[0]
+def _run_later(function: Any, args: tuple[Any, ...], slot: int, values: list[Any]) -> None:
     values[slot] = function(*[values[arg.slot] if type(arg) in (Later, Variable) else arg for arg in args])
 
 
