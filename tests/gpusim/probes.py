@@ -115,6 +115,20 @@ def wgmma(driver: Driver, data="exact", span=0, *, dtype=torch.float32, offsets=
     return result, fragment_d(d if add else d - c)
 
 
+def run_wide_wgmma(driver: Driver, memory: Tensor, a: Tensor, b: int, c: Tensor) -> Tensor:
+    form = (ctypes.c_uint64(b), list(FACTORS).index(memory.dtype))
+    driver.run(SOURCE, "multiply_wide", memory, a, c, Out(d := torch.zeros(128, 24)), *form, threads=128)
+    return d
+
+
+def wide_wgmma(driver: Driver, dtype=torch.float32):
+    """B is laid out as convfuse's weights are."""
+    a, b, c, d = _operands("exact", 64, 48, dtype)
+    memory = whole_numbers(4 * TILE_FLOATS // dtype.itemsize).to(dtype)
+    right = _lay_out(memory, b, 1152, 0, "K", 128, 256)
+    return run_wide_wgmma(driver, memory, fragment_a(a), right, fragment_d(c)), fragment_d(d)
+
+
 def _every_value(dtype: torch.dtype) -> Tensor:
     return torch.arange(-(1 << 15), 1 << 15).short().view(dtype)
 
@@ -177,6 +191,27 @@ def copy_with_zero_fill(size: int, driver: Driver):
     driver.run(SOURCE, "copy_with_zero_fill", values, read, Out(out := torch.zeros(32, 4)), size)
     starts = torch.arange(4) * 4
     return out, values.where(starts < read[:, None], 0).where(starts < size, -1)
+
+
+def copy_or_ignore(driver: Driver, size: int):
+    values, ignore = torch.randn(32, 4), torch.randint(2, (32, 1), dtype=torch.int32)
+    driver.run(SOURCE, "copy_or_ignore", values, ignore, Out(out := torch.zeros(32, 4)), size)
+    return out, values.where(ignore == 0, 0).where(torch.arange(4) * 4 < size, -1)
+
+
+def permute_bytes(driver: Driver):
+    """Each selector is four bits, of which the highest asks for the byte's sign."""
+    given, out = torch.randint(-128, 128, (32, 16), dtype=torch.int8), torch.zeros(32, 4, dtype=torch.int8)
+    driver.run(SOURCE, "permute_bytes", given, Out(out))
+    selectors = given.view(torch.int32)[:, 2:3] >> torch.arange(0, 16, 4)
+    picked = given.gather(1, selectors & 7)
+    return out.float(), picked.where(selectors & 8 == 0, picked >> 7).float()
+
+
+def pass_through_ring(driver: Driver, by_copies: bool):
+    values, out = torch.randn(9, 32), torch.zeros(9, 32)
+    driver.run(SOURCE, "pass_through_ring", values, Out(out), len(values), int(by_copies), threads=64)
+    return out, values.flip(1)
 
 
 def _tile_with(values: Tensor, start: int = 0, span: int = 0) -> Tensor:
@@ -243,6 +278,7 @@ def _in_16_bits(dtype: torch.dtype) -> dict[str, Probe]:
         },
         **{f"tensor store, {n}-byte swizzle": _hopper(store_box, span=n, dtype=dtype) for n in (0, 128)},
         **{f"wgmma, {data}": _hopper(wgmma, most, data=data, dtype=dtype) for data, most in sums.items()},
+        "wgmma, 48 columns": _hopper(wide_wgmma, dtype=dtype),
         **{
             f"wgmma, majors {majors}, {n}-byte swizzle": _hopper(wgmma, span=n, dtype=dtype, majors=majors)
             for majors, n in itertools.product(("RK", "RN", "KK", "MK", "MN"), (0, *_SPANS))
@@ -258,6 +294,10 @@ PROBES = {
     "ldmatrix.trans": _ampere(load_matrices, transpose=True),
     "movmatrix": Probe(move_matrix),
     **{f"cp.async, {size} bytes": Probe(functools.partial(copy_with_zero_fill, size)) for size in (4, 8, 16)},
+    **{f"cp.async, {size} bytes or zeros": _ampere(copy_or_ignore, size=size) for size in (4, 16)},
+    "prmt": Probe(permute_bytes),
+    "mbarrier ring, filled by cp.async": _ampere(pass_through_ring, by_copies=True),
+    "mbarrier ring, filled by stores": _ampere(pass_through_ring, by_copies=False),
     "cvt.rn.tf32": _hopper(functools.partial(round_to_tf32, True)),
     "stmatrix": _hopper(store_matrices),
     "stmatrix.trans": _hopper(store_matrices, transpose=True),
@@ -279,6 +319,7 @@ PROBES = {
     "tensor store, 128-byte swizzle": _hopper(store_box, span=128),
     **{f"wgmma, {data}": _hopper(wgmma, most, data=data) for data, most in _SUMS.items()},
     "wgmma, without accumulation": _hopper(wgmma, add=False),
+    "wgmma, 48 columns": _hopper(wide_wgmma),
     "wgmma, other descriptor offsets": _hopper(wgmma, offsets=(528, 128)),
     **{
         f"wgmma, A in {place}, {span}-byte swizzle": _hopper(wgmma, span=span, majors=majors)

@@ -12,7 +12,7 @@ import torch
 from gpusim.launcher import Out
 from gpusim.nvrtc import KERNELS
 from gpusim.precision import HALVES
-from gpusim.probes import FACTORS, SOURCE, run_mma, run_wgmma, whole_numbers
+from gpusim.probes import FACTORS, SOURCE, run_mma, run_wgmma, run_wide_wgmma, whole_numbers
 
 
 @pytest.fixture(scope="module")
@@ -92,3 +92,14 @@ def test_wgmma_fragments_and_descriptors(simulator, cute, swizzle, dtype, majors
         right = cute[f"{second}/{k}"][0] + memory[0].nbytes // 16
         d = run_wgmma(simulator("sm_90a"), memory, left, right, d, majors=majors.replace("R", "K"))
     assert torch.equal(d.flatten(), fragment(a @ b[:16].T + c, cute["wgmma/c"]))
+
+
+@pytest.mark.parametrize("dtype", FACTORS)
+def test_wgmma_of_48_columns(simulator, cute, dtype):
+    columns, cute, depth = cute["2/wide/c"], of_size(cute, dtype), 32 // dtype.itemsize
+    a, b, c = whole_numbers(64, depth), whole_numbers(64, 4 * depth), whole_numbers(64, 48)
+    memory = torch.zeros(2, b.numel(), dtype=dtype)
+    memory[0, cute["K/0/offsets"]] = b.flatten().to(dtype)
+    left = fragment(a.to(dtype), cute["wgmma/a"])
+    d = run_wide_wgmma(simulator("sm_90a"), memory, left, cute["K/0/0"][0], fragment(c, columns))
+    assert torch.equal(d.flatten(), fragment(a @ b[:48, :depth].T + c, columns))

@@ -62,6 +62,7 @@ int main() {
   print_fragments<SM80_16x8x16_F32BF16BF16F32_TN, SM90_64x16x16_F32BF16BF16_RS<GMMA::Major::K, GMMA::Major::K>>("2");
   print_fragment("2", "shallow/a", MMA_Traits<SM80_16x8x8_F32F16F16F32_TN>::ALayout());
   print_fragment("2", "shallow/b", MMA_Traits<SM80_16x8x8_F32F16F16F32_TN>::BLayout());
+  print_fragment("2", "wide/c", GMMA::CLayout_64xN<48>());
   print_matrix_move("load/0", Copy_Traits<SM75_U32x4_LDSM_N>::DstLayout());
   print_matrix_move("load/1", Copy_Traits<SM75_U16x8_LDSM_T>::DstLayout());
   print_matrix_move("store/0", Copy_Traits<SM90_U32x4_STSM_N>::SrcLayout());

@@ -99,6 +99,56 @@ KERNEL copy_with_zero_fill(const float4* in, const int* read, float4* out, int b
   out[lane] = tile[lane];
 }
 
+#define COPY_OR_IGNORE(cache, bytes)                                                                             \
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0; cp.async." cache ".shared.global [%0], [%1], " bytes ", p; }" \
+               ::"r"(shared_address(&tile[lane])), "l"(&in[lane]), "r"(ignore[lane]) : "memory")
+
+KERNEL copy_or_ignore(const float4* in, const int* ignore, float4* out, int bytes) {
+  __shared__ float4 tile[32];
+  const int lane = threadIdx.x;
+  tile[lane] = {-1, -1, -1, -1};
+  if (bytes == 4) COPY_OR_IGNORE("ca", "4");
+  if (bytes == 16) COPY_OR_IGNORE("cg", "16");
+  commit_copies();
+  wait_for_copies<0>();
+  out[lane] = tile[lane];
+}
+
+KERNEL permute_bytes(const uint4* in, u32* out) {
+  const uint4 given = in[threadIdx.x];
+  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(out[threadIdx.x]) : "r"(given.x), "r"(given.y), "r"(given.z));
+}
+
+// One warp fills two buffers in turn, by cp.async or by stores, and another reads each backwards. The first wait for an
+// empty buffer is on parity 1 of a new mbarrier.
+KERNEL pass_through_ring(const float* in, float* out, int rounds, int by_copies) {
+  __shared__ float buffers[2][32];
+  __shared__ Mbarrier full[2], empty[2];
+  if (threadIdx.x < 2) {
+    full[threadIdx.x].initialize(32);
+    empty[threadIdx.x].initialize(1);
+  }
+  __syncthreads();
+  const int lane = threadIdx.x % 32;
+  for (int round = 0; round < rounds; ++round) {
+    const int slot = round % 2, parity = round / 2 % 2;
+    if (threadIdx.x >= 32) {
+      full[slot].poll(parity);
+      out[32 * round + lane] = buffers[slot][31 - lane];
+      __syncwarp();
+      if (lane == 0) empty[slot].arrive();
+    } else if (empty[slot].poll(parity ^ 1); by_copies) {
+      copy_async<4>(&buffers[slot][lane], &in[32 * round + lane]);
+      full[slot].arrive_after_copies();
+    } else {
+      buffers[slot][lane] = in[32 * round + lane];
+      full[slot].arrive();
+    }
+  }
+  commit_copies();
+  wait_for_copies<0>();
+}
+
 #if HOPPER
 constexpr int kTileFloats = 4096;
 
@@ -212,5 +262,38 @@ KERNEL multiply_warpgroup(const float* memory, const float* a, const float* c, f
   if (factors == kFloat16) multiply<kFloat16>(d, fragment, left, right, add, majors);
   if (factors == kBfloat16) multiply<kBfloat16>(d, fragment, left, right, add, majors);
   for (int i = 0; i < 8; ++i) out[threadIdx.x * 8 + i] = d[i];
+}
+
+#define WIDE_WGMMA(depth_and_types, majors)                                                                        \
+  asm volatile("{ .reg .pred p; setp.eq.b32 p, 0, 0; wgmma.mma_async.sync.aligned.m64n48" depth_and_types          \
+               " {%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23}, "        \
+               "{%24,%25,%26,%27}, %28, p, 1, 1" majors "; }"                                                      \
+               : ACCUMULATORS(d), ACCUMULATORS((d + 8)), ACCUMULATORS((d + 16))                                    \
+               : "r"(x.x), "r"(x.y), "r"(x.z), "r"(x.w), "l"(b))
+
+template <Factors kFactors>
+__device__ void issue_wide(float (&d)[24], uint4 x, u64 b) {
+  pin(d);
+  wgmma_fence();
+  if constexpr (kFactors == kTf32) WIDE_WGMMA("k8.f32.tf32.tf32", "");
+  if constexpr (kFactors == kFloat16) WIDE_WGMMA("k16.f32.f16.f16", ", 0");
+  if constexpr (kFactors == kBfloat16) WIDE_WGMMA("k16.f32.bf16.bf16", ", 0");
+  wgmma_commit();
+  wgmma_wait();
+  pin(d);
+}
+
+// 48 columns, which are no power of two, with A in registers.
+KERNEL multiply_wide(const float* memory, const uint4* a, const float* c, float* out, u64 b_descriptor, int factors) {
+  __shared__ Tile tile;
+  tile.prepare(memory);
+  const u64 b = b_descriptor + (shared_address(tile.values) >> 4);
+  const uint4 x = a[threadIdx.x];
+  float d[24];
+  for (int i = 0; i < 24; ++i) d[i] = c[threadIdx.x * 24 + i];
+  if (factors == kTf32) issue_wide<kTf32>(d, x, b);
+  if (factors == kFloat16) issue_wide<kFloat16>(d, x, b);
+  if (factors == kBfloat16) issue_wide<kBfloat16>(d, x, b);
+  for (int i = 0; i < 24; ++i) out[threadIdx.x * 24 + i] = d[i];
 }
 #endif

@@ -28,8 +28,11 @@ __device__ inline void wait_for_copies() {
   asm volatile("cp.async.wait_group %0;" ::"n"(kPending) : "memory");
 }
 
+__device__ inline void fence_proxies() {
 #if HOPPER
-__device__ inline void fence_proxies() { asm volatile("fence.proxy.async;" ::: "memory"); }
+  asm volatile("fence.proxy.async;" ::: "memory");
+#endif
+}
 
 struct Mbarrier {
   u64 opaque;
@@ -41,12 +44,24 @@ struct Mbarrier {
   __device__ void arrive() {
     asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(shared_address(this)) : "memory");
   }
+  __device__ void arrive_after_copies() {
+    asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" ::"r"(shared_address(this)) : "memory");
+  }
+  __device__ bool has_ended(u32 parity) {
+    u32 ended;
+    asm volatile("{ .reg .pred p; mbarrier.test_wait.parity.shared.b64 p, [%1], %2; selp.b32 %0, 1, 0, p; }"
+                 : "=r"(ended)
+                 : "r"(shared_address(this)), "r"(parity)
+                 : "memory");
+    return ended != 0;
+  }
+  __device__ void poll(u32 parity) {
+    while (!has_ended(parity)) __nanosleep(20);
+  }
+#if HOPPER
   __device__ void expect(u32 bytes) {
     asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(shared_address(this)), "r"(bytes)
                  : "memory");
-  }
-  __device__ void arrive_after_copies() {
-    asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" ::"r"(shared_address(this)) : "memory");
   }
   __device__ void wait(u32 parity) {
     asm volatile(
@@ -55,8 +70,10 @@ struct Mbarrier {
         "r"(parity)
         : "memory");
   }
+#endif
 };
 
+#if HOPPER
 __device__ inline void load_bulk(void* to, const void* from, u32 bytes, Mbarrier& barrier) {
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
                    shared_address(to)),
