@@ -106,7 +106,9 @@ class Recorder(TorchFunctionMode):
             choice, flops = account.choice, _flops(account.convolution, account.input_shape, account.weight_shape)
             kernel, candidates = (choice.algorithm, choice.candidates) if choice else ("unused", [])
             name = self._names.get(id(account.module), "(function)")
-            ours = Row(name, kernel, account.before + account.after, (), "", flops, candidates, backward=account.backward)
+            ours = Row(
+                name, kernel, account.before + account.after, (), "", flops, candidates, backward=account.backward
+            )
             return _with_left(_with_times(ours, times), self._left(account.nodes, "", caller))
 
         measured = timing.of_piece(piece, accounts, values) if self._timed else [(None, None)] * len(accounts)

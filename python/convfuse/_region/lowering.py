@@ -48,10 +48,12 @@ def lower(outline: Outline, start: int, values: Sequence[Any], settings: Setting
 def _piece(walk: Walk, outline: Outline, start: int, values: Sequence[Any]) -> Fused | Stretch:
     stop, refusal = _advance(walk, outline.nodes, start)
     hopeless = walk.hopeless and stop < len(outline.nodes)
+    if walk.spoiled:
+        walk = _again(walk, outline, start, stop)
     while stop > start and _repays(walk, outline, values):
         if (end := _as_one_node(walk, outline, start, stop)) < stop:
             stop, refusal, hopeless = end, SHARED, False
-            _advance(walk := Walk(outline, values, walk.scope.settings), outline.nodes[:stop], start)
+            walk = _again(walk, outline, start, stop)
             continue
         exports = Exports(walk.scope.builder)
         results: list[tuple[int, Place]] = []
@@ -60,7 +62,7 @@ def _piece(walk: Walk, outline: Outline, start: int, values: Sequence[Any]) -> F
                 results.append((outline.slots[node], exports.place(walk.results[node])))
         except Refusal as error:  # the node that gives this result must run in PyTorch
             stop, refusal, hopeless = outline.nodes.index(node), str(error), False
-            _advance(walk := Walk(outline, values, walk.scope.settings), outline.nodes[:stop], start)
+            walk = _again(walk, outline, start, stop)
         else:
             return _fused(walk, Stretch(outline, start, stop, refusal=refusal), exports, results)
     if hopeless or stop == start:
@@ -75,6 +77,13 @@ def _advance(walk: Walk, nodes: Sequence[Node], start: int) -> tuple[int, str]:
         except Refusal as refusal:
             return index, str(refusal)
     return len(nodes), ""
+
+
+def _again(walk: Walk, outline: Outline, start: int, stop: int) -> Walk:
+    """A walk that ends sooner. The first one has looked at all that this one does."""
+    shorter = Walk(outline, walk.scope.examples, walk.scope.settings)
+    _advance(shorter, outline.nodes[:stop], start)
+    return shorter
 
 
 def _as_one_node(walk: Walk, outline: Outline, start: int, stop: int) -> int:

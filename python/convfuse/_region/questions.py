@@ -9,6 +9,7 @@ import torch
 from torch.fx import Node
 
 from convfuse._match import effects
+from convfuse._region import splits
 from convfuse._region.builder import require
 from convfuse._region.rules.reductions import Extremes
 from convfuse._region.scope import Scope, tensor
@@ -60,15 +61,15 @@ def _for_pytorch(value: Any) -> Any:
         return type(value)(map(_for_pytorch, value))
     if type(value) is slice:
         return slice(*_for_pytorch((value.start, value.stop, value.step)))
-    return value if is_constant(value) or value is torch.Tensor else tensor(value).meta()
+    return value if is_constant(value) or value is torch.Tensor else splits.meta_of(value)
 
 
 def _attribute(scope: Scope, value: Any, name: str) -> Any:
     if type(value) is Extremes:
         return value[("values", "indices").index(name)]
-    meta = tensor(value).meta()
+    meta = splits.meta_of(value)
     if name in ("T", "mT") and meta.dim() >= 2:
-        return value.view(getattr(meta, name))
+        return splits.view_of(value, getattr(meta, name))
     if name == "device" or name in _OF_DEVICE:
         return scope.device if name == "device" else name == f"is_{scope.device.type}"
     require(name in _OF_LAYOUT, f"it reads a tensor's {name}")

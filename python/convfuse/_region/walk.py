@@ -12,7 +12,7 @@ from torch.fx import Node
 
 from convfuse._launch import checks, launch
 from convfuse._match import effects, spellings
-from convfuse._region import questions, signatures
+from convfuse._region import questions, signatures, splits
 from convfuse._region.accounts import site_of
 from convfuse._region.builder import Refusal, require
 from convfuse._region.outline import Outline
@@ -45,6 +45,7 @@ class Walk:
         self.written: set[int] = set()
         self.read_later: set[int] = set()
         self.hopeless = False  # the last refusal will hold for all that follows
+        self.spoiled = False  # the last refusal came after its node had been lowered
         differentiates = torch.is_grad_enabled() and not torch.is_inference_mode_enabled()
         self.flow = Flow(self.scope, self.results) if differentiates else None
         self.draws = draws.Draws(self.scope)
@@ -53,7 +54,7 @@ class Walk:
         self._read: list[Any] = []  # the stand-ins that the node at hand is given
 
     def step(self, node: Node) -> None:
-        """After a refusal, the results so far are as they were."""
+        """After a refusal, the results so far are as they were, unless it is `spoiled`."""
         scope, writes = self.scope, self.scope.writes
         scope.target, scope.updates, self._read = node.target, [], []
         try:
@@ -62,7 +63,7 @@ class Walk:
             raise
         except Exception as error:  # PyTorch will have its own say
             raise Refusal(str(error) if type(error) is ValueError else "its arguments are unusual") from error
-        if type(result) is Tensor or (isinstance(result, tuple) and Tensor in map(type, result)):
+        if type(splits.whole_of(result)) is Tensor or (isinstance(result, tuple) and Tensor in map(type, result)):
             rule = rule_of(node)
             self.labels[node] = rule.label if rule else ""
             if scope.writes > writes:
@@ -84,7 +85,9 @@ class Walk:
         self._read = []
         flow.admit(node)
         result = self._lower(node)
+        self.spoiled = True
         flow.note(node, result)
+        self.spoiled = False
         return result
 
     def _lower(self, node: Node) -> Any:

@@ -12,12 +12,7 @@ CorrelationTask::CorrelationTask(const Part& part, int slot, std::span<const Vie
     const Extents& shape = part.node(which).shape;
     return graph::Placed{shape, natural_strides(shape, views[which].strides)};
   };
-  graph::Placed weight = placed(slot);
-  if (node.swapped) {
-    std::swap(weight.shape[0], weight.shape[1]);
-    std::swap(weight.strides[0], weight.strides[1]);
-  }
-  WeightGradient problem{graph::problem_of(node.convolution, std::array{placed(input_), weight}, {})};
+  WeightGradient problem{graph::problem_of(node.convolution, std::array{placed(input_), placed(slot)}, {})};
   problem.convolution.factor_type = Type::kFloat32;
   const Extents strides = placed(gradient_).strides;
   problem.gradient_strides = {strides[kBatch], strides[kChannel]};

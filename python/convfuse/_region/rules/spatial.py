@@ -1,4 +1,4 @@
-"""Pools, padding, upsampling and joins."""
+"""Pools, padding and joins."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ import torch.nn.functional as F
 
 from convfuse._launch import layout
 from convfuse._native import Border, Fold
+from convfuse._region import blends
 from convfuse._region.builder import CHANNEL, SPACE, require
 from convfuse._region.rules import reductions
 from convfuse._region.rules.table import axis_of, flag, per_axis, rule
@@ -61,7 +62,7 @@ class Image:
 
 
 @functools.cache
-def _probe(name: str, *args: Any, **kwargs: Any) -> Probe:
+def probe_of(name: str, *args: Any, **kwargs: Any) -> Probe:
     """The same object for the same arguments, since it is a key."""
     return lambda input: getattr(F, name)(input, *args, **kwargs)
 
@@ -71,8 +72,12 @@ def _pooled(
 ) -> Tensor:
     geometry = (image.full(window, 1), image.full(stride, 1), image.full(padding, 0), image.full(dilation, 1))
     value = image.scope.builder.graph.pool(image.value, "max" in name, *geometry, *others)
+    return _pool_result(image, name, value)
+
+
+def _pool_result(image: Image, name: str, value: int) -> Tensor:
     image.scope.pooled += math.prod(image.input.shape)
-    result = image.result(value, _probe(f"{name}{image.rank}d", 2))
+    result = image.result(value, probe_of(f"{name}{image.rank}d", 2))
     if image.rank == 1 and name != "max_pool" and layout.is_row_channels_last(image.input.layout):
         return image.scope.copy(result, layout.dense_strides(result.shape, True))
     return result
@@ -140,7 +145,11 @@ def _adaptive_pool(
     image = Image(scope, input, rank)
     require(len(wanted) == rank, "its sizes are not one for each axis")
     counts = per_axis([size if count is None else count for size, count in zip(image.sizes, wanted, strict=True)], rank)
-    require(min(counts) > 0 and not any(map(int.__mod__, image.sizes, counts)), "its windows differ in size")
+    require(min(counts) > 0, "its result is empty")
+    if any(map(int.__mod__, image.sizes, counts)):
+        require(kind == "avg_pool", "its windows differ in size")
+        value = blends.resampled(scope, image.value, list(map(blends.averages, image.sizes, counts)))
+        return _pool_result(image, f"adaptive_{kind}", value)
     window = tuple(map(int.__floordiv__, image.sizes, counts))
     return _pooled(image, f"adaptive_{kind}", window, window, (0,) * rank, (1,) * rank)
 
@@ -174,52 +183,7 @@ def pad(scope: Scope, input: Any, pad: Any, mode: Any = "constant", value: Any =
             padded, cropped.shape, frame_along(cropped.shape, image.axes), layout.preserved_strides(cropped)
         )
     padded = scope.builder.graph.pad(padded, [max(x, 0) for x in before], [max(x, 0) for x in after], _BORDERS[mode])
-    return image.result(padded, _probe("pad", (1,) * 2 * rank, mode))
-
-
-@functools.lru_cache(maxsize=256)
-def _repeats_evenly(size: int, factor: int, mode: str, by_size: bool) -> bool:
-    """PyTorch finds each pixel's source in floating point, which can be off by one."""
-    if factor & (factor - 1) == 0 and size * factor <= 1 << 22:
-        return True
-    places = torch.arange(size, dtype=torch.float32, device="cpu")
-    found = F.interpolate(places.view(1, 1, -1), size * factor if by_size else None, None if by_size else factor, mode)
-    return size <= 1 << 24 and torch.equal(found.flatten(), places.repeat_interleave(factor))
-
-
-@rule("interpolate", label="upsample")
-def interpolate(
-    scope: Scope,
-    input: Any,
-    size: Any = None,
-    scale_factor: Any = None,
-    mode: Any = "nearest",
-    align_corners: Any = None,
-    recompute_scale_factor: Any = None,
-    antialias: Any = False,
-) -> Tensor:
-    require(mode in ("nearest", "nearest-exact"), "only nearest upsampling is fused")
-    require(align_corners is None and antialias is False, "its arguments are unusual")
-    require((size is None) != (scale_factor is None) and not (size and recompute_scale_factor), "its size is unclear")
-    image = Image(scope, input, len(tensor(input).shape) - 2)
-    given = scale_factor if size is None else size
-    given = tuple(given) if isinstance(given, (tuple, list)) else (given,) * image.rank
-    require(len(given) == image.rank and all(map(is_number, given)), "its sizes are not one number for each axis")
-    ratios = given if size is None else tuple(map(int.__truediv__, per_axis(given, image.rank), image.sizes))
-    require(all(ratio >= 1 and ratio == int(ratio) for ratio in ratios), "its factors are not whole numbers")
-    factors, by_size = tuple(map(int, ratios)), size is not None or bool(recompute_scale_factor)
-    even = all(_repeats_evenly(*each, mode, by_size) for each in zip(image.sizes, factors, strict=True))
-    require(even, "PyTorch's rounding repeats its pixels unevenly")
-    value = scope.builder.graph.upsample(image.value, image.full(factors, 1))
-    return image.result(value, _probe("interpolate", scale_factor=2, mode=mode))
-
-
-@rule("pixel_shuffle")
-def pixel_shuffle(scope: Scope, input: Any, upscale_factor: Any) -> Tensor:
-    image = Image(scope, input, 2)
-    require(type(upscale_factor) is int, "its factor is not an integer")
-    value = scope.builder.graph.shuffle(image.value, (1, upscale_factor, upscale_factor))
-    return image.result(value, _probe("pixel_shuffle", 2))
+    return image.result(padded, probe_of("pad", (1,) * 2 * rank, mode))
 
 
 @rule("cat", "concat", "concatenate")

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from convfuse._launch import layout
+from convfuse._region import splits
 from convfuse._region.builder import require
 from convfuse._region.rules.table import rule
 from convfuse._region.scope import Scope, number, tensor
@@ -25,13 +26,13 @@ def _metas(values: Any) -> list[Any]:
 @rule("view", "view_as", "unflatten", "expand", "expand_as", "broadcast_to", label="")
 @rule("narrow", "select", "chunk", "split", "split_with_sizes", "tensor_split", "unbind", label="")
 def view(scope: Scope, input: Any, *args: Any, **kwargs: Any) -> Any:
-    meta = tensor(input).meta()
+    meta = splits.meta_of(input)
     require(Tensor not in map(type, args) or scope.target in ("view_as", "expand_as"), "its sizes are in a tensor")
     result = scope.call(meta, *_metas(args), **kwargs)
     if isinstance(result, tuple):
-        return tuple(map(input.view, result))
-    require(result.dtype is input.dtype, "it changes the dtype")
-    return input if result is meta else input.view(result)
+        return tuple(splits.view_of(input, each) for each in result)
+    require(result.dtype is meta.dtype, "it changes the dtype")
+    return input if result is meta else splits.view_of(input, result)
 
 
 @rule("getitem", label="")
@@ -41,22 +42,22 @@ def index(scope: Scope, input: Any, key: Any) -> Any:
     parts = key if type(key) is tuple else (key,)
     bounds = [x for part in parts for x in ((part.start, part.stop, part.step) if type(part) is slice else (part,))]
     require(all(x is None or x is ... or type(x) is int for x in bounds), "its index is not made of slices")
-    return tensor(input).view(input.meta()[key])
+    return splits.view_of(input, splits.meta_of(input)[key])
 
 
 @rule("reshape", "reshape_as", "flatten", "ravel", label="")
-def reshape(scope: Scope, input: Any, *args: Any, **kwargs: Any) -> Tensor:
+def reshape(scope: Scope, input: Any, *args: Any, **kwargs: Any) -> Any:
     require(Tensor not in map(type, args) or scope.target == "reshape_as", "its sizes are in a tensor")
-    dense = torch.empty(tensor(input).shape, device="meta")
+    dense = torch.empty(splits.meta_of(input).shape, device="meta")
     result = scope.call(dense, *_metas(args), **kwargs)
     if result is dense:
-        return tensor(input)
+        return input
     if "ravel" in str(scope.target):
         input = contiguous(scope, input)
     try:
-        return tensor(input).view(input.meta().view(result.shape))
+        return splits.view_of(input, splits.meta_of(input).view(result.shape))
     except RuntimeError:
-        copy = scope.copy(input)
+        copy = splits.copy_of(scope, input) if splits.is_split(input) else scope.copy(input)
         frame = copy.view(copy.meta().view(result.shape)).frame
         return scope.fresh(copy.memory.value, tuple(result.shape), frame)
 
@@ -68,7 +69,12 @@ def _is_channels_last(input: Tensor, memory_format: Any) -> bool:
 
 
 @rule("contiguous", label="")
-def contiguous(scope: Scope, input: Any, *, memory_format: Any = torch.contiguous_format) -> Tensor:
+def contiguous(scope: Scope, input: Any, *, memory_format: Any = torch.contiguous_format) -> Any:
+    if splits.is_split(input) and memory_format is torch.contiguous_format:
+        if (meta := splits.meta_of(input)).is_contiguous():
+            return input
+        copy = splits.copy_of(scope, input)
+        return splits.view_of(copy, copy.meta().view(meta.shape))
     strides = layout.dense_strides(tensor(input).shape, _is_channels_last(input, memory_format))
     return input if layout.is_same_memory(input.shape, input.strides, strides) else scope.copy(input, strides)
 

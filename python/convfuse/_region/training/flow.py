@@ -13,6 +13,7 @@ from convfuse._autograd import needs
 from convfuse._launch import dtypes, layout
 from convfuse._match import spellings
 from convfuse._native import Corner, Op
+from convfuse._region import splits
 from convfuse._region.accounts import site_of
 from convfuse._region.builder import require
 from convfuse._region.rules.reductions import Extremes
@@ -41,7 +42,8 @@ _MAKE_CONTIGUOUS = ("linear", "layer_norm", "group_norm", "instance_norm")  # th
 
 
 def _tensors(value: Any) -> list[Tensor]:
-    return [each for each in (value if isinstance(value, tuple) else (value,)) if type(each) is Tensor]
+    wholes = map(splits.whole_of, value if isinstance(value, tuple) else (value,))
+    return [each for each in wholes if type(each) is Tensor]
 
 
 def _overlaps(memory: Memory) -> bool:
@@ -87,8 +89,11 @@ class Flow:
 
     def gives(self, nodes: Iterable[Node]) -> dict[Node, tuple[Tensor, ...]]:
         """These nodes' new results that get gradients."""
-        found = {node: tuple(x for x in _tensors(self._results[node]) if x.is_view or not x.is_given) for node in nodes}
-        return {node: tensors for node, tensors in found.items() if self.is_tracked(tensors)}
+        return {node: tensors for node in nodes if (tensors := self._new_tracked(self._results[node]))}
+
+    def _new_tracked(self, result: Any) -> tuple[Tensor, ...]:
+        tensors = tuple(each for each in _tensors(result) if each.is_view or not each.is_given)
+        return tensors if self.is_tracked(tensors) else ()
 
     def can_give(self, nodes: Iterable[Node], last: Node) -> bool:
         """Whether one node of the autograd graph can give these results of a piece that ends with `last`."""
@@ -144,8 +149,8 @@ class Flow:
                 self.makers.setdefault(each.memory, node)
                 self._sources[each.memory] = bits
                 self._held[each.memory] = last in _FROM_RESULT
-        if any(map(sight.shows, node.users)) and (given := self.gives([node])):
-            self._shown.add(given[node][0])
+        if any(map(sight.shows, node.users)) and (given := self._new_tracked(result)):
+            self._shown.add(given[0])
         if bits and site:
             self._note_site(site, self._scope.layers[-1], self._values(node.args[site is not node.target :]))
         elif bits and last not in _HOLD_NOTHING:

@@ -104,7 +104,9 @@ class Training:
         made = {first + at: forms[at].conform(x) for at, x in zip(passes.kept, outputs, strict=True)}
         return backward, backward.pool(inputs.read(kept, backward.slots) | ctx.numbers, made, arriving)
 
-    def _replayed(self, ctx: Any, nodes: dict[int, Any], asked: tuple[int, ...], arriving: Sequence[Any]) -> dict[int, Any]:
+    def _replayed(
+        self, ctx: Any, nodes: dict[int, Any], asked: tuple[int, ...], arriving: Sequence[Any]
+    ) -> dict[int, Any]:
         inputs = ctx.inputs
         kept, _ = self._unpack(ctx, asked, inputs.joined_slots)
         if inputs.samples.warn_if_overwritten(kept.saved, ctx.marks):

@@ -65,7 +65,8 @@ class Replay:
                 _overwrite(sources[slot], kept.saved[slot])
         with torch.autocast("cpu", enabled=False):
             wanted = [sources[slot] for slot in asked]
-            pairs = [pair for pair in zip(results, gradients, strict=True) if pair[1] is not None]
+            # The copy of a view that splits an axis is stored with that axis whole.
+            pairs = [(y.view(x.shape), x) for y, x in zip(results, gradients, strict=True) if x is not None]
             outputs, arriving = zip(*pairs, strict=True)
             found = torch.autograd.grad(outputs, wanted, arriving, create_graph=again, allow_unused=True)
         return dict(zip(asked, found, strict=True))
