@@ -19,6 +19,7 @@ from gpusim import cases
 WORKLOADS = {case.name: case for case in headline()}
 ARITHMETIC_BOUND = ("level1/57", "level2/93", "level1/80")
 FAMILIES = ("plain", "mma", "wgmma")
+EXACT_FAMILIES = ("plain", "depthwise", "fma")
 OTHER_NVRTCS = {
     "the CUDA toolkit's": Path(shutil.which("nvcc") or "/").resolve().parent.parent / "lib64/libnvrtc.so",
     "the oldest that is accepted": Path(sys.prefix, "oldest-nvrtc/nvidia/cuda_nvrtc/lib/libnvrtc.so.12"),

@@ -155,7 +155,9 @@ def test_a_kernel_that_writes_nothing_is_wrong(gpu, stock, monkeypatch):
     gpu.restart()
     monkeypatch.setattr(_native.cuda, "read_cache", lambda key: b"")
     monkeypatch.setattr(_native.Plan, "run", lambda *_: None)
-    monkeypatch.setattr(torch.Tensor, "new_empty_strided", lambda *_: answers[0].clone())  # memory that is used again
+    monkeypatch.setattr(
+        torch.Tensor, "new_empty_strided", lambda *_, **__: answers[0].clone()
+    )  # memory that is used again
     with pytest.warns(FallbackWarning, match="wrong result"):
         optimized(stock)(x)
 

@@ -100,7 +100,7 @@ def test_16_bits_need_no_tf32_but_still_the_selftest():
 @pytest.mark.skipif(not machine_code.disassembler(), reason="needs nvdisasm")
 def test_the_largest_tile_neither_spills_nor_serialises():
     layer = ExactLayer((2, 128, 16, 16), 128, (3, 3), SAME, then=("scale", "residual", "relu"))
-    draft = next(each for each in layer.drafts("sm_90a", 1) if each.name.startswith("wgmma/gemm-c128-p256"))
+    draft = next(each for each in layer.drafts("sm_90a", 1) if each.name.startswith("wgmma/gemm/c128-p256"))
     compiled = _native.cuda.compile(draft.codes(True)[0].source, "sm_90a")
     assert spills.complaints(compiled.log) == []
     assert machine_code.Build(compiled.image, compiled.log).registers == 168

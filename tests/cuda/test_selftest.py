@@ -115,7 +115,7 @@ def test_threads_share_one_selftest_and_a_failure_is_remembered(new_gpu, monkeyp
     assert on_disk() == ("failed" if status else "passed")
     counting_child(monkeypatch, tmp_path / "runs")
     assert selftest.main([]) == 0 and selftest.ensure(0)
-    assert (tmp_path / "runs").read_text().endswith("0 plain mma wgmma\n")
+    assert (tmp_path / "runs").read_text().endswith("0 plain depthwise fma mma wgmma\n")
 
 
 @pytest.mark.parametrize("code", [f"raise SystemExit({selftest.UNTRIED})", "raise KeyboardInterrupt"])
@@ -185,7 +185,7 @@ def test_it_runs_by_itself_when_a_hopper_kernel_is_first_wanted(
 
     monkeypatch.setattr(_native.cuda.Gpu, "is_compiled", lambda *_: True)
     counting_child(monkeypatch, tmp_path / "runs", status)
-    assert (wanted(allow_tf32=False), wanted(algorithm="mma")) == ("plain", "mma")
+    assert (wanted(allow_tf32=False), wanted(algorithm="mma")) == ("fma", "mma")
     assert (tmp_path / "runs").read_text() == ""
     assert [wanted(), wanted()] == [expected] * 2
     assert (tmp_path / "runs").read_text() == "0 wgmma\n"
@@ -204,8 +204,8 @@ def reduced(trial):
 
 @pytest.mark.parametrize("trial", trials.TRIALS, ids=lambda trial: trial.name)
 def test_the_trials_pass_in_the_simulator(trial):
-    with simulated(Setup(arch="sm_90a", algorithm="wgmma")):
-        assert trials.fault(reduced(trial), "wgmma", torch.device("cpu")) == ""
+    with simulated(Setup(arch="sm_90a", algorithm=trial.algorithms[-1])):
+        assert trials.fault(reduced(trial), trial.algorithms[-1], torch.device("cpu")) == ""
 
 
 def test_the_trials_notice_a_wrong_result(monkeypatch, capsys, kernel_cache):
@@ -245,7 +245,7 @@ def test_the_trials_use_every_hopper_mechanism():
         site, values = trial.site(), trial.values(torch.device("meta"))
         problem = launch.describe(site.convolution, values, lowering.lower(site.convolution, site.steps, values))
         with gpu("sm_90a"):
-            (kernel,) = planning.Planner(problem, options(algorithm="wgmma")).shortlist()
+            (kernel,) = planning.Planner(problem, options(algorithm=trial.algorithms[-1])).shortlist()
         sources += "".join(code.source for code in kernel.codes)
     for flag in ("kChannelsLast", "kResident", "kFlat", "kAlignsRows", "kStores"):
         assert f"{flag} = true" in sources and f"{flag} = false" in sources
@@ -255,6 +255,7 @@ def test_the_trials_use_every_hopper_mechanism():
         ".channels_adjacent = 1",
         "kFoldedTaps = 0",
         "kFoldedTaps = 27",
+        *("gemm::VectorLoader", "gemm::GatherLoader", "gemm::combine", "kDrainsRows = true", "kDrainsRows = false"),
     ):
         assert text in sources
 
@@ -278,4 +279,4 @@ def test_tf32_is_off_wherever_pytorch_is_exact(monkeypatch, change):
 def test_the_library_itself_honours_nvidias_override(problem):
     with gpu("sm_90a"):
         os.environ["NVIDIA_TF32_OVERRIDE"] = "0"
-        assert family(problem) == "plain"
+        assert family(problem) == "fma"

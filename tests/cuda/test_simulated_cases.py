@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import torch
 from convfuse._bench.cases import read_cases
-from cuda_plans import ARITHMETIC_BOUND, WORKLOADS, case_of, ranking
+from cuda_plans import ARITHMETIC_BOUND, EXACT_FAMILIES, WORKLOADS, case_of, ranking
 from gpusim import cases, sampling
 from gpusim.random_cases import random_cases
 
@@ -23,7 +23,7 @@ def by_name(every):
 def test_edge_cases(case):
     assert cases.simulate(case, arch="sm_90a").passed
     exact = cases.simulate(case, arch="sm_80", tf32=False)
-    assert exact.family in ("plain", "empty")
+    assert exact.family in (*EXACT_FAMILIES, "empty")
     assert exact.passed
 
 
@@ -36,7 +36,7 @@ def test_reduced_workloads_give_the_same_right_bits_under_every_schedule(case, a
     assert first.passed
     assert all(torch.equal(first.output, other.output) for other in others)
     hopper = arch == "sm_90a" and case.name in ARITHMETIC_BOUND
-    assert first.family == "wgmma" if hopper else first.family != "plain"
+    assert first.family == "wgmma" if hopper else first.family not in EXACT_FAMILIES
 
 
 # `make sim` does this for every workload on either GPU, which takes minutes.

@@ -16,7 +16,7 @@ from convfuse._bench.layers import build_inputs, build_layer
 from convfuse._cuda.planning import Planner
 from convfuse._launch.launch import CpuLaunch, CudaLaunch
 
-from gpu_check.suites import FAMILIES, SMALL_CASES, SUITES, cases_of
+from gpu_check.suites import FAMILIES, SMALL_CASES, SUITES, cases_of, family_of
 
 _REHEARSED = 2  # candidates of each family
 
@@ -45,7 +45,7 @@ def of_family(case, family, rehearse=False):
     if rehearse:
         gpusim.install("sm_90a", 3)
     found = [each for each in _native.candidates(_problem(case, rehearse), _options()) if not each.refusal]
-    return [each for each in found if each.name.partition("/")[0] == family][: _REHEARSED if rehearse else None]
+    return [each for each in found if family_of(each.name) == family][: _REHEARSED if rehearse else None]
 
 
 def main(arguments=None):

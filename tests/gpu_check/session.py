@@ -93,7 +93,9 @@ class Session:
             return False
         failed = [name.rpartition(": ") for name in verdict.failures]
         if not with_wgmma:
-            self._others_broke |= {case for case, _, kernel in failed if kernel.startswith(("plain", "mma"))}
+            self._others_broke |= {
+                case for case, _, kernel in failed if kernel.startswith(("plain", "depthwise", "fma", "mma"))
+            }
             if not failed and self._against_wgmma.pop(step.name, None):
                 say(f"{step.name} fails without wgmma too, so that is not held against it.")
             return False

@@ -10,6 +10,12 @@ FAMILIES = ("plain", "mma", "wgmma")
 SUITES = ("workloads", "layers")
 
 
+def family_of(kernel):
+    """In the check, `plain` stands for all the kernels that run on the ordinary cores."""
+    name = kernel.partition("/")[0]
+    return "plain" if name in ("depthwise", "fma") else name
+
+
 def cases_of(suite, rehearse):
     if suite == "workloads":
         return read_cases(SMALL_CASES)[:2] if rehearse else headline()

@@ -3,7 +3,7 @@
 from convfuse._records.results import OURS
 from convfuse._report.ranking import duration
 
-from gpu_check.suites import FAMILIES
+from gpu_check.suites import FAMILIES, family_of
 
 
 def _aligned(rows):
@@ -17,7 +17,7 @@ def _best(attempts):
 
 def _times(outcome):
     chosen = [attempt for attempt in outcome.attempts if attempt.name == OURS]
-    families = [[one for one in outcome.forced if one.name.partition("/")[0] == family] for family in FAMILIES]
+    families = [[one for one in outcome.forced if family_of(one.name) == family] for family in FAMILIES]
     cells = [
         duration(_best(group)) if _best(group) else "failed" if group else "-"
         for group in (outcome.peers, chosen, *families)

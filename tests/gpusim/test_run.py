@@ -48,7 +48,7 @@ def test_lines_name_the_case_and_the_family(sim):
 def test_without_tf32_the_fp32_bound_holds(sim):
     status, lines = sim([SMALL], "--no-tf32", "--frozen", "--counters")
     assert status == 0
-    assert re.match(r"small: plain ok, error \S+ \(bound 1.0e-04\)", lines[0])
+    assert re.match(r"small: fma ok, error \S+ \(bound 1.0e-04\)", lines[0])
     assert f"store_bytes {4 * 2 * 8 * 7 * 10}," in lines[-2]
 
 
@@ -64,7 +64,7 @@ def test_one_wrong_value_fails(sim, monkeypatch, options):
     spoil(monkeypatch, lambda output, *_: output[0, 0, 0, 0].add_(0.01))
     status, lines = sim([SMALL], "--no-tf32", *options)
     assert status == 1
-    assert lines[0].startswith("small: plain FAILED")
+    assert lines[0].startswith("small: fma FAILED")
 
 
 def test_an_output_left_partly_unwritten_fails(sim, monkeypatch):

@@ -117,7 +117,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"convfuse: cannot test the GPU kernels: {error}", file=sys.stderr)
         return 1
     with _alone():
-        passed = _run(gpu, device_index, ["plain", "mma", *["wgmma"] * (gpu.capability == 90)], quiet=False)
+        families = ["plain", "depthwise", "fma", "mma", *["wgmma"] * (gpu.capability == 90)]
+        passed = _run(gpu, device_index, families, quiet=False)
     switches.reconsider()
     if not passed:
         return 1

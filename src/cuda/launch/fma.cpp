@@ -113,7 +113,11 @@ double seconds(const Tiling& tiling, const Gpu& gpu) {
   const double blocks = real(ceil_div(tiling.tiles() * problem.residues(), gpu.multiprocessors));
   const double warps = blocks * kThreads / 32;
   const double waiting = std::max(instructions, stages * rate.memory_latency_cycles / 2) + rate.memory_latency_cycles;
-  const double l2_bytes = blocks * stages * depth * kFloatBytes * real(positions / 2 + channels);
+  // With the channels first, the outputs of one residue fill only a part of each sector.
+  const Index bytes = stores_convolution(problem) ? bytes_of(stored_type(problem)) : 0;
+  const Index stored = stores_channels_last(problem) ? bytes : std::min<Index>(bytes * problem.axes[2].output_step, 32);
+  const double l2_bytes =
+      blocks * (stages * depth * kFloatBytes * real(positions / 2 + channels) + real(positions * channels * stored));
   return launch_seconds(
       overlapped({warps * instructions / rate.unrolled_instructions_per_cycle,
                   warps * stages * (2 * reads + inputs + 2 * loads), l2_bytes / rate.l2_bytes,

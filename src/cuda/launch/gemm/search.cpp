@@ -78,9 +78,9 @@ class Search {
   std::map<std::tuple<Index, Index, bool>, Found> best_;
 };
 
-// For example gemm-c128-p256-k64: a tile's output channels and positions, and the depth of a stage.
+// For example gemm/c128-p256-k64: a tile's output channels and positions, and the depth of a stage.
 std::string name_of(const Tiling& tiling) {
-  std::string name = "gemm-c" + to_string(tiling.channels) + "-p" + to_string(tiling.box.positions()) + "-k" +
+  std::string name = "gemm/c" + to_string(tiling.channels) + "-p" + to_string(tiling.box.positions()) + "-k" +
                      to_string(tiling.stage_depth);
   if (tiling.fold.any()) name += "-folded";
   if (tiling.resident) name += "-resident";
