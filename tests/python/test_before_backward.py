@@ -204,10 +204,13 @@ def test_a_large_input_that_is_overwritten_unseen_warns_once_and_is_then_copied(
     def gradient(model):
         result = model(x := before.clone().requires_grad_())
         x.data.neg_()
-        return torch.autograd.grad(result.sum(), [x, model[0].weight])
+        return torch.autograd.grad(result.sum(), [x, layer.weight])
 
-    stock, fast = pair(nn.Sequential(nn.Conv2d(3, 4, 3), nn.GELU()))
-    before = image(1, 3, 80, 80)
+    def fast(x):
+        return convfuse.functional.conv2d(x, layer.weight, layer.bias, epilogue="gelu")
+
+    stock, before = nn.Sequential(layer := nn.Conv2d(3, 4, 3), nn.GELU()), image(1, 3, 80, 80)
+    assert_close(gradient(convfuse.optimize(nn.Sequential(layer, nn.GELU()))), gradient(convfuse.restore(stock)))
     with pytest.warns(RuntimeWarning, match="overwritten through .data"):
         gradient(fast)
     assert_close(gradient(fast), gradient(stock))

@@ -114,22 +114,22 @@ def test_tensor_subclasses():
 
 
 def test_the_table():
-    model = Net(lambda m, x: m.up(m.conv(x).relu().softmax(1)).tanh(), up=nn.ConvTranspose2d(4, 2, 2, stride=2))
+    model = Net(lambda m, x: m.up(m.conv(x).relu().cumsum(1)).tanh(), up=nn.ConvTranspose2d(4, 2, 2, stride=2))
     explanation = convfuse.explain(model, image())
     first, second = explanation.rows
-    assert (first.name, first.fused, first.left) == ("conv", ("relu",), ("softmax",))
+    assert (first.name, first.fused, first.left) == ("conv", ("relu",), ("cumsum",))
     assert (second.name, second.fused, second.left, second.reason) == ("up", ("tanh",), (), "")
     assert (first.flops, second.flops) == (2 * 84 * 4 * 27, 2 * 84 * 4 * 8)
     assert first.kernel == first.candidates[0].name
     lines = str(explanation).splitlines()
-    assert lines[1].split()[:4] == ["conv", first.kernel, "relu", "softmax"]
+    assert lines[1].split()[:4] == ["conv", first.kernel, "relu", "cumsum"]
     assert first.reason in lines[1] and len(lines) == 3
 
 
 @pytest.mark.parametrize(
     ("function", "words"),
     [
-        (lambda m, x: (y := m.conv(x)) + y.relu(), "gradients are wanted"),
+        (lambda m, x: m.conv(x).max(1)[0], "follows its indices"),
         (lambda m, x: m.conv(x).cumsum(1), "no fused form"),
         (lambda m, x: m.conv(x).relu() if x.sum() > -1e9 else x, "not traced"),
         (lambda m, x: m.conv(x) + x[:, :1].double(), "float64"),
@@ -147,7 +147,7 @@ def test_explain_changes_nothing():
         return [x.clone(), torch.get_rng_state(), *(tensor.clone() for tensor in model.state_dict().values())]
 
     before = state()
-    assert fused(model, x) == [""]
+    assert fused(model, x) == ["batch_norm add"]
     assert all(map(torch.equal, before, state()))
     assert convolves_in_pytorch(lambda: model(x))
 

@@ -106,12 +106,12 @@ def test_numbers_may_change_from_call_to_call():
 
 
 def test_what_cannot_be_fused_has_a_reason_and_is_an_error_under_strict():
-    call = functools.partial(conv2d, weight=WEIGHT, prologue=[("interpolate", None, 2, "bilinear")])
-    assert_close(call(X), F.conv2d(F.interpolate(X, None, 2, "bilinear"), WEIGHT))
+    call = functools.partial(conv2d, weight=WEIGHT, prologue=[("adaptive_max_pool2d", 7)])
+    assert_close(call(X), F.conv2d(F.adaptive_max_pool2d(X, 7), WEIGHT))
     (row,) = convfuse.explain(call, X).rows
-    assert (row.left, row.reason) == (("interpolate",), "only nearest upsampling is fused")
+    assert (row.left, row.reason) == (("adaptive_max_pool2d",), "its windows differ in size")
     for _ in range(2):
-        with pytest.raises(RuntimeError, match="strict is set, and interpolate would run in PyTorch: only nearest"):
+        with pytest.raises(RuntimeError, match="strict is set, and adaptive_max_pool2d would run in PyTorch: its wi"):
             call(X, strict=True)
 
 

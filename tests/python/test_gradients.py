@@ -9,6 +9,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from convfuse._autograd import derivatives as derivatives_module
+from convfuse._region.training.passes import Backward
 from models import Block, Net, assert_close, aten_operators, image, pair
 from problems import problems
 from torch import nn
@@ -233,15 +234,32 @@ def test_an_undefined_gradient_stays_undefined():
     assert fast[0].weight.grad is None
 
 
-@pytest.mark.parametrize("through_the_operator", [False, True])
-@pytest.mark.parametrize("ask", [torch.autograd.grad, lambda loss, inputs: loss.backward(inputs=inputs)])
-def test_only_the_gradients_that_are_asked_for_are_computed(ask, through_the_operator, monkeypatch):
+ASKING = [torch.autograd.grad, lambda loss, inputs: loss.backward(inputs=inputs)]
+
+
+@pytest.mark.parametrize("ask", ASKING)
+def test_a_region_computes_only_the_gradients_that_are_asked_for(ask, monkeypatch):
+    fast, x, seen, run = convfuse.optimize(Block().eval()), image().requires_grad_(), [], Backward.run
+    monkeypatch.setattr(Backward, "run", lambda self, pool: seen.extend(self.choices()) or run(self, pool))
+    for source, expected in [
+        (x, [False] * 3),
+        (fast.conv1.weight, [False, True]),
+        (fast.shortcut[0].bias, []),
+        (fast.norm2.weight, []),
+    ]:
+        seen.clear()
+        ask(fast(x).sum(), [source])
+        assert [choice.algorithm.startswith("weight gradient") for choice in seen] == expected
+
+
+@pytest.mark.parametrize("ask", ASKING)
+def test_a_site_computes_only_the_gradients_that_are_asked_for(ask, monkeypatch):
     fast, x, seen = convfuse.optimize(Block().eval()), image().requires_grad_(), []
     for name in ("of_input", "of_weight", "of_bias"):
         function = getattr(derivatives_module, name)
         monkeypatch.setattr(derivatives_module, name, lambda *a, n=name, f=function: seen.append(n) or f(*a))
     torch.compiler.reset()
-    call = torch.compile(fast, backend="eager") if through_the_operator else fast
+    call = torch.compile(fast, backend="eager")
     for source, expected in [
         (x, ["of_input"] * 3),
         (fast.conv1.weight, ["of_input", "of_weight"]),

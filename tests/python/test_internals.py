@@ -36,7 +36,7 @@ def test_strict_refuses_a_pytorch_without_an_essential_name(monkeypatch):
 def test_without_inductor_the_fused_graph_runs_as_it_is(monkeypatch):
     monkeypatch.setattr(_internals, "_look_up", lambda name: _internals._ABSENT)
     monkeypatch.setattr(_internals, "_inductor", functools.cache(_internals._inductor.__wrapped__))
-    model, x = nn.Sequential(nn.Conv2d(2, 3, 3), nn.ReLU()), torch.randn(1, 2, 5, 5)
+    model, x = nn.Sequential(nn.Conv2d(2, 3, 3), nn.Softshrink()), torch.randn(1, 2, 5, 5)
     torch.compiler.reset()
     with pytest.warns(FallbackWarning, match="without being compiled"):
         torch.testing.assert_close(torch.compile(model, backend=_compile.backend)(x), model(x))

@@ -93,8 +93,8 @@ def test_it_moves_between_dtypes_and_devices():
     stock, fast = pair(Block().eval(), frozen=True)
     x = image()
     for dtype in (torch.float32, torch.float64, torch.bfloat16):
-        same = assert_close if dtype == torch.float32 else torch.testing.assert_close
-        same(fast.to(dtype)(x.to(dtype)), stock.to(dtype)(x.to(dtype)))
+        bound = {torch.float32: 1e-4, torch.float64: 0, torch.bfloat16: 0.05}[dtype]
+        assert_close(fast.to(dtype)(x.to(dtype)), stock.to(dtype)(x.to(dtype)), bound)
     assert_agree(stock.float(), fast.float(), x)
     assert not convolves_in_pytorch(lambda: fast(x))
     assert fast.to("meta")(x.to("meta")).shape == (2, 4, 6, 7)

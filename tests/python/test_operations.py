@@ -33,8 +33,8 @@ def check(stock, expected):
 
 @pytest.mark.parametrize("name", ACTIVATIONS)
 def test_its_function_module_and_case(name):
-    check(build_layer(parse_case({**CASE, "then": [{"op": name}]})), name in OPERATIONS)
-    check(nn.Sequential(nn.Conv1d(3, 4, 3), MODULES[name.replace("_", "")]()), name in OPERATIONS)
+    check(build_layer(parse_case({**CASE, "then": [{"op": name}]})), 1)
+    check(nn.Sequential(nn.Conv1d(3, 4, 3), MODULES[name.replace("_", "")]()), 1)
 
 
 @pytest.mark.parametrize("name", [name for name in ACTIVATIONS if name in OPERATIONS])

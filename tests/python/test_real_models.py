@@ -15,7 +15,7 @@ from models import assert_close, convolves_in_pytorch
         ("resnet18", "timm", 224, 20, 20),
         ("resnet50", "timm", 224, 53, 53),
         ("monai_unet", "monai", 32, 23, 23),
-        ("monai_segresnet", "monai", 32, 32, 28),
+        ("monai_segresnet", "monai", 32, 32, 31),
         ("autoencoder_kl", "diffusers", 32, 64, 56),
         ("whisper_encoder", "transformers", 3000, 2, 0),  # a decorator keeps its forward pass from being traced
     ],

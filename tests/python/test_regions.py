@@ -125,9 +125,8 @@ def test_one_native_call_does_it_all(name, launches):
 @pytest.mark.parametrize(
     ("function", "left", "words"),
     [
-        (lambda y: F.interpolate(y, scale_factor=2, mode="bilinear"), "interpolate", "only nearest"),
-        (lambda y: F.interpolate(y, scale_factor=1.5), "interpolate", "whole numbers"),
-        (lambda y: F.adaptive_avg_pool2d(y, 4), "adaptive_avg_pool2d", "differ in size"),
+        (lambda y: F.interpolate(y, 4, mode="bilinear", antialias=True), "interpolate", "kind of interpolation"),
+        (lambda y: F.adaptive_max_pool2d(y, 4), "adaptive_max_pool2d", "differ in size"),
         (lambda y: torch.cat([y, y], 2), "cat", "another axis"),
         (lambda y: y * y.max(1, keepdim=True)[1].clamp(1, 1), "max", "indices"),
         (lambda y: y - y.mean(0), "mean", "the batch"),
@@ -181,11 +180,12 @@ def test_a_running_average_that_is_read_after_its_update():
         assert_close(fast(x, pick(fast)), stock(x, pick(stock)))
 
 
-def test_with_gradients_only_what_needs_none_is_fused(launches):
+def test_layers_that_need_no_gradient_form_a_region_of_their_own(launches):
     stock, fast = pair(net(lambda m, x: m.other(F.max_pool2d(m.conv(x), 2)).softmax(1).square()))
     x = image()
     with torch.enable_grad():
-        for frozen, count in (((), 0), (("conv",), 1), (("conv", "other"), 2)):
+        for frozen, count in (((), 1), (("conv",), 2), (("conv", "other"), 1)):
+            launches.clear()
             for model in (stock, fast):
                 for name in frozen:
                     getattr(model, name).requires_grad_(False)
@@ -262,7 +262,7 @@ def test_values_die_when_the_models_own_would(monkeypatch):
     def forward(m, x):
         y = m.conv(x).softmax(1)
         for _ in range(2):
-            y = m.other(F.interpolate(y, scale_factor=1.5)).softmax(1)
+            y = m.other(y.cumsum(2)).softmax(1)
         return m.other(cumsum(y, 1)).softmax(1)
 
     monkeypatch.setattr(graphs.GraphLaunch, "__call__", spy)

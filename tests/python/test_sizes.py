@@ -63,8 +63,8 @@ def grid_head(m, x):
 @pytest.mark.parametrize(
     ("function", "expected"),
     [
-        *((cropped_residual, "add"), (checked_resampler, "pad relu"), (same_padding, "pad relu")),
-        *((padding_from_buffers, "relu"), (logged, "relu"), (grid_head, "sigmoid")),
+        *((cropped_residual, "add"), (checked_resampler, "upsample pad relu"), (same_padding, "max_pool pad relu")),
+        *((padding_from_buffers, "pad relu"), (logged, "relu"), (grid_head, "sigmoid")),
     ],
 )
 def test_what_libraries_write_is_traced_once(function, expected, traced):
@@ -116,7 +116,7 @@ def test_a_wrong_prediction_leaves_no_mark():
         assert_agree(stock, fast, image(2, 3, size, size))
     assert_close(fast.state_dict(), stock.state_dict())
     assert is_traced(fast)
-    assert fused(fast, image(2, 3, 6, 6)) == ["relu"]
+    assert fused(fast, image(2, 3, 6, 6)) == ["relu batch_norm"]
 
 
 @pytest.mark.parametrize(

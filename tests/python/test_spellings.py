@@ -56,29 +56,30 @@ CHAINS = [
     (lambda m, y: F.group_norm(y.tanh(), 2, m.slopes).relu().mean((1, 2, 3)), "tanh group_norm relu mean"),
     (lambda m, y: F.instance_norm(y, bias=m.slopes), "instance_norm"),
     (lambda m, y: F.prelu(y, m.slopes), "prelu"),
-    (lambda m, y: y.mean(dim=[-1, -2], keepdim=True).tanh(), "mean"),
+    (lambda m, y: y.mean(dim=[-1, -2], keepdim=True).tanh(), "mean tanh"),
     (lambda m, y: torch.sum(y, (2, 3)), "sum"),
     (lambda m, y: y.relu().sum(), "relu sum"),
     (lambda m, y: y.mean((0, 2, 3)), "mean"),
     (lambda m, y: F.adaptive_avg_pool2d(y, (1, 1)).flatten(1), "mean"),
     (lambda m, y: F.dropout(y, 0.5, training=False).relu(), "relu"),
+    # Only a region holds these.
+    (lambda m, y: F.dropout(y, 0.5).relu(), "dropout relu"),
+    (lambda m, y: torch.add(y, m.full, alpha=2), "add"),
+    (lambda m, y: 2 / (y.relu() + 1), "relu add div"),
+    (lambda m, y: y * y, "mul"),
+    (lambda m, y: y * torch.sigmoid(y + 1), "add sigmoid mul"),
+    (lambda m, y: y.relu().mean(2), "relu mean"),
+    (lambda m, y: F.instance_norm(F.group_norm(y, 2)), "group_norm instance_norm"),
+    (lambda m, y: F.adaptive_avg_pool2d(y, 2), "avg_pool"),
     # These stop early.
-    (lambda m, y: F.dropout(y, 0.5).relu(), ""),
-    (lambda m, y: torch.add(y, m.full, alpha=2), ""),
     (lambda m, y: torch.div(y * 9, 2, rounding_mode="floor"), "mul"),
-    (lambda m, y: 2 / (y.relu() + 1), "relu add"),
     (lambda m, y: torch.min(y, 1)[0], ""),
     (lambda m, y: torch.max(y, m.full.dim() - 3).values, ""),
-    (lambda m, y: y * y, ""),
-    (lambda m, y: y * torch.sigmoid(y + 1), ""),
-    (lambda m, y: y.relu().mean(2), "relu"),
     (lambda m, y: y.relu() + m.larger, "relu"),
     (lambda m, y: y.relu() + m.full.double(), "relu"),
     (lambda m, y: y.add_(m.full.double()), ""),
     (lambda m, y: y * (m.full > 0), ""),
     (lambda m, y: y.mean((2, 3), dtype=torch.float64), ""),
-    (lambda m, y: F.instance_norm(F.group_norm(y, 2)), "group_norm"),
-    (lambda m, y: F.adaptive_avg_pool2d(y, 2), ""),
 ]
 
 
@@ -111,7 +112,10 @@ def test_chain_in_another_dtype_gives_pytorchs_bits(function, expected):
         *[(nn.BatchNorm2d(4), "batch_norm"), (nn.BatchNorm2d(4, affine=False), "batch_norm")],
         *[(nn.InstanceNorm2d(4, affine=True), "instance_norm"), (nn.GroupNorm(2, 4, affine=False), "group_norm")],
         *[(nn.AdaptiveAvgPool2d(1), "mean"), (nn.Sequential(nn.Identity(), nn.Dropout2d(), nn.Tanh()), "tanh")],
-        *[(nn.BatchNorm2d(4, track_running_stats=False), ""), (nn.InstanceNorm2d(4, track_running_stats=True), "")],
+        *[
+            (nn.BatchNorm2d(4, track_running_stats=False), "batch_norm"),
+            (nn.InstanceNorm2d(4, track_running_stats=True), ""),
+        ],
         *[(nn.InstanceNorm1d(2), None), (nn.BatchNorm1d(4), None), (nn.BatchNorm2d(5), None), (nn.PReLU(3), None)],
     ],
     ids=str,
@@ -132,7 +136,7 @@ def test_module(module, expected, layout):
 
 @pytest.mark.parametrize(
     ("then", "expected"),
-    [(nn.InstanceNorm2d(4, affine=True), "instance_norm"), (nn.GroupNorm(2, 6), ""), (nn.PReLU(6), "")],
+    [(nn.InstanceNorm2d(4, affine=True), "instance_norm"), (nn.GroupNorm(2, 6), ""), (nn.PReLU(6), "prelu")],
 )
 def test_without_a_batch_axis_pytorch_takes_rows_for_channels(then, expected):
     stock, fast = pair(Net(lambda m, x: m.then(m.conv(x)), then=then))
@@ -147,9 +151,9 @@ def test_without_a_batch_axis_pytorch_takes_rows_for_channels(then, expected):
         (lambda x: F.pad(x, [3, 0]), "pad relu"),
         (lambda x: F.pad(x, (1, 0, 0, 1, 0, 0), value=0.0), "pad relu"),
         (nn.ConstantPad2d(1, 0.5), "relu"),
-        (nn.ZeroPad2d((-1, 1, 0, 0)), "relu"),
+        (nn.ZeroPad2d((-1, 1, 0, 0)), "pad relu"),
         (lambda x: F.pad(x[:, :2], (0, 0, 0, 0, 1, 0)), "relu"),
-        *[(kind((2, 0, 1, 1)), "relu") for kind in (nn.ReflectionPad2d, nn.ReplicationPad2d, nn.CircularPad2d)],
+        *[(kind((2, 0, 1, 1)), "pad relu") for kind in (nn.ReflectionPad2d, nn.ReplicationPad2d, nn.CircularPad2d)],
     ],
 )
 def test_padding_in_front(pad, expected):
@@ -163,7 +167,7 @@ def test_padding_in_front(pad, expected):
 def test_padding_mode(mode, padding):
     stock, fast = pair(nn.Conv2d(3, 4, (2, 3), padding=padding, padding_mode=mode), strict=True)
     assert_agree(stock, fast, image())
-    assert convfuse.explain(fast, image()).rows[0].left == (f"{mode} pad",)
+    assert fused(fast, image()) == ["pad"]
 
 
 def test_output_size_of_a_transposed_convolution():
@@ -184,11 +188,11 @@ def test_a_residual_block_leaves_pytorch_no_arithmetic(gradients):
     assert fused(fast, x) == ["batch_norm relu", "batch_norm", "batch_norm mul add relu"]
 
 
-def test_a_chain_longer_than_an_epilogue_is_finished_by_pytorch():
+def test_a_chain_longer_than_an_epilogue_is_a_region():
     stock, fast = pair(Net(lambda m, x: sum([0.25] * 30, m.conv(x))))
     assert_agree(stock, fast, image())
     (row,) = convfuse.explain(fast, image()).rows
-    assert (len(row.fused), len(row.left)) == (24, 6)
+    assert (len(row.fused), len(row.left)) == (30, 0)
 
 
 @pytest.mark.parametrize("combine", [operator.add, lambda y, skip: skip + y, operator.iadd])

@@ -2,7 +2,6 @@
 
 import random
 
-import convfuse
 import pytest
 import torch
 import torch.nn.functional as F
@@ -60,12 +59,12 @@ def test_random_layouts(rank, count=25):
             torch.testing.assert_close(result, expected, rtol=1e-2, atol=1e-2)
 
 
-def test_a_sum_that_begins_with_a_transposed_tensor_is_left_to_pytorch():
+def test_a_sum_that_begins_with_a_transposed_tensor_has_its_strides():
     stock, fast = pair(Net(lambda m, x, z: z.mT + m.conv(x).relu()))
     x, z = image(2, 3, 6, 6), image(2, 4, 6, 6)
     assert_close(fast(x, z), stock(x, z))
     assert fast(x, z).stride() == (144, 36, 1, 6)
-    assert "transposed" in convfuse.explain(fast, x, z).rows[0].reason
+    assert fused(fast, x, z) == ["relu add"]
     assert_agree(stock, fast, x, z.mT)
     assert fused(fast, x, z.mT) == ["relu add"]
 

@@ -104,7 +104,8 @@ def test_forward_pass(function):
         for gradients in (True, False):
             with torch.set_grad_enabled(gradients):
                 assert_agree(stock, fast, image(*shape))
-    assert fused(fast, image()) == ["relu" if function in TRACED else ""]
+    (names,) = fused(fast, image())
+    assert "relu" in names if function in TRACED else not names
 
 
 def test_side_effects_happen_exactly_once_a_call(capsys):

@@ -170,6 +170,7 @@ def test_a_step_leaves_pytorch_no_arithmetic_and_no_gradient_to_copy():
         lambda m, x: m.other((y := m.conv(x)) * y.detach()).tanh(),
         lambda m, x: m.other(m.conv(x).detach().sin()).softmax(1) + x[:, 1:2],
         lambda m, x: m.other(m.conv(x).clamp(0, 0.1)).clamp(0, 0.01).max(1)[0],
+        lambda m, x: m.other(torch.cat(m.conv(x).chunk(2, 1)[::-1], 1)).sin(),
     ],
 )
 @pytest.mark.parametrize(
@@ -305,6 +306,14 @@ def test_explain_shows_the_backward_pass():
     assert "weight gradient" in rows[1].backward and rows[1].backward.endswith("in PyTorch: relu")
     with torch.no_grad():
         assert not convfuse.explain(Block(), image()).rows[0].backward
+
+
+def test_explain_leaves_the_backward_pass_as_it_was():
+    models = pair(net(lambda m, x: m.other(m.norm(m.conv(x)).sin()) * m.gain).eval())
+    for model in models:
+        model.gain.requires_grad_(False)
+    convfuse.explain(models[1], image().requires_grad_())
+    assert regions(assert_trains_alike(*models)) == 1
 
 
 def test_the_example_learns_as_the_stock_model_does(root):

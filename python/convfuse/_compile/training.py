@@ -33,7 +33,7 @@ def is_best_uncompiled(module: GraphModule) -> bool:
     if not any(tensor.requires_grad for node in layers for tensor in examples.tensors(node)):
         return False
     unknown = [node for node in calls if not (node in layers or rule_of(node) or draws.may_draw(node))]
-    losses = sum(spellings.name_of(node).endswith(("_loss", "entropy")) for node in unknown)
+    losses = sum(spellings.name_of(node).endswith(("loss", "entropy")) for node in unknown)
     return _CONVOLUTIONS_PER_OTHER * (len(unknown) - losses) <= len(layers)
 
 

@@ -73,10 +73,10 @@ class Fused:
             return self.stretch.run(values, "a tensor shares its memory with a running average")
         if self.judge is not None and not self.judge(values, self._ours, self._theirs):
             return self.stretch.run(values, self.judge.outcome.reason)
-        if _recorders and (recorder := _recorders.get(threading.get_ident())):
-            self._tell(recorder, values)
         for draw in self.draws:
             draw(values)
+        if _recorders and (recorder := _recorders.get(threading.get_ident())):
+            self._tell(recorder, values)
         if self.training is not None:
             outputs = self.training(values, self._finish)
         else:

@@ -69,7 +69,8 @@ class Walk:
             if scope.writes > writes:
                 self.working.append(node)
             if rule and not rule.label:
-                self.labels[node] = "copy" if scope.writes > writes else _slicing(node, result, self._read)
+                work = "dropout" if node in self.draws.replays else "copy"
+                self.labels[node] = work if scope.writes > writes else _slicing(node, result, self._read)
         if self.written:
             own = {update.average.memory.slot for update in scope.updates}
             self.read_later |= self._given_slots() - own - self.draws.forms.keys()

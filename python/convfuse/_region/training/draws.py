@@ -30,6 +30,7 @@ _FACTORIES = {
     **dict.fromkeys(("rand", "rand_like"), "uniform_"),
     **dict.fromkeys(("randn", "randn_like"), "normal_"),
 }
+_FROM_SIZES = ("empty", "rand", "randn")  # the others are given a tensor
 _FILLS = ("bernoulli_", "uniform_", "normal_")
 _SCALINGS = ("div_", "mul_", "add_", "sub_")
 # Each with the axes that its input has, if it drops whole channels.
@@ -42,7 +43,7 @@ def may_draw(node: Node) -> bool:
 
 
 def takes_defaults(node: Node, kwargs: dict[str, Any]) -> bool:
-    return spellings.name_of(node) in ("empty", "rand", "randn") and not (kwargs.get("dtype") and kwargs.get("device"))
+    return spellings.name_of(node) in _FROM_SIZES and not (kwargs.get("dtype") and kwargs.get("device"))
 
 
 def defaults(_: Any) -> tuple[Any, ...]:
@@ -94,7 +95,7 @@ class Draws:
         return Tensor(Memory(shape, strides, slot, dtype=dtype), shape, strides)
 
     def _factory(self, node: Node, name: str, slot: int, args: Sequence[Any], kwargs: dict[str, Any]) -> Tensor:
-        like = tensor(args[0]) if name.endswith("_like") or name == "new_empty" else None
+        like = tensor(args[0]) if name not in _FROM_SIZES else None
         dtype, device = defaults(None) if like is None else (like.dtype, "cpu")
         dtype = kwargs.get("dtype") or dtype
         require(set(kwargs) <= {"dtype", "device"} and dtype in dtypes.NATIVE, RANDOM)

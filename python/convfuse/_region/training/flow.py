@@ -38,12 +38,14 @@ _BOUNDS = {
 _NORMS = ("norm", "normalize", "std", "std_mean", "weight_norm")  # their root has no slope at 0
 _FROM_RESULT = {"softmax", "log_softmax", *(name for name, each in OPERATIONS.items() if each.from_result)}
 _HOLD_NOTHING = {"", "clone", "pad", "cat", "add", "sub", *_FROM_RESULT}
+_LIKE_ANOTHER = ("view_as", "reshape_as", "expand_as", "type_as", "to")  # they do not read its values
 _MAKE_CONTIGUOUS = ("linear", "layer_norm", "group_norm", "instance_norm")  # they hold that copy of their input
 
 
 def _tensors(value: Any) -> list[Tensor]:
-    wholes = map(splits.whole_of, value if isinstance(value, tuple) else (value,))
-    return [each for each in wholes if type(each) is Tensor]
+    if isinstance(value, (tuple, list)):
+        return [each for item in value for each in _tensors(item)]
+    return [whole] if type(whole := splits.whole_of(value)) is Tensor else []
 
 
 def _overlaps(memory: Memory) -> bool:
@@ -136,7 +138,7 @@ class Flow:
         """After it has been lowered."""
         site, rule = site_of(node), rule_of(node)
         read = _tensors(self._values(node.all_input_nodes))
-        if spellings.name_of(node).endswith("_as"):  # it asks the other tensor for its shape
+        if spellings.name_of(node) in _LIKE_ANOTHER:
             read = read[:1]
         bits = 0
         for each in read:

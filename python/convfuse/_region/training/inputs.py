@@ -45,10 +45,9 @@ class Form(NamedTuple):
 
 
 class Kept(NamedTuple):
-    """By slot."""
-
-    saved: dict[int, Tensor]  # the tensors themselves, or clones that have their place in the graph
+    saved: dict[int, Tensor]  # by slot: the tensors themselves, or clones that have their place in the graph
     joined: Tensor | None
+    results: dict[int, Tensor]  # those that PyTorch would hold, by their position among the node's
 
 
 class Inputs:

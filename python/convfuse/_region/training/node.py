@@ -30,13 +30,15 @@ class Training:
         self.passes, self.replay = passes, replay
         self.slots = passes.slots  # of the node's inputs
         self.pick = picker(self.slots)
-        self._read = sorted({passes.builder.arguments[index].slot for index in passes.builder.layouts})
+        self._read = sorted({*self.slots, *(passes.builder.arguments[index].slot for index in passes.builder.layouts)})
         self._held = (passes.held_slots & flow.holdable.keys()) | flow.convolved
         self._viewed = {slot for slot, whole in flow.holdable.items() if not whole}
         self._formats = {slot: strides for slot, strides in flow.formats.items() if slot in self.slots}
         # PyTorch would let the model overwrite these outputs.
         self.cloned = {index for index in passes.kept if index < len(passes.outputs)}
         self.cloned -= {index for index, memory in passes.results.items() if flow.is_held(memory)}
+        held = [index for index in passes.kept if index in passes.results and index not in self.cloned]
+        self._held_results = {list(passes.results).index(index): passes.kept.index(index) for index in held}
         self._inputs: Inputs | None = None
         self._copies_all = False
 
@@ -54,7 +56,7 @@ class Training:
 
     def kernels(self, values: Sequence[Any]) -> dict[int, list[str]]:
         """For `explain`: the algorithms of a backward pass that asks for everything, by the convolution's value."""
-        forms = {slot: Form.of(values[slot]) for slot in self.slots}
+        forms = {slot: Form.of(values[slot]) for slot in self._read}
         found = collections.defaultdict(list)
         for choice in self.passes.backward(forms, tuple(self.slots), self.passes.strides).choices():
             found[choice.convolution].append(choice.algorithm)
@@ -91,8 +93,9 @@ class Training:
             return {position for position, slot in enumerate(slots) if slot not in read and slot in excusable}
 
         saved = engine.saved_tensors(ctx, unread)
-        kept = Kept(dict(zip(slots, saved, strict=False)), saved[len(slots)])
-        return kept, saved[len(slots) + 1 :]
+        outputs = saved[len(slots) + 1 :]
+        results = {position: outputs[place] for position, place in self._held_results.items()}
+        return Kept(dict(zip(slots, saved, strict=False)), saved[len(slots)], results), outputs
 
     def _start(self, ctx: Any, asked: tuple[int, ...], arriving: Sequence[Any]) -> tuple[Backward, list[Any]]:
         """Nothing but the pool refers to the saved tensors afterwards, so they are freed as the pass goes."""

@@ -156,7 +156,7 @@ class Passes:
         self.wanted = [index for index in builder.layouts if arguments[index].slot in tracked]
         self.derivative = derivative = _native.Derivative(builder.graph, self.wanted, plain.options)
         self.saved = list(map(_flat, derivative.saved))
-        self.forms = [*map(Form._make, plain.made), *self.saved]  # of the forward pass's outputs
+        self.forms = [*[Form(*each) for each in plain.made], *self.saved]  # of the forward pass's outputs
         self.forward = self.launch(derivative.forward, arguments, self.forms)
         self.held_slots = {arguments[index].slot for index in derivative.held_inputs}
         # The forward pass's outputs that a backward pass may read.

@@ -61,12 +61,15 @@ class Replay:
                 sources[slot] = engine.Substitute.apply(place, value) if place.requires_grad else value
             with torch.autocast("cpu", *self._autocast):
                 results = self._run({**self._constants, **numbers, **sources})
+            # The copy of a view that splits an axis is stored with that axis whole.
+            results = [y if x is None else y.view(x.shape) for y, x in zip(results, gradients, strict=True)]
+            for position, result in kept.results.items():
+                _overwrite(results[position], result.view_as(results[position]))
             for slot in then.keys() & set(inputs.held):  # as it would have happened to the first graph
                 _overwrite(sources[slot], kept.saved[slot])
         with torch.autocast("cpu", enabled=False):
             wanted = [sources[slot] for slot in asked]
-            # The copy of a view that splits an axis is stored with that axis whole.
-            pairs = [(y.view(x.shape), x) for y, x in zip(results, gradients, strict=True) if x is not None]
+            pairs = [pair for pair in zip(results, gradients, strict=True) if pair[1] is not None]
             outputs, arriving = zip(*pairs, strict=True)
             found = torch.autograd.grad(outputs, wanted, arriving, create_graph=again, allow_unused=True)
         return dict(zip(asked, found, strict=True))
