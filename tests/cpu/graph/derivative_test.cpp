@@ -27,9 +27,9 @@ void for_each_element(const Extents& shape, const Extents& strides, Visit visit)
 }
 
 // The tensors of one forward and one backward pass, by their places. A spent one is unmapped.
-class Pool {
+class Tensors {
  public:
-  explicit Pool(const std::vector<Operand>& inputs) : operands_(inputs), memory_(inputs.size()) {}
+  explicit Tensors(const std::vector<Operand>& inputs) : operands_(inputs), memory_(inputs.size()) {}
 
   float* add(Index floats) {
     memory_.push_back(std::make_unique<Guarded<float>>(floats, memory_.size() % 3 == 0));
@@ -74,7 +74,7 @@ Slope computed_slope(const Twin& twin, const Nudge& nudge, const Options& option
     shapes.push_back(node.shape);
   }
   const graph::Derivative derivative(twin.graph(), wanted, options);
-  Pool pool(twin.inputs());
+  Tensors pool(twin.inputs());
   for (const graph::Output& output : nodes.outputs) {
     Index last = 0;
     for (int axis = 0; axis < graph::kAxes; ++axis) last += (nodes[output.node].shape[axis] - 1) * output.strides[axis];
@@ -127,7 +127,6 @@ double difference(const Twin& from, const Twin& to, double step) {
 }
 
 // `build(twin)` makes the same graph each time. Returns false if the reference is too blunt, or at a corner.
-// Its bounds on rounding grow far too fast for a deep network, which passes a `least_sharpness` of 0.
 template <typename Build>
 bool check_gradients(unsigned seed, Build build, double least_sharpness = 0.999) {
   Draw draw(seed);
@@ -143,7 +142,8 @@ bool check_gradients(unsigned seed, Build build, double least_sharpness = 0.999)
   for (const std::string& instruction_set : instruction_sets()) {
     const Options options{.threads = static_cast<int>(draw.between(1, 3)), .instruction_set = instruction_set};
     const Slope slope = computed_slope(twin, nudge, options, draw);
-    if (!smooth) continue;
+    // As in PyTorch, a NaN that reaches no output still makes the gradient NaN.
+    if (!smooth || (std::isnan(slope.sum) && twin.has_unusual_values())) continue;
     EXPECT_NEAR(slope.sum, (ahead + behind) / 2, 1e-3 * (std::sqrt(slope.squares) + 1))
         << "seed " << seed << " on " << instruction_set << twin.calls();
   }
@@ -163,9 +163,11 @@ TEST(RandomGraphs, HaveTheGradientsOfTheirReference) {
 }
 
 // Its saved tensors are large enough to be cut into parts, and a skip connection passes over several of those.
-Value deep_network(Twin& twin) {
+// It is too deep for the reference's bounds on rounding, and with norms those even hide the values.
+Value deep_network(Twin& twin, bool with_norms) {
   const auto layer = [&](Value x) {
     const Value y = twin.convolve(x, twin.weight({8, twin.shape(x)[1], 1}));
+    if (!with_norms) return twin.apply(Op::kSilu, twin.apply(Op::kAdd, y, twin.by_channel(y)));
     const Value mean = twin.reduce(Fold::kMean, y, {0, 2});
     const Value variance = twin.reduce(Fold::kVariance, y, {0, 2});
     return twin.apply(Op::kSilu, twin.normalize(y, mean, variance, 1e-5, twin.by_channel(y), twin.by_channel(y)));
@@ -178,7 +180,7 @@ Value deep_network(Twin& twin) {
 
 TEST(Derivative, SavesOnlyTheConvolutionsAndFreesThemPartByPart) {
   Twin twin;
-  twin.output(deep_network(twin));
+  twin.output(deep_network(twin, true));
   const graph::Derivative derivative(twin.graph(), {1}, {});
   const std::vector<Index>& saved = derivative.saved_floats();
   EXPECT_GT(saved.size(), 1);
@@ -186,9 +188,17 @@ TEST(Derivative, SavesOnlyTheConvolutionsAndFreesThemPartByPart) {
 }
 
 TEST(Derivative, CarriesGradientsFromPartToPart) {
-  const auto build = [](Twin& twin) { twin.output(deep_network(twin)); };
-  const bool compared = check_gradients(1, build, 0);
-  EXPECT_TRUE(compared);
+  const auto build = [](Twin& twin) { twin.output(deep_network(twin, false)); };
+  for (unsigned seed = 1; seed <= 3; ++seed) EXPECT_TRUE(check_gradients(seed, build, 0));
+}
+
+TEST(Derivative, WhatTheOnlyWindowOfAnAxisLeavesOutGetsNoGradient) {
+  for (const bool maximum : {false, true}) {
+    EXPECT_TRUE(check_gradients(0, [&](Twin& twin) {
+      const Pool pool{.maximum = maximum, .window = {3, 1}, .stride = {2, 4}, .padding = {1, 0}};
+      twin.output(twin.pool(twin.input({2, 3, 5, 3}), pool));
+    }));
+  }
 }
 
 }  // namespace

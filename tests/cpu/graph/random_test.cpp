@@ -28,6 +28,16 @@ TEST(RandomGraphs, AreRight) { EXPECT_GT(check_graphs(0, 2 * problem_count(), fa
 
 TEST(RandomGraphs, CarryNanAndInfinityAsPyTorchDoes) { EXPECT_GT(check_graphs(1'000'000, problem_count(), true), 0.7); }
 
+TEST(Graphs, APoolsOnlyWindowOfOneElementCropsAConvolution) {
+  for (const bool transposed : {false, true}) {
+    Twin twin;
+    const Value y =
+        twin.convolve(twin.input({3, 32, 3}), twin.weight({32, 32, 3}), {.transposed = transposed, .padding = {1}});
+    twin.output(twin.pool(y, {.maximum = false, .window = {1}, .stride = {3}}));
+    EXPECT_EQ(twin.check_all({}), "");
+  }
+}
+
 TEST(RandomGraphs, ReadAndWriteEveryType) { EXPECT_GT(check_graphs(3'000'000, problem_count(), false, true), 0.8); }
 
 }  // namespace

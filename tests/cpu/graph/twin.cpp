@@ -192,6 +192,12 @@ void Twin::output(Value value, const Dims& strides) {
 
 graph::Nodes Twin::simplified() const { return graph::simplified(graph_.state().builder.nodes(), Device::kCpu); }
 
+bool Twin::has_unusual_values() const {
+  const auto unusual = [](const Bounded& x) { return !std::isfinite(x.value + x.error); };
+  return std::ranges::any_of(exact_,
+                             [&](const auto& entry) { return std::ranges::any_of(entry.second.values, unusual); });
+}
+
 double Twin::sharpness() const {
   double share = 0;
   for (const Output& output : outputs_) {

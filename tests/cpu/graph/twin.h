@@ -73,6 +73,8 @@ class Twin {
   [[nodiscard]] graph::Nodes simplified() const;
   // The share of the outputs' elements that the reference pins down to two digits, or knows not to be finite.
   [[nodiscard]] double sharpness() const;
+  // Whether any value, output or not, is unknown or not finite.
+  [[nodiscard]] bool has_unusual_values() const;
 
   // Each output, in row-major order. Throws if a second run gives other bits, or a gap of an output is written.
   [[nodiscard]] std::vector<std::vector<float>> run(const Options& options = {}, const Context& context = {}) const;

@@ -93,7 +93,7 @@ Id gradient_of_average(Builder& builder, const Window& window, const Extents& in
   if (tiles) return builder.remap(spread, gradient, input);
   for (int axis = kWidth; axis >= kDepth; --axis) {
     const Window::Axis& rule = window.axes[axis - kDepth];
-    if (rule.size == 1 && rule.stride == 1) continue;
+    if (rule.size == 1 && rule.stride == 1 && builder.shape(gradient)[axis] == input[axis]) continue;
     gradient = transposed(builder, gradient, axis, input[axis], [&](Index i, auto emit) {
       const Index start = i * rule.stride - rule.padding;
       const Index begin = std::max<Index>(start, 0);

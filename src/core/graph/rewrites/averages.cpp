@@ -46,7 +46,10 @@ bool reads_sole_convolution(const Rewriter& graph, const Node& node) {
   return graph[node.operands[0]].is<Convolve>() && graph.is_sole(node.operands[0]);
 }
 
-bool pools_along(const Window::Axis& axis) { return axis.size > 1 || axis.stride > 1; }
+// Even windows of one element may leave the end of an axis out.
+bool pools_along(int axis, const Window& pool, const Extents& input, const Extents& output) {
+  return pool.axes[axis - kDepth].size > 1 || pool.axes[axis - kDepth].stride > 1 || output[axis] != input[axis];
+}
 
 // The caller shares packed weights among plans by their format, which does not tell one stride or dilation from
 // another.
@@ -66,7 +69,7 @@ std::optional<Id> with_pooled_input(Rewriter& graph, const Node& before, const W
   Extents boxes = graph.shape(before.operands[0]);
   for (int axis = kDepth; axis < kAxes; ++axis) {
     const Window::Axis& window = pool.axes[axis - kDepth];
-    if (!pools_along(window)) continue;
+    if (!pools_along(axis, pool, before.shape, shape)) continue;
     const Convolve::Axis old = convolve.axes[axis - kDepth];
     const Index gaps = graph.shape(before.operands[1])[axis] - 1;
     const Index padding = convolve.transposed ? gaps * old.dilation - old.padding : old.padding;
@@ -99,7 +102,7 @@ std::optional<Id> with_pooled_weight(Rewriter& graph, const Node& before, const 
   Window sums{.maximum = false, .divisor = divisor_of(pool)};
   Extents kernel = graph.shape(before.operands[1]);
   for (int axis = kDepth; axis < kAxes; ++axis) {
-    if (!pools_along(pool.axes[axis - kDepth])) continue;
+    if (!pools_along(axis, pool, before.shape, shape)) continue;
     const Index size = pool.axes[axis - kDepth].size;
     const Index stride = pool.axes[axis - kDepth].stride;
     const Convolve::Axis old = convolve.axes[axis - kDepth];
