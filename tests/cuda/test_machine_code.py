@@ -55,10 +55,17 @@ def test_other_hopper_loops_keep_their_operands(case):
 
 def test_a_spill_and_a_serialised_product_are_noticed():
     (convolution,) = convolutions(WORKLOADS["level2/93"], "sm_80")
-    starved = re.sub(r"__launch_bounds__\(\d+, \d+\)", "__launch_bounds__(256, 4)", convolution.source)
+    starved = re.sub(r"__launch_bounds__\(\d+, \d+\)", "__launch_bounds__(1024, 1)", convolution.source)
     assert any("spill" in line for line in machine_code.build(starved, "sm_80").complaints)
     message = "ptxas info    : (C7511) Potential Performance Loss: wgmma.mma_async instructions are serialized"
     assert machine_code.Build(b"", message).complaints == [message]
+
+
+def test_a_kernel_that_spills_gets_fewer_blocks():
+    (convolution,) = convolutions(WORKLOADS["level2/23"], "sm_80")
+    crowded = re.sub(r"(__launch_bounds__\(\d+), \d+\)", r"\1, 5)", convolution.source)
+    build = machine_code.build(crowded, "sm_80")
+    assert build.complaints == [] and build.registers > 65536 // (5 * 128)
 
 
 def test_an_operand_overwritten_on_the_next_turn_is_noticed():

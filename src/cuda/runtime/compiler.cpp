@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <stdexcept>
+#include <string_view>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -79,6 +80,50 @@ std::string target_for(const Gpu& gpu, const Code& code) {
   return (ptx ? "compute_" : "sm_") + std::to_string(best) + (code.hopper ? "a" : "");
 }
 
+Compiled compile_once(const std::string& source, const std::string& target) {
+  std::vector<const char*> names;
+  std::vector<const char*> texts;
+  for (const Header& header : embedded_headers()) {
+    names.push_back(header.name);
+    texts.push_back(header.text);
+  }
+  ProgramHandle* program = nullptr;
+  check(nvrtc().create(&program, source.c_str(), "kernel.cu", static_cast<int>(names.size()), texts.data(),
+                       names.data()));
+  const std::unique_ptr<ProgramHandle*, int (*)(ProgramHandle**)> owner(&program, nvrtc().destroy);
+
+  const std::vector<std::string> options = options_for(target);
+  std::vector<const char*> arguments(options.size());
+  std::ranges::transform(options, arguments.begin(), &std::string::c_str);
+  const int result = nvrtc().compile(program, static_cast<int>(arguments.size()), arguments.data());
+  std::string log = fetch(nvrtc().log, program);
+  std::erase(log, '\0');
+  check(result, log);
+  const std::string ptx = fetch(nvrtc().ptx, program);
+  return {target.starts_with("sm_") ? fetch(nvrtc().cubin, program) : ptx, std::move(log), ptx};
+}
+
+bool spills(std::string_view log) {
+  constexpr std::string_view kWords = " bytes spill stores";
+  for (auto at = log.find(kWords); at != std::string_view::npos; at = log.find(kWords, at + 1)) {
+    if (!log.substr(0, at).ends_with(" 0")) return true;
+  }
+  return false;
+}
+
+// Lowers by one each count of resident blocks in the launch bounds that is above 1. Returns whether there was any.
+bool ask_for_fewer_blocks(std::string& source) {
+  constexpr std::string_view kBounds = "__launch_bounds__(";
+  bool changed = false;
+  for (auto at = source.find(kBounds); at != std::string::npos; at = source.find(kBounds, at + 1)) {
+    const auto digit = source.find(')', at) - 1;
+    if (source[digit - 1] != ' ' || source[digit] < '2') continue;
+    --source[digit];
+    changed = true;
+  }
+  return changed;
+}
+
 // Some code for one target.
 struct Entry {
   std::mutex mutex;  // held while it compiles, so that threads wait only for the kernel that they need
@@ -142,27 +187,12 @@ const std::string& toolchain() {
   return text;
 }
 
+// The planner only guesses how many registers a kernel needs.
 Compiled compile(const std::string& source, const std::string& target) {
-  std::vector<const char*> names;
-  std::vector<const char*> texts;
-  for (const Header& header : embedded_headers()) {
-    names.push_back(header.name);
-    texts.push_back(header.text);
+  for (std::string text = source;;) {
+    Compiled compiled = compile_once(text, target);
+    if (!spills(compiled.log) || !ask_for_fewer_blocks(text)) return compiled;
   }
-  ProgramHandle* program = nullptr;
-  check(nvrtc().create(&program, source.c_str(), "kernel.cu", static_cast<int>(names.size()), texts.data(),
-                       names.data()));
-  const std::unique_ptr<ProgramHandle*, int (*)(ProgramHandle**)> owner(&program, nvrtc().destroy);
-
-  const std::vector<std::string> options = options_for(target);
-  std::vector<const char*> arguments(options.size());
-  std::ranges::transform(options, arguments.begin(), &std::string::c_str);
-  const int result = nvrtc().compile(program, static_cast<int>(arguments.size()), arguments.data());
-  std::string log = fetch(nvrtc().log, program);
-  std::erase(log, '\0');
-  check(result, log);
-  const std::string ptx = fetch(nvrtc().ptx, program);
-  return {target.starts_with("sm_") ? fetch(nvrtc().cubin, program) : ptx, std::move(log), ptx};
 }
 
 std::string ptxas_log(const Gpu& gpu, const Code& code) {

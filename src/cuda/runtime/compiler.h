@@ -36,7 +36,8 @@ struct Compiled {
   std::string ptx;
 };
 
-// Always compiles. `target` is NVRTC's: "sm_80" gives a cubin, and "compute_80" PTX.
+// Always compiles. `target` is NVRTC's: "sm_80" gives a cubin, and "compute_80" PTX. A kernel that spills is compiled
+// again for fewer resident blocks, which leaves it more registers.
 Compiled compile(const std::string& source, const std::string& target);
 
 // ptxas's account of the code, even for a driver that is given PTX. One run of NVRTC serves this and `module_for`.

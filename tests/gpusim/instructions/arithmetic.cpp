@@ -117,6 +117,14 @@ U32 apply_truth_table(U32 a, U32 b, U32 c, U32 table) {
   return result;
 }
 
+// Of the halves of `a` and the first two bytes of `b`, all unsigned.
+U32 dot_of_halves(U32 a, U32 b, U32 c) { return c + (a & 0xFFFF) * (b & 255) + (a >> 16) * (b >> 8 & 255); }
+
+Operation two_way_dot(Decoder& d) {
+  if (d.choose({"lo", "hi"}) == 0) return [](U32 a, U32 b, U32 c) { return dot_of_halves(a, b, c); };
+  return [](U32 a, U32 b, U32 c) { return dot_of_halves(a, b >> 16, c); };
+}
+
 Operation funnel_shift(Decoder& d) {
   const bool left = d.choose({"l", "r"}) == 0, clamp = d.choose({"clamp", "wrap"}) == 0;
   if (left && clamp) return [](U32 a, U32 b, U32 n) { return U32((U64{b} << 32 | a) << std::min(n, 32U) >> 32); };
@@ -130,6 +138,7 @@ Operation integer_operation(Decoder& d, Type type) {
   if (type.kind == 'p') return logic(opcode);
   if (opcode == "prmt") return [](U32 a, U32 b, U32 c) { return permute_bytes(a, b, c); };
   if (opcode == "lop3") return [](U32 a, U32 b, U32 c, U32 table) { return apply_truth_table(a, b, c, table); };
+  if (opcode == "dp2a" && type.kind == 'u' && d.take("u32")) return two_way_dot(d);
   if (opcode == "shf") return funnel_shift(d);
   if (opcode == "bfind" && d.take("shiftamt")) {
     return for_bits(type,
@@ -200,9 +209,9 @@ void emit_extension(Decoder& d, Type type, Register to, Register from) {
 }
 
 bool decode_arithmetic(Decoder& d) {
-  constexpr std::string_view kOpcodes[] = {"abs", "add",  "and",  "bfe", "bfi", "bfind", "brev", "clz", "div",  "lop3",
-                                           "mad", "max",  "min",  "mov", "mul", "neg",   "not",  "or",  "popc", "prmt",
-                                           "rem", "selp", "setp", "shf", "shl", "shr",   "sub",  "xor"};
+  constexpr std::string_view kOpcodes[] = {"abs",  "add", "and",  "bfe",  "bfi", "bfind", "brev", "clz", "div", "dp2a",
+                                           "lop3", "mad", "max",  "min",  "mov", "mul",   "neg",  "not", "or",  "popc",
+                                           "prmt", "rem", "selp", "setp", "shf", "shl",   "shr",  "sub", "xor"};
   if (std::ranges::count(kOpcodes, d.opcode()) == 0) return false;
   const Type type = d.take_type();
   if (d.opcode() == "setp") {

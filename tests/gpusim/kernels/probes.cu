@@ -99,9 +99,11 @@ KERNEL copy_with_zero_fill(const float4* in, const int* read, float4* out, int b
   out[lane] = tile[lane];
 }
 
-#define COPY_OR_IGNORE(cache, bytes)                                                                             \
-  asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0; cp.async." cache ".shared.global [%0], [%1], " bytes ", p; }" \
-               ::"r"(shared_address(&tile[lane])), "l"(&in[lane]), "r"(ignore[lane]) : "memory")
+#define COPY_OR_IGNORE(cache, bytes)                                                                       \
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0; cp.async." cache ".shared.global [%0], [%1], " bytes \
+               ", p; }" ::"r"(shared_address(&tile[lane])),                                                \
+               "l"(&in[lane]), "r"(ignore[lane])                                                           \
+               : "memory")
 
 KERNEL copy_or_ignore(const float4* in, const int* ignore, float4* out, int bytes) {
   __shared__ float4 tile[32];
@@ -264,11 +266,11 @@ KERNEL multiply_warpgroup(const float* memory, const float* a, const float* c, f
   for (int i = 0; i < 8; ++i) out[threadIdx.x * 8 + i] = d[i];
 }
 
-#define WIDE_WGMMA(depth_and_types, majors)                                                                        \
-  asm volatile("{ .reg .pred p; setp.eq.b32 p, 0, 0; wgmma.mma_async.sync.aligned.m64n48" depth_and_types          \
-               " {%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23}, "        \
-               "{%24,%25,%26,%27}, %28, p, 1, 1" majors "; }"                                                      \
-               : ACCUMULATORS(d), ACCUMULATORS((d + 8)), ACCUMULATORS((d + 16))                                    \
+#define WIDE_WGMMA(depth_and_types, majors)                                                                 \
+  asm volatile("{ .reg .pred p; setp.eq.b32 p, 0, 0; wgmma.mma_async.sync.aligned.m64n48" depth_and_types   \
+               " {%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23}, " \
+               "{%24,%25,%26,%27}, %28, p, 1, 1" majors "; }"                                               \
+               : ACCUMULATORS(d), ACCUMULATORS((d + 8)), ACCUMULATORS((d + 16))                             \
                : "r"(x.x), "r"(x.y), "r"(x.z), "r"(x.w), "l"(b))
 
 template <Factors kFactors>

@@ -56,8 +56,7 @@ double read_bytes(const Plan& plan, double job_channels) {
     run = std::max(run, std::min(kBurstBytes, bytes * real(problem.groups * problem.in_channels)));
   }
   const double own_rows = real(plan.rows->size * y.input_step) / real(y.output_step);
-  const double all_rows =
-      real(std::ssize(plan.rows->offsets) * (plan.rows->loops ? y.max_taps() : 1));
+  const double all_rows = real(std::ssize(plan.rows->offsets) * (plan.rows->loops ? y.max_taps() : 1));
   const double stacked = std::max(1.0, real(plan.patch_lanes()) / real(plan.columns->patches));
   const double repeats = (1 + (all_rows / own_rows - 1) / stacked) * real(problem.axes[0].max_taps());
   return real(ceil_div(plan.jobs(), plan.job_lanes)) * run * repeats * real(problem.batch) *

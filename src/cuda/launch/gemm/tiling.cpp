@@ -11,6 +11,7 @@ namespace {
 // For each thread. The rest of its 216 or 168 registers go to the fragments and the drain.
 constexpr Index kWgmmaAccumulators = 128;
 constexpr Index kMmaAccumulators = 96;
+constexpr Index kCrowdedMmaAccumulators = 80;  // beside a tensor operand
 
 constexpr Index kMaxSliceBytes = 24 * Index{1024};  // unless one tap has more
 constexpr Index kMaxSliceSteps = 12;
@@ -18,6 +19,13 @@ constexpr Index kMaxHaloSlots = 4;
 constexpr Index kMaxSliceSlots = 12;
 constexpr Index kMaxResidentSlices = 48;
 constexpr Index kSlotBarrierBytes = 16;
+
+Index most_accumulators(const Tiling& tiling) {
+  if (tiling.hopper()) return kWgmmaAccumulators;
+  const auto is_tensor = [](const Pointwise& step) { return step.kind == OperandKind::kTensor; };
+  const bool crowded = std::ranges::any_of(tiling.frame->problem->passes.front().steps, is_tensor);
+  return crowded ? kCrowdedMmaAccumulators : kMmaAccumulators;
+}
 
 // The most that divide the taps of every phase.
 Index widest_slice(const Tiling& tiling) {
@@ -32,7 +40,7 @@ Index widest_slice(const Tiling& tiling) {
 }  // namespace
 
 bool Tiling::fit(const Gpu& gpu) {
-  if (box.rows * channels / 2 > (hopper() ? kWgmmaAccumulators : kMmaAccumulators)) return false;
+  if (box.rows * channels / 2 > most_accumulators(*this)) return false;
   const auto real = [](Index value) { return static_cast<double>(value); };
   const double most = std::max({real(box.tiles) * real(jobs()) * kWarps * real(channels / piece_channels()),
                                 real(jobs()) * real(stages() * fold.halo_taps) * real(tap_bytes() / kVectorBytes),

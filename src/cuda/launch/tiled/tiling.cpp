@@ -79,6 +79,9 @@ bool allocate_mma(const Layer& problem, const Gpu& gpu, Tiling& tiling) {
   // A drain across the channels holds a quarter of them twice over, and a formula a lane's values of one piece.
   Index draining = problem.tail && !problem.tail->formulas.empty() ? 88 : 0;
   if (problem.across() != nullptr) draining = tiling.channels / 2 + 48;
+  // So does one that shifts long rows to whole sectors.
+  const bool shifts = !drains_from_registers(problem) && problem.axes[2].output_size % kElement.vector() != 0;
+  if (shifts && tiling.width >= 256) draining = std::max<Index>(draining, 120);
   const Index registers = tiling.accumulators() + std::max(multiplying, draining);
   const Index slot_bytes = tiling.weight_bytes() + tiling.teams * tiling.halo_bytes();
   if (registers > 240 || (has_crowded_drain(problem) && tiling.accumulators() > kMaxCrowdedAccumulators)) return false;
