@@ -190,7 +190,6 @@ struct Unpool {
 // The gradient of a convolution's weight. Operands: its input, and the gradient of its result.
 struct WeightGradient {
   Convolve convolution;
-  bool swapped = false;  // the node has the weight's first two axes in the other order
   bool operator==(const WeightGradient&) const = default;
 };
 

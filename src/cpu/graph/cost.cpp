@@ -14,6 +14,7 @@ namespace {
 
 using graph::Convolve;
 using graph::Node;
+using graph::WeightGradient;
 
 constexpr std::size_t kShortlist = 6;  // bandings whose convolutions are planned
 
@@ -33,12 +34,12 @@ std::vector<Index> descending_steps(Index extent, Index threads) {
   return steps;
 }
 
-// The convolution of a stage that computes nothing else, or -1.
+// The convolution or weight gradient of a stage that computes nothing else, or -1.
 int lone_convolution(const Arranged& graph, const Part& part) {
   int found = -1;
   for (int slot = 0; slot < part.count(); ++slot) {
     if (!part.slot(slot).member || is_view(graph, part, slot)) continue;
-    if (found >= 0 || !part.node(slot).is<Convolve>()) return -1;
+    if (found >= 0 || !part.node(slot).is<Convolve, WeightGradient>()) return -1;
     found = slot;
   }
   return found;
@@ -69,6 +70,12 @@ bool is_view(const Arranged& graph, const Part& part, int slot) {
 
 double CostModel::cache_floats() const { return real(target_.core_cache / kFloat) * rates().band_cache_share; }
 
+Options CostModel::alone() const {
+  Options options = options_;
+  options.threads = 1;
+  return options;
+}
+
 double CostModel::move_cycles(Id id) const {
   const double bytes = real(graph::volume(graph_.nodes[id].shape)) * kFloat;
   const double near = std::min(1.0, bytes / real(target_.core_cache));
@@ -79,7 +86,9 @@ double CostModel::move_cycles(Id id) const {
 double CostModel::whole_convolution_cycles(Id id) {
   const auto [entry, fresh] = planned_.try_emplace({id, Extents{}});
   const Node& node = graph_.nodes[id];
-  if (fresh) {
+  if (fresh && node.is<WeightGradient>()) {
+    entry->second = correlation_cycles(graph_, id, whole_box(graph_.nodes[node.operands[1]].shape), options_);
+  } else if (fresh) {
     entry->second = convolution_cycles(graph_, node, whole_box(node.shape), graph_.layouts[id], options_,
                                        has_frozen_weight(graph_.nodes, node));
   }
@@ -93,8 +102,6 @@ Banding CostModel::cheapest(const Part& part) {
   for (int slot = 0; slot < part.count(); ++slot) {
     if (part.slot(slot).member && part.node(slot).is<Convolve>()) weights_[part.slot(slot).operands[1]] = true;
   }
-  // It shares no stage, so no choice depends on its time.
-  if (part.node(part.count() - 1).is<graph::WeightGradient>()) return {{part.extent(), part.extent()}, true};
   if (const int convolution = lone_convolution(graph_, part); convolution >= 0) return lone(part, convolution);
   std::vector<Estimate> estimates = shortlist(part);
   for (Estimate& each : estimates) each = estimate(part, each.banding.bands, true);
@@ -106,11 +113,12 @@ Banding CostModel::lone(const Part& part, int convolution) {
   const Node& node = graph_.nodes[id];
   double traffic = traffic_cycles(id, whole_box(node.shape), 1);
   for (std::size_t i = 0; i < node.operands.size(); ++i) {
-    if (i != 1) traffic += traffic_cycles(node.operands[i], whole_box(graph_.nodes[node.operands[i]].shape), 1);
+    if (i == 1 && node.is<Convolve>()) continue;
+    traffic += traffic_cycles(node.operands[i], whole_box(graph_.nodes[node.operands[i]].shape), 1);
   }
   const double threads = real(target_.threads);
-  const double cycles = std::max(whole_convolution_cycles(id), fetching_cycles(node, whole_box(node.shape)) / threads) +
-                        traffic / threads;
+  const double fetching = node.is<Convolve>() ? fetching_cycles(node, whole_box(node.shape)) : 0;
+  const double cycles = std::max(whole_convolution_cycles(id), fetching / threads) + traffic / threads;
   return {.bands = {part.extent(), part.extent()},
           .lone = true,
           .work = cycles * threads,
@@ -173,10 +181,11 @@ CostModel::Estimate CostModel::estimate(const Part& part, const Bands& bands, bo
   double band = 0;
   double buffered = 0;
   double peak = 0;
+  double summed = 0;  // floats of each band's results, which one thread adds up
   for (int slot = 0; slot < part.count(); ++slot) {
     const Part::Slot& info = part.slot(slot);
     const Node& node = part.node(slot);
-    const bool tallies = info.member && node.is<graph::Statistic>();
+    const bool tallies = part.tallies(slot);
     if ((!info.member || info.root) && !tallies && !weights_[slot]) {
       band += traffic_cycles(info.id, boxes_[slot], equivalent);
     }
@@ -186,6 +195,7 @@ CostModel::Estimate CostModel::estimate(const Part& part, const Bands& bands, bo
       const double sharing = equivalent / real(std::max(bands.cuts(kChannel), target_.threads));
       cycles = std::max(cycles, fetching_cycles(node, boxes_[slot]) / std::max(sharing, 1.0));
     }
+    if (node.is<WeightGradient>()) summed += real(graph::volume(node.shape));
     band += cycles;
     double used = node.is<graph::Map, graph::Slope>() || tallies ? 0 : floats(boxes_[slot]);
     if (!info.root) buffered += used;
@@ -205,6 +215,7 @@ CostModel::Estimate CostModel::estimate(const Part& part, const Bands& bands, bo
   const double rounds = real(ceil_div(count, workers)) + (workers > 1 ? 0.1 : 0);
   banding.cycles = band * (rounds - (real(count) - equivalent) / real(workers)) + packing_cycles(part) +
                    (workers > 1 ? rates().stage_cycles : rates().band_node_cycles);
+  banding.cycles += summed * real(count + 1) * rates().near_move_cycles;
   return {banding, peak};
 }
 
@@ -223,9 +234,14 @@ double CostModel::node_cycles(const Part& part, int slot, bool exact) {
              floats(operand_box(graph_.nodes, node, 1, box)) * rates().band_spill_cycles;
     }
     const auto [entry, fresh] = planned_.try_emplace({id, sizes(box)});
-    Options alone = options_;
-    alone.threads = 1;
-    if (fresh) entry->second = convolution_cycles(graph_, node, box, graph_.layouts[id], alone, true);
+    if (fresh) entry->second = convolution_cycles(graph_, node, box, graph_.layouts[id], alone(), true);
+    return rates().band_convolution_cycles + entry->second;
+  }
+  if (node.is<WeightGradient>()) {
+    const double share = floats(box) / real(graph::volume(part.shape(slot)));
+    if (!exact) return rates().band_convolution_cycles + whole_convolution_cycles(id) * real(target_.threads) * share;
+    const auto [entry, fresh] = planned_.try_emplace({id, sizes(box)});
+    if (fresh) entry->second = correlation_cycles(graph_, id, box, alone());
     return rates().band_convolution_cycles + entry->second;
   }
   double touched = floats(box);

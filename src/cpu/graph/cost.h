@@ -9,7 +9,7 @@ namespace convfuse::cpu {
 
 struct Banding {
   Bands bands;
-  bool lone = false;  // one band and one convolution, which shares itself out among the threads
+  bool lone = false;  // one band and one convolution or weight gradient, which shares itself out among the threads
   double work = 0;    // cycles of one core
   double cycles = 0;  // until the last thread is done
 };
@@ -47,6 +47,7 @@ class CostModel {
   [[nodiscard]] double fetching_cycles(const graph::Node& convolution, const Box& box) const;
   [[nodiscard]] double packing_cycles(const Part& part) const;
   [[nodiscard]] double cache_floats() const;
+  [[nodiscard]] Options alone() const;  // for one thread
 
   const Arranged& graph_;
   const Options& options_;

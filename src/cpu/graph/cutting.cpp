@@ -99,7 +99,8 @@ class Cutter {
   // Whether a node needs all of an operand at once, or would have it computed again in each band.
   [[nodiscard]] bool must_wait(const Node& node, std::size_t index) const {
     const Node& operand = nodes_[node.operands[index]];
-    if (node.is<graph::WeightGradient>()) return true;
+    if (const auto* each = node.as<graph::WeightGradient>(); each != nullptr && each->convolution.transposed)
+      return true;
     if (operand.is<Statistic, graph::WeightGradient>() || (node.is<Convolve>() && index == 1)) return true;
     if (const auto* remap = node.as<graph::Remap>()) return remap->border == Border::kCircular;
     const bool spreads = (graph::pixels(operand.shape) == 1 && graph::pixels(node.shape) > 1) ||
@@ -243,7 +244,7 @@ class Cutter {
     const Ids members = cone(anchor);
     const Node& node = nodes_[anchor];
     // A convolution may do better by itself, on all threads, once its operands have been stored.
-    const Ids prepared = node.is<Convolve>() ? computed_operands(anchor, members) : Ids{};
+    const Ids prepared = node.is<Convolve, graph::WeightGradient>() ? computed_operands(anchor, members) : Ids{};
     Option option = cheaper_place(members, !prepared.empty());
     if (!prepared.empty()) {
       Draft lone = drafted({anchor}, kNowhere);

@@ -58,7 +58,8 @@ void Frame::list_cuts(int axis) {
       info.overlaps |= part_.slot(slot).root && range != part_.share(slot, axis, cut);
       if (bands_.cuts(axis) == 1) continue;
       key.push_back(range.size());
-      if (!part_.slot(slot).member || !part_.node(slot).is<graph::Convolve>() || range.size() == 0) continue;
+      const bool convolves = part_.slot(slot).member && part_.node(slot).is<graph::Convolve, graph::WeightGradient>();
+      if (!convolves || range.size() == 0) continue;
       if (axis == kChannel) key.push_back(range.begin);  // other channels have other weights
       if (axis < kDepth) continue;
       const graph::Convolve::Axis rule = narrowed(part_.nodes(), part_.node(slot), axis, range);
@@ -77,7 +78,7 @@ void Frame::choose_places(const Arranged& graph) {
     if (!part_.slot(slot).member) continue;
     info.place = is_view(graph, part_, slot) ? Place::kSlice : Place::kBuffer;
     if (node.is<graph::Map, graph::Slope>()) info.group = slot;
-    if (node.is<graph::Statistic>()) {
+    if (node.is<graph::Statistic>() || (part_.tallies(slot) && bands_.count() > 1)) {
       info.place = Place::kTally;
     } else if (part_.slot(slot).root) {
       const bool writable = !node.is<graph::Convolve>() || is_writable(info.largest, info.strides);

@@ -17,17 +17,30 @@ Range clipped(Range range, Index size) {
   return range.size() == 0 ? Range{} : range;
 }
 
-Index kernel_span(const Nodes& nodes, const Node& node, int axis) {
-  return (nodes[node.operands[1]].shape[axis] - 1) * node.as<Convolve>()->axes[axis - kDepth].dilation + 1;
+// A spatial axis of a convolution, or of the one whose weight's gradient a node is.
+struct Spatial {
+  Convolve::Axis rule;
+  bool transposed;
+  Index inputs;
+  Index outputs;
+  Index span;  // of the kernel
+};
+
+Spatial spatial(const Nodes& nodes, const Node& node, int axis) {
+  const auto* gradient = node.as<graph::WeightGradient>();
+  const Convolve& convolve = gradient != nullptr ? gradient->convolution : *node.as<Convolve>();
+  Index outputs = node.shape[axis];
+  Index kernel = nodes[node.operands[1]].shape[axis];
+  if (gradient != nullptr) std::swap(outputs, kernel);
+  const Convolve::Axis& rule = convolve.axes[axis - kDepth];
+  return {rule, convolve.transposed, nodes[node.operands[0]].shape[axis], outputs, (kernel - 1) * rule.dilation + 1};
 }
 
 // A transposed convolution also takes the input at or before its first output, so that it has something to crop.
 Range convolution_reach(const Nodes& nodes, const Node& node, int axis, Range outputs) {
-  const Convolve::Axis& rule = node.as<Convolve>()->axes[axis - kDepth];
-  const Index size = nodes[node.operands[0]].shape[axis];
-  const Index span = kernel_span(nodes, node, axis);
-  if (outputs.size() == node.shape[axis]) return {0, size};
-  if (!node.as<Convolve>()->transposed) {
+  const auto [rule, transposed, size, all_outputs, span] = spatial(nodes, node, axis);
+  if (outputs.size() == all_outputs) return {0, size};
+  if (!transposed) {
     return clipped({outputs.begin * rule.stride - rule.padding, (outputs.end - 1) * rule.stride - rule.padding + span},
                    size);
   }
@@ -120,7 +133,8 @@ Range reach(const Nodes& nodes, const Node& node, std::size_t operand, int axis,
   }
   if (const auto* blend = node.as<graph::Blend>(); blend != nullptr && axis == blend->axis)
     return blend_reach(*blend->table, outputs);
-  if (node.is<graph::WeightGradient>()) return whole;
+  if (node.is<graph::WeightGradient>() && operand == 0 && axis != kBatch)
+    return axis == kChannel ? whole : convolution_reach(nodes, node, axis, outputs);
   if (const auto* shuffle = node.as<graph::Shuffle>(); shuffle != nullptr && axis != kBatch) {
     const Index group = shape[kChannel] / node.shape[kChannel];
     if (axis == kChannel) return {outputs.begin * group, outputs.end * group};
@@ -136,11 +150,10 @@ Range reach(const Nodes& nodes, const Node& node, std::size_t operand, int axis,
 }
 
 Convolve::Axis narrowed(const Nodes& nodes, const Node& node, int axis, Range outputs) {
-  Convolve::Axis rule = node.as<Convolve>()->axes[axis - kDepth];
-  if (outputs.size() == node.shape[axis]) return rule;
+  auto [rule, transposed, size, all_outputs, span] = spatial(nodes, node, axis);
+  if (outputs.size() == all_outputs) return rule;
   const Range inputs = convolution_reach(nodes, node, axis, outputs);
-  const Index span = kernel_span(nodes, node, axis);
-  if (node.as<Convolve>()->transposed) {
+  if (transposed) {
     rule.padding += outputs.begin - inputs.begin * rule.stride;
     const Index spare = (inputs.size() - 1) * rule.stride + span - rule.padding - outputs.size();
     rule.padding_after = std::max<Index>(spare, 0);
@@ -175,17 +188,15 @@ Part::Part(const Nodes& nodes, std::span<const Id> members, std::span<const Id> 
   }
 }
 
-const Extents& Part::shape(int index) const {
-  const bool tallies = slot(index).member && node(index).is<graph::Statistic>();
-  return node(tallies ? slot(index).operands[0] : index).shape;
-}
+const Extents& Part::shape(int index) const { return node(tallies(index) ? slot(index).operands.back() : index).shape; }
 
 bool Part::can_cut(int axis) const {
   for (int index = 0; index < count(); ++index) {
     if (!slot(index).member) continue;
     const Node& member = node(index);
     if (const auto* reduce = member.as<graph::Reduce>(); reduce != nullptr && reduce->axis == axis) return false;
-    if (member.is<graph::WeightGradient>()) return false;
+    const auto* gradient = member.as<graph::WeightGradient>();
+    if (gradient != nullptr && (axis == kChannel || gradient->convolution.transposed)) return false;
     if (member.is<Convolve>() && member.as<Convolve>()->transposed && axis == kChannel) return false;
   }
   return true;

@@ -47,6 +47,7 @@ Range reach(const graph::Nodes& nodes, const graph::Node& node, std::size_t oper
 Range groups_of(const graph::Node& convolution, Range channels);
 
 // The axis of a convolution that makes only some outputs, from only the inputs that they reach.
+// The node may also be the gradient of its weight.
 graph::Convolve::Axis narrowed(const graph::Nodes& nodes, const graph::Node& node, int axis, Range outputs);
 
 // The nodes of one stage and those that they read, numbered by their slots.
@@ -55,7 +56,7 @@ class Part {
   struct Slot {
     Id id = 0;
     bool member = false;        // the stage computes it; any other is stored
-    bool root = false;          // the stage stores it, or it is a Statistic
+    bool root = false;          // the stage stores it, as it does all that it tallies
     std::vector<int> operands;  // of a member
   };
 
@@ -66,7 +67,11 @@ class Part {
   [[nodiscard]] int count() const { return static_cast<int>(slots_.size()); }
   [[nodiscard]] const Slot& slot(int index) const { return slots_[static_cast<std::size_t>(index)]; }
   [[nodiscard]] const graph::Node& node(int index) const { return (*nodes_)[slot(index).id]; }
-  // A Statistic's is that of its operand, which its bands share out.
+  // Whether all bands add to its result. Its boxes are then those of its last operand.
+  [[nodiscard]] bool tallies(int index) const {
+    return slot(index).member && node(index).is<graph::Statistic, graph::WeightGradient>();
+  }
+  // That of which the bands have boxes.
   [[nodiscard]] const Extents& shape(int index) const;
 
   // What is cut: along each axis, the size of the smallest root that has more than one element, or 1 if it must not be.

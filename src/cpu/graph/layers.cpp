@@ -27,7 +27,8 @@ Extents natural_strides(const Extents& shape, Extents strides) {
 Box operand_box(const Nodes& nodes, const Node& node, std::size_t operand, const Box& box) {
   Box read;
   for (int axis = 0; axis < kAxes; ++axis) read[axis] = reach(nodes, node, operand, axis, box[axis]);
-  if (operand == 1 && !node.as<graph::Convolve>()->transposed) read[0] = box[kChannel];
+  if (const auto* convolve = node.as<graph::Convolve>(); convolve != nullptr && operand == 1 && !convolve->transposed)
+    read[0] = box[kChannel];
   return read;
 }
 
@@ -76,6 +77,41 @@ double convolution_cycles(const Arranged& graph, const Node& node, const Box& bo
   const Target target = describe(options);
   const Index vectors = ceil_div(graph::volume(sizes(box)), target.lanes() * target.threads);
   return graph::best_offer(problem, options).candidate.seconds * rates().cycles_per_second + steps * real(vectors);
+}
+
+weight_gradient::Offer correlation_offer(const Nodes& nodes, const Node& node, const Box& box,
+                                         const std::array<Extents, 3>& strides, Options options) {
+  graph::Convolve convolve = node.as<graph::WeightGradient>()->convolution;
+  for (int axis = kDepth; axis < kAxes; ++axis) convolve.axes[axis - kDepth] = narrowed(nodes, node, axis, box[axis]);
+  const Extents input = sizes(operand_box(nodes, node, 0, box));
+  const std::array operands = {graph::Placed{input, natural_strides(input, strides[0])},
+                               graph::Placed{node.shape, natural_strides(node.shape, strides[2])}};
+  WeightGradient problem{graph::problem_of(convolve, operands, {})};
+  problem.convolution.factor_type = Type::kFloat32;
+  const Extents gradient = natural_strides(sizes(box), strides[1]);
+  problem.gradient_strides = {gradient[kBatch], gradient[kChannel]};
+  problem.gradient_strides.insert(problem.gradient_strides.end(),
+                                  gradient.end() - std::ssize(problem.convolution.stride), gradient.end());
+  options.algorithm.clear();  // it names a convolution's
+  // A transform vouches for its result beside that result's own size, and the bands' results may cancel.
+  options.direct_only |= sizes(box) != nodes[node.operands[1]].shape;
+  return weight_gradient::choose(problem, options);
+}
+
+Extents partial_strides(const Extents& weight) {
+  if (weight[1] > 1) return graph::dense(weight, Layout::kChannelsFirst);
+  return {1, weight[0], weight[3] * weight[4] * weight[0], weight[4] * weight[0], weight[0]};
+}
+
+double correlation_cycles(const Arranged& graph, Id id, const Box& box, const Options& options) {
+  const Node& node = graph.nodes[id];
+  const Box input = operand_box(graph.nodes, node, 0, box);
+  if (graph::volume(sizes(input)) == 0) return 0;
+  const bool whole = sizes(box) == graph.nodes[node.operands[1]].shape;
+  const std::array strides = {graph::dense(sizes(input), graph.layouts[node.operands[0]]),
+                              graph::dense(sizes(box), graph.layouts[node.operands[1]]),
+                              whole ? graph.strides(id) : partial_strides(node.shape)};
+  return correlation_offer(graph.nodes, node, box, strides, options).candidate.seconds * rates().cycles_per_second;
 }
 
 double formula_cycles(Op op) {

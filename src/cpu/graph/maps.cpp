@@ -87,7 +87,8 @@ struct Tiling {
 
 class MapTask final : public Task {
  public:
-  MapTask(const Part& part, std::span<const int> slots, const Kernels& kernels, bool stream)
+  MapTask(const Part& part, std::span<const int> slots, const Kernels& kernels, bool stream,
+          const std::function<bool(int)>& is_far)
       : slot_(slots.back()), stream_(stream) {
     std::map<int, int> values;  // by slot
     for (const int slot : slots) {
@@ -95,6 +96,11 @@ class MapTask final : public Task {
         if (std::ranges::binary_search(slots, operand) || values.contains(operand)) continue;
         values[operand] = static_cast<int>(sources_.size());
         sources_.push_back(operand);
+      }
+    }
+    for (const bool far : {true, false}) {
+      for (std::size_t i = 0; i < sources_.size() + (stream ? 0 : 1); ++i) {
+        if (is_far(i < sources_.size() ? sources_[i] : slot_) == far) fetched_.push_back(i);
       }
     }
     compile(part, slots, *kernels.bands, values);
@@ -225,8 +231,7 @@ class MapTask final : public Task {
     const bool stores_directly = result.access == Stream::Access::kAdjacent && !stream_;
     float* to = nullptr;
     // Each instruction fetches the next tile of one stream.
-    auto fetched = streams.begin();
-    const auto unfetched = streams.end() - (stream_ ? 1 : 0);
+    auto fetched = fetched_.begin();
     for (std::size_t i = 0; i < program_.size(); ++i) {
       const Instruction& instruction = program_[i];
       to = stores_directly && i + 1 == program_.size() ? output : registers + instruction.result * kRegisterPitch;
@@ -236,8 +241,8 @@ class MapTask final : public Task {
         job.from[k] = places[value];
         job.uniform[k] = value < sources_.size() && streams[value].access == Stream::Access::kUniform;
       }
-      fetched = std::ranges::find(fetched, unfetched, Stream::Access::kAdjacent, &Stream::access);
-      if (fetched != unfetched) job.ahead = start(*fetched++, next);
+      while (fetched != fetched_.end() && streams[*fetched].access != Stream::Access::kAdjacent) ++fetched;
+      if (fetched != fetched_.end()) job.ahead = start(streams[*fetched++], next);
       instruction.kernel(job);
       places[sources_.size() + i] = to;
     }
@@ -250,7 +255,8 @@ class MapTask final : public Task {
 
   int slot_;
   bool stream_;
-  std::vector<int> sources_;  // slots
+  std::vector<int> sources_;          // slots
+  std::vector<std::size_t> fetched_;  // streams, the far ones first
   std::vector<Instruction> program_;
   int register_count_ = 0;
   BufferMap scratch_;
@@ -261,8 +267,9 @@ class MapTask final : public Task {
 
 }  // namespace
 
-std::unique_ptr<Task> map_task(const Part& part, std::span<const int> slots, const Kernels& kernels, bool stream) {
-  return std::make_unique<MapTask>(part, slots, kernels, stream);
+std::unique_ptr<Task> map_task(const Part& part, std::span<const int> slots, const Kernels& kernels, bool stream,
+                               const std::function<bool(int)>& is_far) {
+  return std::make_unique<MapTask>(part, slots, kernels, stream, is_far);
 }
 
 }  // namespace convfuse::cpu

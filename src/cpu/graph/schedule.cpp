@@ -64,7 +64,7 @@ class StagedSchedule final : public graph::Schedule {
     all.reserve(made.size());
     for (auto& entry : made) all.push_back(std::move(entry.second));
     for (const Stage& stage : stages_) {
-      if (stage.correlation() != nullptr) all.push_back(stage.correlation()->choice());
+      for (const CorrelationTask* task : stage.correlations()) all.push_back(task->choice());
     }
     return all;
   }

@@ -48,7 +48,8 @@ std::unique_ptr<Task> Stage::make_task(int slot, const Options& options, FrozenW
     for (int member = 0; member <= slot; ++member) {
       if (frame_.group(member) == slot) group.push_back(member);
     }
-    return map_task(part_, group, *target_.kernels, stream);
+    const auto is_far = [&](int other) { return residence(other) != Residence::kNear; };
+    return map_task(part_, group, *target_.kernels, stream, is_far);
   }
   if (!node.is<graph::Statistic>()) return move_task(part_, slot, stream);
 
@@ -60,6 +61,15 @@ std::unique_ptr<Task> Stage::make_task(int slot, const Options& options, FrozenW
   return tally;
 }
 
+template <typename Convolving>
+void Stage::add_kinds(Convolving& task) const {
+  std::vector<View> views(static_cast<std::size_t>(part_.count()));
+  for (const Extents& cuts : frame_.kinds()) {
+    frame_.shape_views(cuts, views);
+    task.add_kind(frame_.kind(cuts), views);
+  }
+}
+
 std::unique_ptr<Task> Stage::make_convolution(int slot, Options options, FrozenWeights& frozen) {
   const bool lone = plan_.banding.lone;
   options.threads = lone ? static_cast<int>(target_.threads) : 1;
@@ -67,11 +77,7 @@ std::unique_ptr<Task> Stage::make_convolution(int slot, Options options, FrozenW
   ConvolutionTask::Residences residences;
   if (!lone) residences = {.input = residence(part_.slot(slot).operands[0]), .output = residence(slot)};
   auto task = std::make_unique<ConvolutionTask>(part_, slot, std::move(options), residences);
-  std::vector<View> views(static_cast<std::size_t>(part_.count()));
-  for (const Extents& cuts : frame_.kinds()) {
-    frame_.shape_views(cuts, views);
-    task->add_kind(frame_.kind(cuts), views);
-  }
+  add_kinds(*task);
   if (task->packed_bytes() > 0 && has_frozen_weight(part_.nodes(), part_.node(slot))) {
     task->read_frozen(std::ssize(frozen));
     frozen.push_back(task.get());
@@ -85,11 +91,10 @@ std::unique_ptr<Task> Stage::make_convolution(int slot, Options options, FrozenW
 }
 
 std::unique_ptr<Task> Stage::make_correlation(int slot, Options options) {
-  options.threads = static_cast<int>(target_.threads);
-  std::vector<View> views(static_cast<std::size_t>(part_.count()));
-  frame_.shape_views({}, views);
-  auto task = std::make_unique<CorrelationTask>(part_, slot, views, std::move(options));
-  correlation_ = task.get();
+  options.threads = plan_.banding.lone ? static_cast<int>(target_.threads) : 1;
+  auto task = std::make_unique<CorrelationTask>(part_, slot, plan_.banding.bands, std::move(options), shared_);
+  add_kinds(*task);
+  correlations_.push_back(task.get());
   return task;
 }
 
@@ -117,6 +122,8 @@ void Stage::run(const Memory& memory, const Context& context) const {
         run_band(memory, band, memory.scratch + worker * memory.scratch_pitch, context);
     });
   }
+  for (const CorrelationTask* task : correlations_)
+    task->finish(*target_.kernels, memory.shared, frame_.stored_view(task->slot(), memory.addresses));
   for (const Tally* tally : tallies_) tally->combine(memory.shared);
   for (const auto& [slot, tally] : statistics_) {
     tally->finish(part_.node(slot), memory.shared, frame_.stored_view(slot, memory.addresses));
@@ -154,6 +161,7 @@ void Stage::run_band(const Memory& memory, Index number, std::byte* scratch, con
             .call = memory.call,
             .context = &context,
             .views = views,
+            .number = number,
             .shared = memory.shared,
             .scratch = scratch + task_offset_};
   for (int axis = kAxes - 1; number > 0; number /= bands.cuts(axis--)) band.cuts[axis] = number % bands.cuts(axis);
@@ -161,7 +169,7 @@ void Stage::run_band(const Memory& memory, Index number, std::byte* scratch, con
   frame_.shape_views(band.cuts, views);
   frame_.point_views(memory.addresses, scratch + buffers_offset_, views);
   for (const Step& step : steps_) {
-    if (views[step.slot].empty()) continue;
+    if (views[step.slot].empty() && !part_.node(step.slot).is<graph::WeightGradient>()) continue;
     step.task->run(band);
     if (!part_.slot(step.slot).root || frame_.place(step.slot) != Place::kBuffer) continue;
     Box share;

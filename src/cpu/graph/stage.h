@@ -32,7 +32,7 @@ class Stage {
   [[nodiscard]] Index scratch_bytes() const { return scratch_bytes_; }  // of each worker
   [[nodiscard]] Index shared_bytes() const { return shared_.bytes(); }
   [[nodiscard]] const std::vector<const ConvolutionTask*>& convolutions() const { return convolutions_; }
-  [[nodiscard]] const CorrelationTask* correlation() const { return correlation_; }
+  [[nodiscard]] const std::vector<const CorrelationTask*>& correlations() const { return correlations_; }
 
   void run(const Memory& memory, const Context& context) const;
   // All of an early stage, in this worker's scratch.
@@ -47,6 +47,8 @@ class Stage {
   std::unique_ptr<Task> make_task(int slot, const Options& options, FrozenWeights& frozen);
   std::unique_ptr<Task> make_convolution(int slot, Options options, FrozenWeights& frozen);
   std::unique_ptr<Task> make_correlation(int slot, Options options);
+  template <typename Convolving>
+  void add_kinds(Convolving& task) const;
   [[nodiscard]] Residence residence(int slot) const;
   // Whether a root is too large for any cache, and no task reads it back.
   [[nodiscard]] bool streams(int slot) const;
@@ -60,7 +62,7 @@ class Stage {
   Index workers_;
   std::vector<Step> steps_;
   std::vector<const ConvolutionTask*> convolutions_;
-  const CorrelationTask* correlation_ = nullptr;
+  std::vector<const CorrelationTask*> correlations_;
   std::vector<const Tally*> tallies_;
   std::vector<std::pair<int, const Tally*>> statistics_;           // by slot
   std::vector<std::pair<const ConvolutionTask*, Index>> packers_;  // with their places in the shared memory

@@ -15,7 +15,8 @@ struct Band {
   const Kernels* kernels = nullptr;
   const graph::Call* call = nullptr;
   const Context* context = nullptr;
-  std::span<const View> views;   // by slot
+  std::span<const View> views;  // by slot
+  Index number = 0;
   Extents cuts = {};             // its number along each axis
   Index kind = 0;                // bands of one kind have boxes of the same sizes, and the same borders
   std::byte* shared = nullptr;   // of all the stage's bands
@@ -28,7 +29,7 @@ class Task {
  public:
   virtual ~Task() = default;
   [[nodiscard]] virtual Index scratch_bytes() const { return 0; }
-  // The box of the task's slot is not empty.
+  // The box of the task's slot is not empty, unless that is a WeightGradient's.
   virtual void run(const Band& band) const = 0;
 };
 

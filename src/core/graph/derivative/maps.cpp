@@ -32,7 +32,7 @@ class Terms {
         return builder_.map(map_.op, g_, a(), map_.epsilon);
       case Op::kMinimum:
       case Op::kMaximum:
-        return of_extreme(y(), a(), Corner::kPasses);
+        return of_extreme(before_other_bound(), a(), Corner::kPasses);
       case Op::kLeakyRelu:
         return builder_.slope(Kind::kLeaky, {g_, with_the_sign_of_y(), a()});
       case Op::kElu:
@@ -124,6 +124,18 @@ class Terms {
                       : map_.corner == wins         ? Kind::kAtLeast
                                                     : Kind::kAbove;
     return map_.op == Op::kMaximum ? builder_.slope(kind, {g_, own, other}) : builder_.slope(kind, {g_, other, own});
+  }
+
+  // Of a clamp's upper bound, the value in front of the lower one, which lies on the same side. Otherwise y.
+  Id before_other_bound() {
+    const Forward& forward = tape_.forward();
+    const Node& inner = forward[node_.operands[0]];
+    if (map_.op != Op::kMinimum || !inner.is<Map>() || inner.as<Map>()->op != Op::kMaximum) return y();
+    const auto* low = forward[inner.operands[1]].as<Number>();
+    const auto* high = forward[node_.operands[1]].as<Number>();
+    const bool fixed = low != nullptr && high != nullptr && low->argument < 0 && high->argument < 0;
+    const bool alike = fixed && low->constant < high->constant && !forward.is_callers(node_.operands[0]);
+    return alike ? tape_.read(inner.operands[0], Reading::kHeld) : y();
   }
 
   // The result, if it will do: a convolution that follows needs that anyway.
