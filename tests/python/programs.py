@@ -51,6 +51,9 @@ F.max_pool{r}d({a}, {n}); F.max_pool{r}d({a}, 3, {n}, 1, ceil_mode={k}); F.max_p
 F.avg_pool{r}d({a}, {n}); F.avg_pool{r}d({a}, 3, {n}, 1, {k}, {k}); F.adaptive_avg_pool{r}d({a}, {n})
 F.adaptive_max_pool{r}d({a}, {n}); F.pad({a}, {margins}); F.pad({a}, {margins}, {mode}); F.pad({a}, (-1, {n} - 2))
 F.interpolate({a}, scale_factor={n}); F.interpolate({a}, [2 * n for n in {a}.shape[2:]], mode='nearest-exact')
+F.interpolate({a}, size={n} + 3); F.interpolate({a}, {n} + 2, mode=('linear', 'bilinear', 'trilinear')[{a}.dim() - 3])
+F.avg_pool{r}d({a}, [{n} - 1, 1, 2][:{r}], 5); F.channel_shuffle({a}, 2)
+{a}.unflatten(1, (2, -1)).transpose(1, 2).flatten(1, 2)
 F.pixel_shuffle({a}, 2); torch.cat([{a}, {b}], 1); torch.cat(({b}, {a}, {a}), dim={d}); torch.cat([{a}], 1)
 """
 LAYERS = "{conv}({a}); {conv}({a}); {conv}({a}); {linear}({a}); {linear}({a}.movedim(1, -1)).movedim(-1, 1)"

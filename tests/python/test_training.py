@@ -106,7 +106,7 @@ def check_program(seed):
 
 
 def test_generated_programs():
-    assert sum(map(check_program, range(1000, 1160))) > 60
+    assert sum(map(check_program, [*range(1000, 1160), 5291])) > 60
 
 
 def drop_path(y):
@@ -131,6 +131,7 @@ BETWEEN = {
     "clamp at its bound": lambda y: (y - y * 1).clamp(min=0) + y,
     "maximum of equals": lambda y: torch.max(y * 1, y.abs()),
     "hardtanh at its bound": lambda y: F.hardtanh(y - y * 1, 0, 6) + y,
+    "one of two results": lambda y: y + torch.var_mean(y, 1, keepdim=True)[1],
     "norm of zeros": lambda y: y + y.relu().norm(2, 1, True),
 }
 

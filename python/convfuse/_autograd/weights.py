@@ -55,7 +55,7 @@ def _run(
 ) -> list[Tensor]:
     input, gradient = _readable(input), _readable(gradient)
     found = plan(convolution, layout.of(input), gradient.stride(), weight, options_for(direct_only))
-    results = [_empty_on_cpu(*map(tuple, weight), torch.float32)]
+    results = [_empty_on_cpu(tuple(weight.shape), tuple(weight.strides), torch.float32)]
     if bias:
         results.append(_empty_on_cpu((gradient.shape[-convolution.rank - 1],), (1,), torch.float32))
     found.run_on_cpu(input.data_ptr(), gradient.data_ptr(), results[0].data_ptr(), results[1].data_ptr() if bias else 0)

@@ -66,7 +66,7 @@ class GraphLaunch:
         self.plan: _native.GraphPlan | None = None
         self.arguments, self.outputs, self._convolutions = arguments, outputs, convolutions
         kinds = output_dtypes or [dtypes.FLOAT] * len(outputs)
-        self.made = [(*map(tuple, each), dtype) for each, dtype in zip(outputs, kinds, strict=True)]
+        self.made = [(tuple(x.shape), tuple(x.strides), dtype) for x, dtype in zip(outputs, kinds, strict=True)]
         self._tensors = picker([slot for slot, offset in arguments if offset is not None])
         self._unusual = [(place, *argument) for place, argument in enumerate(arguments) if argument.offset != 0]
 

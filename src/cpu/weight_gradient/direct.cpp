@@ -47,8 +47,10 @@ Boxes choose_boxes(const Correlation& problem, const Machine& machine, bool lane
   const bool whole_vectors = problem.plain.channels % machine.lanes() == 0;
   boxes.plain_in_place = whole_vectors && problem.plain.channel_step == 1 &&
                          (spreads(problem.plain.steps[3]) || problem.shifted.channels * volume(problem.taps) <= 16);
-  const bool crowded = problem.shifted.steps[3] > 0 && problem.shifted.steps[3] * problem.stride[3] % static_cast<Index>(rates().crowding_floats) == 0 &&
-                       problem.plain.channels >= rates().crowding_channels;
+  const bool crowded =
+      problem.shifted.steps[3] > 0 &&
+      problem.shifted.steps[3] * problem.stride[3] % static_cast<Index>(rates().crowding_floats) == 0 &&
+      problem.plain.channels >= rates().crowding_channels;
   boxes.shifted_in_place =
       !problem.padded() && (lanewise ? whole_vectors && problem.shifted.channel_step == 1 : !crowded);
   return boxes;

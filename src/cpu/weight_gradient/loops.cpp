@@ -43,9 +43,7 @@ __attribute__((noinline)) void multiply_tiles(const Product& job, Index row, Ind
     }
     Vec sums[kRows][kVectors] = {};
     Index offsets[kRows];
-    unroll<kRows>([&](auto r) CONVFUSE_LAMBDA {
-      offsets[r.value] = rows[r.value];
-    });
+    unroll<kRows>([&](auto r) CONVFUSE_LAMBDA { offsets[r.value] = rows[r.value]; });
     const Run* run = job.runs;
     do {
       if (const std::uintptr_t* line = ahead.next; line < ahead.end) {

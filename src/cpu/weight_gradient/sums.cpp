@@ -165,10 +165,11 @@ void Sums::run_unit(const Call& call, Index block_number, Index part) const {
     Lines lines({lines_.in(call.scratch), static_cast<std::size_t>(arrangement_.lines)});
     if (number + 1 < chunks) list_lines(plain, shifted, items_of(number + 1), lines);
     const std::span<const std::uintptr_t> listed = lines.listed();
-    Lookahead ahead{.next = listed.data(),
-                    .end = listed.data() + listed.size(),
-                    .per_run = 2 * ceil_div(std::ssize(listed), 2 * work_.points * point_tiles * std::ssize(chunk.runs)),
- .stream = reinterpret_cast<std::uintptr_t>(chunk.plain)};
+    Lookahead ahead{
+        .next = listed.data(),
+        .end = listed.data() + listed.size(),
+        .per_run = 2 * ceil_div(std::ssize(listed), 2 * work_.points * point_tiles * std::ssize(chunk.runs)),
+        .stream = reinterpret_cast<std::uintptr_t>(chunk.plain)};
     std::fill_n(lines_.in(call.scratch) + listed.size(), ahead.per_run, ahead.stream);
     Product product{.plain_step = chunk.plain_step,
                     .shifted_step = chunk.shifted_step,

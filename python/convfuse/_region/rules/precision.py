@@ -70,9 +70,9 @@ def _is_plain(scope: Scope, tensors: list[Tensor]) -> bool:
 def _checked(dtype: torch.dtype | None, tensors: list[Tensor]) -> torch.dtype:
     if dtype not in dtypes.NATIVE:
         raise Refusal(dtypes.REFUSED if dtype is None else f"the dtype is {dtype}")
+    assert dtype is not None
     for tensor in tensors:
         tensor.require_rounding_unseen(dtype)
-    assert dtype is not None
     return dtype
 
 

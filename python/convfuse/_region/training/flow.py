@@ -63,7 +63,8 @@ class Flow:
         """`results` are those of the walk."""
         self.builder = scope.builder = DifferentiableBuilder()
         self.active = False  # a node has read a tensor that needs a gradient
-        self.makers: dict[Memory, Node] = {}  # the first node whose result is all of that memory
+        # The first node whose result is all of that memory, and the position among its results.
+        self.makers: dict[Memory, tuple[Node, int]] = {}
         self.convolved: set[int] = set()  # the slots of the tensors that convolutions hold
         self.holdable: dict[int, bool] = {}  # slots that a node may hold, and whether as more than a view
         self.formats: dict[int, Sizes] = {}  # PyTorch's strides for the gradients of a convolution's own tensors
@@ -145,10 +146,10 @@ class Flow:
             bits |= self._sources.get(each.memory, 0)
         require(not bits or type(result) is not Extremes, "its gradient follows its indices")
         last = (site.steps[-1].op if site.steps else "") if site else rule.label if rule else ""
-        for each in _tensors(result):
+        for position, each in enumerate(_tensors(result)):
             if not each.is_given and (each.memory not in self.makers or spellings.is_in_place(node)):
                 require(not each.is_view or each.memory in self.makers or not bits, "its result is a view")
-                self.makers.setdefault(each.memory, node)
+                self.makers.setdefault(each.memory, (node, position))
                 self._sources[each.memory] = bits
                 self._held[each.memory] = last in _FROM_RESULT
         if any(map(sight.shows, node.users)) and (given := self._new_tracked(result)):

@@ -25,10 +25,16 @@ from convfuse._vocabulary import steps
 
 class Replay:
     def __init__(
-        self, stretch: Stretch, results: Sequence[Node], draws: Draws, written: Sequence[int], values: Sequence[Any]
+        self,
+        stretch: Stretch,
+        results: Sequence[tuple[Node, int]],
+        draws: Draws,
+        written: Sequence[int],
+        values: Sequence[Any],
     ) -> None:
         """`values` are those of one call, before its draws."""
         self._nodes, self._slots, self._results = stretch.nodes, stretch.outline.slots, results
+        self._makers = {node for node, _ in results}
         self._draws, self._written = draws.replays, written
         self._last = {each: node for node in self._nodes for each in node.all_input_nodes}
         inside = set(self._nodes)
@@ -78,7 +84,7 @@ class Replay:
         """A tensor that the native graph does not read counts only with its shape."""
         values |= {slot: form.empty() for slot, form in self._forms.items() if slot not in values}
         values |= {slot: values[slot].clone() for slot in self._written}
-        known = {node: values.get(self._slots[node]) for node in self._given}
+        known: dict[Node, Any] = {node: values.get(self._slots[node]) for node in self._given}
         for node in self._nodes:
             if node in self._draws:
                 first = spellings.first_argument(node)
@@ -87,9 +93,9 @@ class Replay:
             else:
                 known[node] = _call(node, *map_arg((node.args, node.kwargs), known.__getitem__))
             for each in node.all_input_nodes:
-                if self._last[each] is node and each not in self._results:
+                if self._last[each] is node and each not in self._makers:
                     del known[each]
-        return [known[node] for node in self._results]
+        return [known[node][at] if isinstance(known[node], tuple) else known[node] for node, at in self._results]
 
 
 def _is_count(value: Any) -> bool:

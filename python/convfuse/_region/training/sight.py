@@ -25,7 +25,7 @@ def _is_question(node: Node) -> bool:
     if node.target is getattr:
         return bool(effects.question(node))
     return (
-        questions.is_question(node) and node.target is not effects.unpack and not spellings.name_of(node) == "getitem"
+        questions.is_question(node) and node.target is not effects.unpack and spellings.name_of(node) != "getitem"
     )
 
 
