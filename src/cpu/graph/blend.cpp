@@ -1,5 +1,7 @@
 #include "cpu/graph/blend.h"
 
+#include "cpu/graph/moves.h"
+
 namespace convfuse::cpu {
 namespace {
 
@@ -12,11 +14,24 @@ bool only_copies(const Blend::Table& table) {
   return std::ranges::all_of(table.terms, [](const Blend::Term& term) { return term.weight == 1; });
 }
 
+// Of a table that only copies: into how many equal runs it cuts an axis, to take from each in turn. Otherwise 0.
+Index interleaved_runs(const Blend::Table& table) {
+  const Index size = std::ssize(table.terms);
+  const Index length = size > 1 ? table.terms[1].source : 0;
+  if (length == 0 || size % length != 0) return 0;
+  const Index runs = size / length;
+  for (Index i = 0; i < size; ++i) {
+    if (table.terms[i].source != i % runs * length + i / runs) return 0;
+  }
+  return runs;
+}
+
 class BlendTask final : public Task {
  public:
   BlendTask(const Part& part, int slot)
       : blend_(*part.node(slot).as<Blend>()),
         copies_(only_copies(*blend_.table)),
+        runs_(copies_ ? interleaved_runs(*blend_.table) : 0),
         slot_(slot),
         operand_(part.slot(slot).operands[0]) {}
 
@@ -30,6 +45,12 @@ class BlendTask final : public Task {
       if (axis == along) continue;
       loops.add({to.box[axis].size(), from.strides[axis], to.strides[axis]});
       first += from.offset(axis, to.box[axis].begin);
+    }
+    if (const auto [begin, end] = to.box[along]; runs_ > 0 && begin % runs_ == 0 && end % runs_ == 0) {
+      loops.add({runs_, blend_.table->terms[1].source * from.strides[along], to.strides[along]});
+      loops.add({(end - begin) / runs_, from.strides[along], runs_ * to.strides[along]});
+      copy_loops(*band.kernels, from.data + first + from.offset(along, begin / runs_), to.data, loops, false);
+      return;
     }
     Blending job{.from_step = from.strides[along],
                  .to_step = to.strides[along],
@@ -49,6 +70,7 @@ class BlendTask final : public Task {
  private:
   Blend blend_;
   bool copies_;
+  Index runs_;
   int slot_;
   int operand_;
 };

@@ -55,6 +55,17 @@ Index channel_grain(const Arranged& graph, const Part& part) {
   return 1;
 }
 
+// Whether a convolution makes only some of a Join's channels. Bands of the channels would then differ in their work.
+bool joins_a_convolution(const Part& part) {
+  std::vector<bool> convolved(part.count());
+  for (int slot = 0; slot < part.count(); ++slot) {
+    const bool follows = std::ranges::any_of(part.slot(slot).operands, [&](int each) { return convolved[each]; });
+    if (follows && part.node(slot).is<graph::Join>()) return true;
+    convolved[slot] = follows || (part.slot(slot).member && part.node(slot).is<Convolve>());
+  }
+  return false;
+}
+
 }  // namespace
 
 Index workers_worth_waking(double cycles, Index most) {
@@ -140,9 +151,10 @@ std::vector<CostModel::Estimate> CostModel::shortlist(const Part& part) {
     cut({kBatch, kDepth, kDepth + 1, kWidth});
     Bands bands = one;
     bands.steps[kBatch] = 1;
+    const bool even = !joins_a_convolution(part);
     for (const Index lines : descending_steps(part.extent()[kChannel] / grain, target_.threads)) {
       bands.steps[kChannel] = lines * grain;
-      if (lines > 0 && bands.cuts(kChannel) > 1) found.push_back(estimate(part, bands, false));
+      if (even && lines > 0 && bands.cuts(kChannel) > 1) found.push_back(estimate(part, bands, false));
     }
   }
 

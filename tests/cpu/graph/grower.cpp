@@ -255,6 +255,12 @@ Value Grower::blend(Value x) {
   if (shape.size() != graph::kAxes) return x;
   const auto axis = static_cast<int>(draw_.between(0, graph::kAxes - 1));
   const int64_t size = shape[axis];
+  if (draw_.one_in(4)) {
+    const int64_t runs = divisor_of(size);
+    std::vector<Dims> shuffled(size);
+    for (int64_t i = 0; i < size; ++i) shuffled[i] = {i % runs * (size / runs) + i / runs};
+    return twin_.blend(x, axis, shuffled, std::vector<std::vector<float>>(size, {1}));
+  }
   const int64_t count = draw_.between(1, std::clamp<int64_t>(kMostElements * size / count_of(shape), 1, 2 * size + 1));
   const bool selects = draw_.one_in(3);
   std::vector<Dims> sources(count);
