@@ -111,14 +111,20 @@ bool spills(std::string_view log) {
   return false;
 }
 
-// Lowers by one each count of resident blocks in the launch bounds that is above 1. Returns whether there was any.
+// Lowers each count of resident blocks in the launch bounds by one, and makes it 1 where ptxas was left to choose.
+// Returns whether any changed.
 bool ask_for_fewer_blocks(std::string& source) {
   constexpr std::string_view kBounds = "__launch_bounds__(";
   bool changed = false;
   for (auto at = source.find(kBounds); at != std::string::npos; at = source.find(kBounds, at + 1)) {
     const auto digit = source.find(')', at) - 1;
-    if (source[digit - 1] != ' ' || source[digit] < '2') continue;
-    --source[digit];
+    const bool counted = source[digit - 1] == ' ';
+    if (counted && source[digit] == '1') continue;
+    if (counted) {
+      --source[digit];
+    } else {
+      source.insert(digit + 1, ", 1");
+    }
     changed = true;
   }
   return changed;

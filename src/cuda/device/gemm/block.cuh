@@ -1,7 +1,6 @@
 // A persistent block: eight warps multiply and drain, three fill a ring of halos, and one a ring of weight slices.
 // The loading warps run ahead into the next tile while the others drain. If all the slices of a tile fit, they are
 // kResident: the host has then given each block items of only one job.
-// Registers with wgmma: (2 x 216 + 72) x 128 = 168 x 384, which is what the launch bounds give a block.
 #pragma once
 
 #include "gemm/combine.cuh"
@@ -27,6 +26,11 @@ class Block {
   static constexpr int kBarriers = kDrains + (Config::kSplits > 1 ? 0 : kWarps * Drain::kBytes);
   static_assert(kBarriers + HaloRing::kBarrierBytes + SliceRing::kBarrierBytes <= Config::kSharedBytes);
 
+  // With wgmma, the three warpgroups share out the 168 registers that the launch bounds give each thread.
+  static constexpr int kAccumulators = Config::kRows * Config::kTileChannels / 2;
+  static constexpr int kMultiplyingRegisters = kAccumulators > 96 ? 216 : kAccumulators > 64 ? 200 : 184;
+  static constexpr int kLoadingRegisters = 3 * 168 - 2 * kMultiplyingRegisters;
+
  public:
   CONVFUSE_INLINE explicit Block(const Arguments& args)
       : args_(args), memory_(ptx::dynamic_shared_memory()), items_(static_cast<Word>(args.grid.total) * G::kJobs) {}
@@ -40,11 +44,11 @@ class Block {
     __syncthreads();
     const int warp = warp_index();
     if (warp < kWarps) {
-      if constexpr (Products::kHopper) ptx::claim_registers<216>();
+      if constexpr (Products::kHopper) ptx::claim_registers<kMultiplyingRegisters>();
       consume(warp);
       return;
     }
-    if constexpr (Products::kHopper) ptx::release_registers<72>();
+    if constexpr (Products::kHopper) ptx::release_registers<kLoadingRegisters>();
     if (warp < kWarps + kLoadingThreads / 32) {
       produce_halos();
     } else if (Weights::takes_part()) {

@@ -62,7 +62,9 @@ Loads arranged(const Tiling& tiling, Index run, Index columns) {
   const Index own_vectors = tiling.vectors() / loads.vector_lanes;
   const Index room = kGatheredRegisters / (count * ceil_div(run * columns * bytes, 4));
   if (along_depth) {
-    loads.batch_rows = std::min({fold.shares_taps ? room : room / 2, kMaxBatchRows, rounds});
+    // Values with taps of their own also keep a distance for each folded axis.
+    const Index rows = fold.shares_taps ? room : room / (std::ranges::count(fold.axes, true) == 3 ? 4 : 2);
+    loads.batch_rows = std::clamp<Index>(rows, 1, std::min(kMaxBatchRows, rounds));
   } else {
     loads.batch_vectors = room;
     while (own_vectors % loads.batch_vectors != 0) --loads.batch_vectors;
