@@ -37,6 +37,12 @@ def test_full_size_kernels_neither_spill_nor_serialise(name, arch):
             assert "0x0" not in waits, "the loop must never let the tensor cores run dry"
 
 
+def test_a_producer_that_copies_value_by_value_has_registers_enough():
+    case = case_of([3, 64, 292], 64, [7], stride=[2], padding=[1], layout="sliced")
+    for convolution in convolutions(case, "sm_90a", "wgmma/c64-1x128", multiprocessors=3):
+        assert machine_code.build(convolution.source, "sm_90a").complaints == []
+
+
 @needs_disassembler
 @pytest.mark.parametrize(
     "case",

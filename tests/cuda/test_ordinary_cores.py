@@ -71,6 +71,7 @@ def test_a_graph_stores_a_formula_into_a_join_and_sums_it(family, groups, layout
     [
         ("depthwise", case_of([16, 64, 40, 40], 64, [5, 5], groups=64, padding=[2, 2], then=[{"op": "silu"}])),
         ("fma", case_of([16, 64, 40, 40], 128, [3, 3], padding=[1, 1], then=[{"op": "residual"}])),
+        ("fma", case_of([16, 64, 40, 44], 32, [2, 2], transposed=True, stride=[1, 2], then=[{"op": "residual"}])),
     ],
 )
 def test_without_tf32_a_large_layer_gets_its_family_and_does_not_spill(family, case):

@@ -3,7 +3,6 @@
 // Each team has a ring of halos, filled by a producer warp of its own. A third warp brings the weights, which both
 // teams read: once if they are kResident, and otherwise slice by slice through another ring. The second team starts
 // kLead stages late and stays behind, so that one multiplies while the other drains.
-// Registers: (2 x 232 + 40) x 128 = 168 x 384, which is what the launch bounds give a block.
 #pragma once
 
 #include "drain.cuh"
@@ -25,6 +24,10 @@ class HopperBlock {
   static constexpr int kSliceBytes = kSliceTiles * Weights::kTileBytes;
   using HaloRing = Ring<Config::kSlots, Halo<Config>::kSlotBytes>;
   using WeightRing = Ring<Config::kWeightSlots, (Config::kResident ? G::kStages : 1) * kSliceBytes>;
+
+  // The three warpgroups share out the 168 registers that the launch bounds give each thread.
+  static constexpr int kConsumerRegisters = sizeof(typename G::Accumulators) > 64 * sizeof(float) ? 232 : 224;
+  static constexpr int kProducerRegisters = 3 * 168 - 2 * kConsumerRegisters;
 
   // Shared memory: the weights, two halo rings, two drains, and the barriers.
   static constexpr int kHalos = WeightRing::kBytes;
@@ -50,11 +53,11 @@ class HopperBlock {
     __syncthreads();
     const int warp = warp_index();
     if (warp >= 8) {
-      ptx::release_registers<40>();
+      ptx::release_registers<kProducerRegisters>();
       if (warp < 10 && (Loader::kProducers > 1 || ptx::elect_one())) produce_halos(warp - 8, map);
       if (warp == 10 && ptx::elect_one()) produce_weights();
     } else {
-      ptx::claim_registers<232>();
+      ptx::claim_registers<kConsumerRegisters>();
       consume(warp / 4, warp % 4);
     }
   }

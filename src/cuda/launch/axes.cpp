@@ -85,8 +85,8 @@ bool loops_to_finish(const Layer& problem) {
   return value_instructions(problem) > kMaxUnrolledInstructions || std::ranges::any_of(problem.passes, is_long);
 }
 
-void describe_finish(Members& config, const Layer& problem, Vector stored) {
-  config.flag("kLoopsToFinish", loops_to_finish(problem));
+void describe_finish(Members& config, bool loops, Vector stored) {
+  config.flag("kLoopsToFinish", loops);
   config.number("kStoreColumns", stored.columns);
   config.number("kStoreChannels", stored.channels);
 }

@@ -32,7 +32,7 @@ Vector input_vector(const Layer& problem, Vector run);
 Vector output_vector(const Layer& problem, Vector run);
 
 // Adds what device::Finisher needs.
-void describe_finish(Members& config, const Layer& problem, Vector stored);
+void describe_finish(Members& config, bool loops, Vector stored);
 
 // Whether a thread finishes its values in a loop. Unrolled, long steps would take long to compile, and ptxas would
 // spill the addresses of operands that have offsets of their own.

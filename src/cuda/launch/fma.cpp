@@ -70,6 +70,13 @@ struct Tiling {
     return tile.own_positions * tile.own_channels > 32 || loops_to_finish(problem) ? 2 : 3;
   }
 
+  // Unrolled, the largest tiles leave no registers for the addresses of an operand that is read value by value.
+  [[nodiscard]] bool is_crowded(Vector stored) const {
+    const auto& steps = problem.passes.front().steps;
+    return tile.own_positions * tile.own_channels > 32 && stored.values() == 1 &&
+           std::ranges::count(steps, OperandKind::kTensor, &Pointwise::kind) > 0;
+  }
+
   [[nodiscard]] Vector loaded() const { return input_vector(problem, {1, std::gcd(depth, problem.in_channels)}); }
   [[nodiscard]] Vector stored() const {
     return output_vector(problem, {problem.axes[2].output_step > 1 ? 1 : 4, std::gcd(problem.out_channels, 4)});
@@ -138,7 +145,7 @@ Code code(const Tiling& tiling, Vector loaded, Vector stored) {
   config.flag("kAdjacentChannels", reads_channels_last(problem));
   config.number("kLoadChannels", loaded.channels);
   config.number("kSharers", tiling.sharers(loaded));
-  describe_finish(config, problem, stored);
+  describe_finish(config, loops_to_finish(problem) || tiling.is_crowded(stored), stored);
   return {module_source(problem, config,
                         {.header = "fma.cuh",
                          .call = "FmaBlock<$>(args).run()",

@@ -89,7 +89,7 @@ Code code(const Plan& plan, Vector loaded, Vector stored) {
   config.flag("kAdjacentChannels", reads_channels_last(problem));
   config.number("kColumnStride", problem.axes[2].input_size > 1 ? problem.input.spatial[2] : 1, "Offset");
   config.number("kLoadChannels", loaded.channels);
-  describe_finish(config, problem, stored);
+  describe_finish(config, loops_to_finish(problem), stored);
   return {module_source(problem, config,
                         {.header = "depthwise.cuh",
                          .call = "DepthwiseThread<$>(args).run()",
