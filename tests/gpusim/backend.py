@@ -27,7 +27,7 @@ def _run(launch: CpuLaunch, setup: Setup, values: Sequence[Any], addresses: list
     with setup.session() as session:
         plan = _native.Plan(launch.problem, setup.options())
         session.algorithm = plan.algorithm
-        output = torch.empty_strided(launch.shape, launch.strides, dtype=getattr(launch, "dtype", torch.float32))
+        output = torch.empty_strided(launch.shape, launch.strides, dtype=launch.dtype)
         workspace = torch.empty(plan.workspace_bytes + 4, dtype=torch.uint8)[4:]  # any alignment must do
         packed = torch.empty(plan.packed_bytes, dtype=torch.uint8)
         for index, value in enumerate(values):
@@ -53,8 +53,7 @@ def _run(launch: CpuLaunch, setup: Setup, values: Sequence[Any], addresses: list
 
 def _run_graph(launch: GraphLaunch, setup: Setup, values: Sequence[Any]) -> tuple[list[Tensor], Call]:
     inputs = [float(values[slot]) if offset is None else values[slot] for slot, offset in launch.arguments]
-    made = getattr(launch, "_made", None) or [(*each, torch.float32) for each in launch.outputs]
-    outputs = [torch.empty_strided(shape, strides, dtype=dtype) for shape, strides, dtype in made]
+    outputs = [torch.empty_strided(shape, strides, dtype=dtype) for shape, strides, dtype in launch.made]
     setup = dataclasses.replace(setup, intermediate=getattr(torch, launch.options.intermediate_type.name))
     return outputs, graphs.run_graph(launch.graph, inputs, outputs, setup, [each.offset for each in launch.arguments])
 

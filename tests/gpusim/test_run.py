@@ -133,6 +133,14 @@ def test_a_file_of_models_is_shrunk_as_far_as_each_allows(tmp_path, capsys):
     assert re.match(r"m: ok, .* at 2x4x4x40 by plain/\S+, rows, points\n", capsys.readouterr().out)
 
 
+def test_a_graph_of_a_16_bit_model_runs_in_that_type(tmp_path, capsys):
+    layers = "nn.Conv2d(4, 8, 1), nn.GroupNorm(2, 8), nn.SiLU(), nn.Conv2d(8, 8, 3)"
+    text = f"from torch import nn\nMODELS = {{'m': lambda: (nn.Sequential({layers}), [(1, 4, 8, 8)])}}"
+    (tmp_path / "models.py").write_text(text)
+    assert run.main([str(tmp_path / "models.py"), "--eval", "--dtype", "bfloat16"]) == 0
+    assert capsys.readouterr().out.startswith("m: ok")
+
+
 def test_a_complaint_of_ptxas_fails(sim, monkeypatch):
     assert sim([SMALL], "--algorithm", "plain", "--spills")[0] == 0
     monkeypatch.setattr(spills, "complaints", lambda log: re.findall(r"Used \d+ registers", log))

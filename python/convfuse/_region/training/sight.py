@@ -24,9 +24,7 @@ _VIEWS = ("T", "mT", "H", "mH", "real", "values")
 def _is_question(node: Node) -> bool:
     if node.target is getattr:
         return bool(effects.question(node))
-    return (
-        questions.is_question(node) and node.target is not effects.unpack and spellings.name_of(node) != "getitem"
-    )
+    return questions.is_question(node) and node.target is not effects.unpack and spellings.name_of(node) != "getitem"
 
 
 def shows(node: Node) -> bool:
