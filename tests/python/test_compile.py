@@ -13,7 +13,7 @@ from convfuse._run.site import Site
 from convfuse._settings import Settings
 from convfuse._vocabulary import steps
 from models import Block, Net, assert_agree, assert_close, aten_operators, convolves_in_pytorch, image, pair, parameter
-from test_spellings import CHAINS, chain_model
+from test_spellings import REGION_CHAINS, SITE_CHAINS, chain_model
 from torch import nn
 from torch.utils.checkpoint import checkpoint
 
@@ -52,12 +52,22 @@ class Backend:
         return " ".join(name.removesuffix(".default") for name in names if name not in ("getitem", "item"))
 
 
-@pytest.mark.parametrize(("function", "expected"), CHAINS)
+@pytest.mark.parametrize(("function", "expected"), SITE_CHAINS)
 def test_the_back_end_fuses_what_optimize_fuses(function, expected):
     model, backend = chain_model(function), Backend()
     assert_agree(model, torch.compile(model, backend=backend, fullgraph=True), image())
     whole_batch = model(image()).shape in ((), (4,))
     assert backend.fused() == [expected.rpartition(" ")[0] if whole_batch else expected]
+
+
+@pytest.mark.parametrize(("function", "expected"), REGION_CHAINS)
+def test_what_no_site_holds_is_one_region_without_gradients(function, expected):
+    model, backend = chain_model(function), Backend()
+    compiled = torch.compile(model, backend=backend, fullgraph=True)
+    assert_agree(model, compiled, image())
+    with torch.no_grad():
+        assert_agree(model, compiled, image())
+    assert backend.outline() == ("fused dropout relu" if "dropout" in expected else "region")
 
 
 @pytest.mark.parametrize("optimized", [False, True])

@@ -26,7 +26,7 @@ def augmented(m, y):
 
 
 # What follows the convolution, and what must be fused.
-CHAINS = [
+SITE_CHAINS = [
     (lambda m, y: (y + 1.5 - m.channel) * m.scalar / 3, "add sub mul div"),
     (lambda m, y: 2 * (1 - (m.full + y)), "add sub mul"),
     (lambda m, y: m.full - m.row * y, "mul sub"),
@@ -56,21 +56,12 @@ CHAINS = [
     (lambda m, y: F.group_norm(y.tanh(), 2, m.slopes).relu().mean((1, 2, 3)), "tanh group_norm relu mean"),
     (lambda m, y: F.instance_norm(y, bias=m.slopes), "instance_norm"),
     (lambda m, y: F.prelu(y, m.slopes), "prelu"),
-    (lambda m, y: y.mean(dim=[-1, -2], keepdim=True).tanh(), "mean tanh"),
+    (lambda m, y: y.mean(dim=[-1, -2], keepdim=True), "mean"),
     (lambda m, y: torch.sum(y, (2, 3)), "sum"),
     (lambda m, y: y.relu().sum(), "relu sum"),
     (lambda m, y: y.mean((0, 2, 3)), "mean"),
     (lambda m, y: F.adaptive_avg_pool2d(y, (1, 1)).flatten(1), "mean"),
     (lambda m, y: F.dropout(y, 0.5, training=False).relu(), "relu"),
-    # Only a region holds these.
-    (lambda m, y: F.dropout(y, 0.5).relu(), "dropout relu"),
-    (lambda m, y: torch.add(y, m.full, alpha=2), "add"),
-    (lambda m, y: 2 / (y.relu() + 1), "relu add div"),
-    (lambda m, y: y * y, "mul"),
-    (lambda m, y: y * torch.sigmoid(y + 1), "add sigmoid mul"),
-    (lambda m, y: y.relu().mean(2), "relu mean"),
-    (lambda m, y: F.instance_norm(F.group_norm(y, 2)), "group_norm instance_norm"),
-    (lambda m, y: F.adaptive_avg_pool2d(y, 2), "avg_pool"),
     # These stop early.
     (lambda m, y: torch.div(y * 9, 2, rounding_mode="floor"), "mul"),
     (lambda m, y: torch.min(y, 1)[0], ""),
@@ -81,6 +72,19 @@ CHAINS = [
     (lambda m, y: y * (m.full > 0), ""),
     (lambda m, y: y.mean((2, 3), dtype=torch.float64), ""),
 ]
+# Only a region holds the whole of these.
+REGION_CHAINS = [
+    (lambda m, y: y.mean(dim=[-1, -2], keepdim=True).tanh(), "mean tanh"),
+    (lambda m, y: F.dropout(y, 0.5).relu(), "dropout relu"),
+    (lambda m, y: torch.add(y, m.full, alpha=2), "add"),
+    (lambda m, y: 2 / (y.relu() + 1), "relu add div"),
+    (lambda m, y: y * y, "mul"),
+    (lambda m, y: y * torch.sigmoid(y + 1), "add sigmoid mul"),
+    (lambda m, y: y.relu().mean(2), "relu mean"),
+    (lambda m, y: F.instance_norm(F.group_norm(y, 2)), "group_norm instance_norm"),
+    (lambda m, y: F.adaptive_avg_pool2d(y, 2), "avg_pool"),
+]
+CHAINS = SITE_CHAINS + REGION_CHAINS
 
 
 def chain_model(function):
