@@ -67,7 +67,11 @@ void Tally::run(const Band& band) const {
     Loop rows = pixels.take_nearest();
     if (rows.count > 1 && (columns.count == 1 || rows.from < columns.from)) std::swap(columns, rows);
     pixels.for_each([&](Index offset, Index) {
-      (this->*(squares_ ? &Tally::add_moments : &Tally::add_folds))(band, first + offset, columns, rows, totals);
+      if (squares_) {
+        add_moments(band, first + offset, columns, rows, totals);
+      } else {
+        add_folds(band, first + offset, columns, rows, totals);
+      }
     });
   }
 }

@@ -1,6 +1,8 @@
 // Weighted sums along one axis.
 #pragma once
 
+#include <type_traits>
+
 #include "cpu/kernels/bands.h"
 #include "cpu/kernels/simd.h"
 
@@ -9,7 +11,7 @@ namespace convfuse::cpu::CONVFUSE_ISA {
 // Element i of some adjacent columns, of which each of the kCount `Value`s has one or a vector.
 template <typename Value, int kCount>
 CONVFUSE_INLINE void blend_columns(const Blending& job, Index i, Index column) {
-  constexpr Index kStep = sizeof(Value) / sizeof(float);
+  constexpr Index kStep = std::is_same_v<Value, float> ? 1 : kLanes;
   Value sums[kCount] = {};
   for (Index k = job.starts[i]; k < job.starts[i + 1]; ++k) {
     const float* from = job.from + (job.terms[k].source - job.first_source) * job.from_step + column;

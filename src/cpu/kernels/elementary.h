@@ -74,7 +74,7 @@ __attribute__((noinline)) inline Vec power(Vec base, Vec exponent) {
   const Doubles rest = (target - __builtin_convertvector(rounded - kRounder, Doubles)) * kLn2;
   const Batch<1> near = 1.0F + small_exp_minus_one(Batch<1>{clamped(__builtin_convertvector(rest, Vec), 0.5F)});
   const Vec result =
-      (size == 1.0F) | (exponent == 0.0F) ? splat(1) : times_power_of_two(near, Batch<1>{rounded}).vectors[0];
+      ((size == 1.0F) | (exponent == 0.0F)) ? splat(1) : times_power_of_two(near, Batch<1>{rounded}).vectors[0];
 
   const Ints whole = is_whole(magnitude(exponent));
   const Ints odd = whole & ~is_whole(magnitude(exponent) * 0.5F);

@@ -61,7 +61,8 @@ __attribute__((noinline)) void multiply_tiles(const MatrixProduct& job, Index pi
       unroll<(kPixels + 2) / 3>([&](auto i) CONVFUSE_LAMBDA { inputs[i.value] += count.value; });
       weights += count.value * kPanel;
     };
-    for (const float* end = weights + (job.depth & -kRound) * kPanel; weights != end;) {
+    const float* const end = weights + (job.depth & -kRound) * kPanel;
+    while (weights != end) {
       if constexpr (2 * kPixels <= tile_pixels(kVectors)) {
         // So short a tile is the only one, and waits for its own weights.
         unroll<(kRound * kPanel + kLineFloats - 1) / kLineFloats>(
