@@ -25,13 +25,13 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-level1-81-1bca82bf
+      name: convfuse-level1-81-f985dde5
       title: convfuse
     spec:
       projectRevision:
         version: 0.1.0
-        commit: 9513a5fa32d1dc05a036651d22848630454dd8de
-        treeDigest: sha256:8145b7dd85e10a05f305c9480560003c86092cf8fd05dae7c54e9d746d8bbd54
+        commit: 4a35134b2faf49c5109f1f466460ce4b7e5c7abe
+        treeDigest: sha256:15c141bc3aaa607f6c1ef2199bf3ec6a3cbace51cce1fae35f9ba445351c7dd3
       operation:
         specDigest: sha256:506b3c71045abada282948f40466c38df5489b55bbc8e7f4e28294feea5731d7
       callable:
@@ -121,13 +121,13 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-level1-57-072fd596
+      name: convfuse-level1-57-c570b957
       title: convfuse
     spec:
       projectRevision:
         version: 0.1.0
-        commit: 9513a5fa32d1dc05a036651d22848630454dd8de
-        treeDigest: sha256:8145b7dd85e10a05f305c9480560003c86092cf8fd05dae7c54e9d746d8bbd54
+        commit: 4a35134b2faf49c5109f1f466460ce4b7e5c7abe
+        treeDigest: sha256:15c141bc3aaa607f6c1ef2199bf3ec6a3cbace51cce1fae35f9ba445351c7dd3
       operation:
         specDigest: sha256:554aed54df66d5d31fe2729fc4adf7d5799266964e0169dbd737d2b38f3c48b8
       callable:
@@ -217,13 +217,13 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-level2-93-24b3693d
+      name: convfuse-level2-93-db9c9eab
       title: convfuse
     spec:
       projectRevision:
         version: 0.1.0
-        commit: 9513a5fa32d1dc05a036651d22848630454dd8de
-        treeDigest: sha256:8145b7dd85e10a05f305c9480560003c86092cf8fd05dae7c54e9d746d8bbd54
+        commit: 4a35134b2faf49c5109f1f466460ce4b7e5c7abe
+        treeDigest: sha256:15c141bc3aaa607f6c1ef2199bf3ec6a3cbace51cce1fae35f9ba445351c7dd3
       operation:
         specDigest: sha256:71267daea2355812be0238476ef77059566bc50e5ebc7b5035a112017268f017
       callable:
@@ -313,13 +313,13 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-level1-80-41cf21e1
+      name: convfuse-level1-80-c4a312d2
       title: convfuse
     spec:
       projectRevision:
         version: 0.1.0
-        commit: 9513a5fa32d1dc05a036651d22848630454dd8de
-        treeDigest: sha256:8145b7dd85e10a05f305c9480560003c86092cf8fd05dae7c54e9d746d8bbd54
+        commit: 4a35134b2faf49c5109f1f466460ce4b7e5c7abe
+        treeDigest: sha256:15c141bc3aaa607f6c1ef2199bf3ec6a3cbace51cce1fae35f9ba445351c7dd3
       operation:
         specDigest: sha256:f85007dcc3e5852a967099b656c5c38cb66d643797b0c73b491c352192c4370b
       callable:
@@ -409,13 +409,13 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-level2-23-2436f1a3
+      name: convfuse-level2-23-628baa8c
       title: convfuse
     spec:
       projectRevision:
         version: 0.1.0
-        commit: 9513a5fa32d1dc05a036651d22848630454dd8de
-        treeDigest: sha256:8145b7dd85e10a05f305c9480560003c86092cf8fd05dae7c54e9d746d8bbd54
+        commit: 4a35134b2faf49c5109f1f466460ce4b7e5c7abe
+        treeDigest: sha256:15c141bc3aaa607f6c1ef2199bf3ec6a3cbace51cce1fae35f9ba445351c7dd3
       operation:
         specDigest: sha256:1730a1c30bc2399fd1c4e2c0679edb0a6978903c064ba35a80509cf4bbd87fa9
       callable:
@@ -505,7 +505,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-81-convfuse-5bc26cdc
+      name: level1-81-convfuse-ee00b6bb
       title: "level1/81 \xB7 convfuse"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -513,12 +513,12 @@ runs:
         implementation: convfuse
         project: convfuse
     spec:
-      implementationDigest: sha256:1bca82bf574ce4d7bc6b3a26064511969489911a8eb03502d8a7991e0efb41ed
+      implementationDigest: sha256:f985dde58cfde4a588f301c27025e59e4836f62a01e7f9d1adf3105c1bd4f475
       workloadDigest: sha256:eff59285fe62752be38fdf5e0d388322ab0ba2092bc7e1a573c5b73d7125f00d
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:12:06.502Z'
+      observedAt: '2026-12-31T02:20:05.058Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 0.0
@@ -526,21 +526,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 72253768
-          minimum: 60286966
-          maximum: 95419404
+          mean: 84371613
+          minimum: 74242020
+          maximum: 103801636
           confidence95:
-          - 60286966
-          - 90793532
+          - 74242020
+          - 99923587
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 16383578
+        value: 13743270
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 33964521
+        value: 36942404
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -557,6 +557,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -564,9 +565,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment
@@ -597,7 +598,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-81-pytorch-eager-afe1e9c7
+      name: level1-81-pytorch-eager-e690d659
       title: "level1/81 \xB7 PyTorch eager"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -607,10 +608,10 @@ runs:
     spec:
       implementationDigest: sha256:1dfb4b72db2eadb56c55f62e559b254d9f0c6e9408c2b6473d9927043571bdd8
       workloadDigest: sha256:eff59285fe62752be38fdf5e0d388322ab0ba2092bc7e1a573c5b73d7125f00d
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:12:06.502Z'
+      observedAt: '2026-12-31T02:20:05.058Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 0.0
@@ -618,21 +619,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 222072024
-          minimum: 210948376
-          maximum: 242071666
+          mean: 246665597
+          minimum: 229799666
+          maximum: 260745869
           confidence95:
-          - 210948376
-          - 238108722
+          - 232196460
+          - 261134734
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 14171620
+        value: 12786368
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 33964521
+        value: 36942404
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -649,6 +650,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -656,9 +658,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment
@@ -689,7 +691,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-81-channels-last-0166599d
+      name: level1-81-channels-last-7a9fa8b3
       title: "level1/81 \xB7 channels_last"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -699,10 +701,10 @@ runs:
     spec:
       implementationDigest: sha256:0788f85936e92a8e543a47e1e4027f7f36dfeb3566fa5b6169570533a049ffeb
       workloadDigest: sha256:eff59285fe62752be38fdf5e0d388322ab0ba2092bc7e1a573c5b73d7125f00d
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:12:06.502Z'
+      observedAt: '2026-12-31T02:20:05.058Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 0.0
@@ -710,21 +712,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 111917143
-          minimum: 96092025
-          maximum: 128613888
+          mean: 139314282
+          minimum: 132772137
+          maximum: 149790808
           confidence95:
-          - 96876629
-          - 126957657
+          - 132772137
+          - 147783372
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 13291293
+        value: 7484130
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 33964521
+        value: 36942404
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -741,6 +743,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -748,9 +751,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment
@@ -781,7 +784,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-81-torch-compile-958d25a6
+      name: level1-81-torch-compile-4e5d01c9
       title: "level1/81 \xB7 torch.compile"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -791,10 +794,10 @@ runs:
     spec:
       implementationDigest: sha256:947d71d46e22d0e6e378668d00f6f3d742aebdd4d103930f5e458a99290fe376
       workloadDigest: sha256:eff59285fe62752be38fdf5e0d388322ab0ba2092bc7e1a573c5b73d7125f00d
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:12:06.502Z'
+      observedAt: '2026-12-31T02:20:05.058Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 0.0
@@ -802,21 +805,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 291602082
-          minimum: 266114500
-          maximum: 311660514
+          mean: 368562672
+          minimum: 348702440
+          maximum: 391636882
           confidence95:
-          - 270117116
-          - 313087048
+          - 348702440
+          - 388563399
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 18986251
+        value: 17674630
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 33964521
+        value: 36942404
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -833,6 +836,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -840,9 +844,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment
@@ -873,7 +877,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-57-convfuse-532ab388
+      name: level1-57-convfuse-17540da1
       title: "level1/57 \xB7 convfuse"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -881,12 +885,12 @@ runs:
         implementation: convfuse
         project: convfuse
     spec:
-      implementationDigest: sha256:072fd59661a8c48afc7652301d47f1f7fb5916d04aa9954be83f332a7159343f
+      implementationDigest: sha256:c570b957c1de4eec7933ec352c3d880c8f4755967b188131fb40459c134394e9
       workloadDigest: sha256:dea87d5da40ad87176661f08514078badc824b8508322f9fba318d9bc1c060b3
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:13:11.742Z'
+      observedAt: '2026-12-31T02:21:13.760Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 4.266195802686368e-05
@@ -894,21 +898,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 1307355702
-          minimum: 1257613783
-          maximum: 1351713672
+          mean: 1314977144
+          minimum: 1259676445
+          maximum: 1399167393
           confidence95:
-          - 1263670829
-          - 1351040575
+          - 1259676445
+          - 1383439406
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 38604296
+        value: 60500059
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 3275608512
+        value: 3263670144
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -925,6 +929,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -932,9 +937,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment
@@ -965,7 +970,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-57-pytorch-eager-fe4eac38
+      name: level1-57-pytorch-eager-b72bd21f
       title: "level1/57 \xB7 PyTorch eager"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -975,10 +980,10 @@ runs:
     spec:
       implementationDigest: sha256:7dc4710cfe14e922bf1120c233dc9c4adb4c888ffd0b2efb5163dc27d4b0b41d
       workloadDigest: sha256:dea87d5da40ad87176661f08514078badc824b8508322f9fba318d9bc1c060b3
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:13:11.742Z'
+      observedAt: '2026-12-31T02:21:13.760Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 0.0
@@ -986,21 +991,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 4388247207
-          minimum: 4307233262
-          maximum: 4437684235
+          mean: 4098871281
+          minimum: 4050482532
+          maximum: 4138366038
           confidence95:
-          - 4322899564
-          - 4453594850
+          - 4057652160
+          - 4140090402
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 57747672
+        value: 36425312
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 3275608512
+        value: 3263670144
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -1017,6 +1022,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -1024,9 +1030,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment
@@ -1057,7 +1063,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-57-channels-last-b3a382d7
+      name: level1-57-channels-last-86868d14
       title: "level1/57 \xB7 channels_last"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1067,10 +1073,10 @@ runs:
     spec:
       implementationDigest: sha256:2a74e88c5fcc9e2c8a23b7ad0037493cf5450096c8905b146e981b7f970ead72
       workloadDigest: sha256:dea87d5da40ad87176661f08514078badc824b8508322f9fba318d9bc1c060b3
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:13:11.742Z'
+      observedAt: '2026-12-31T02:21:13.760Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 3.4266880661748973e-06
@@ -1078,21 +1084,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 3680633679
-          minimum: 3414804771
-          maximum: 4097365392
+          mean: 3477454266
+          minimum: 3353098139
+          maximum: 3687859965
           confidence95:
-          - 3414804771
-          - 4018288827
+          - 3353098139
+          - 3646741409
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 298385649
+        value: 149598945
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 3275608512
+        value: 3263670144
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -1109,6 +1115,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -1116,9 +1123,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment
@@ -1149,7 +1156,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-57-torch-compile-244ab6a6
+      name: level1-57-torch-compile-4e45cde7
       title: "level1/57 \xB7 torch.compile"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1159,10 +1166,10 @@ runs:
     spec:
       implementationDigest: sha256:c800ff45ca17976d1a367e0bcb6a73ab7a56ab66aec76eaa1caecb9e1aacd5d5
       workloadDigest: sha256:dea87d5da40ad87176661f08514078badc824b8508322f9fba318d9bc1c060b3
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:13:11.742Z'
+      observedAt: '2026-12-31T02:21:13.760Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 3.4266880661748973e-06
@@ -1170,21 +1177,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 4813801027
-          minimum: 4344847283
-          maximum: 5139126592
+          mean: 4679946334
+          minimum: 4397371698
+          maximum: 5028625891
           confidence95:
-          - 4429285973
-          - 5198316081
+          - 4397371698
+          - 4976329126
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 339795719
+        value: 261913293
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 3275608512
+        value: 3263670144
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -1201,6 +1208,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -1208,9 +1216,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment
@@ -1241,7 +1249,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level2-93-convfuse-449e1e93
+      name: level2-93-convfuse-13370d81
       title: "level2/93 \xB7 convfuse"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1249,12 +1257,12 @@ runs:
         implementation: convfuse
         project: convfuse
     spec:
-      implementationDigest: sha256:24b3693d8f16f2679f013e373fbbf27267effddfcfe73eb1782a509fc5cbce54
+      implementationDigest: sha256:db9c9eab1c8880932285b7af86ab25d9025bb4018853ca797e1e4a38c191b037
       workloadDigest: sha256:5c7861ce8ffce7b205188bd420544b2abe8078acd955e8ff6db47497c877cd47
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:14:45.318Z'
+      observedAt: '2026-12-31T02:22:38.518Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 4.0033865709410734e-05
@@ -1262,21 +1270,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 551056053
-          minimum: 503052340
-          maximum: 581736523
+          mean: 510999094
+          minimum: 492227534
+          maximum: 523178274
           confidence95:
-          - 512152577
-          - 589959529
+          - 495758586
+          - 526239602
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 34378978
+        value: 13468028
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 727913003
+        value: 725260032
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -1293,6 +1301,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -1300,9 +1309,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment
@@ -1333,7 +1342,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level2-93-pytorch-eager-eaaa0da1
+      name: level2-93-pytorch-eager-ac24b158
       title: "level2/93 \xB7 PyTorch eager"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1343,10 +1352,10 @@ runs:
     spec:
       implementationDigest: sha256:f62963e53b674ad962e59f695f01130cec717d626d42b6a96806d26139558bcf
       workloadDigest: sha256:5c7861ce8ffce7b205188bd420544b2abe8078acd955e8ff6db47497c877cd47
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:14:45.318Z'
+      observedAt: '2026-12-31T02:22:38.518Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 0.0
@@ -1354,21 +1363,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 1996702811
-          minimum: 1913736939
-          maximum: 2083285565
+          mean: 1748758147
+          minimum: 1726197539
+          maximum: 1766552239
           confidence95:
-          - 1918321894
-          - 2075083728
+          - 1729729087
+          - 1767787207
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 69265169
+        value: 16815969
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 727913003
+        value: 725260032
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -1385,6 +1394,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -1392,9 +1402,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment
@@ -1425,7 +1435,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level2-93-channels-last-3799cbef
+      name: level2-93-channels-last-de1dcffb
       title: "level2/93 \xB7 channels_last"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1435,10 +1445,10 @@ runs:
     spec:
       implementationDigest: sha256:81f0638e5f3ccee65d273e619ccec426c0bf527be72f020eb820699bdb8cf618
       workloadDigest: sha256:5c7861ce8ffce7b205188bd420544b2abe8078acd955e8ff6db47497c877cd47
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:14:45.318Z'
+      observedAt: '2026-12-31T02:22:38.518Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 9.18001029667106e-07
@@ -1446,21 +1456,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 1389036220
-          minimum: 1356765325
-          maximum: 1437150166
+          mean: 1266959386
+          minimum: 1261457750
+          maximum: 1273778312
           confidence95:
-          - 1356765325
-          - 1428276297
+          - 1261457750
+          - 1272747971
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 34676432
+        value: 5115369
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 727913003
+        value: 725260032
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -1477,6 +1487,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -1484,9 +1495,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment
@@ -1517,7 +1528,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level2-93-torch-compile-26085b83
+      name: level2-93-torch-compile-1a8f79e8
       title: "level2/93 \xB7 torch.compile"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1527,10 +1538,10 @@ runs:
     spec:
       implementationDigest: sha256:1a7be54ede41d222df93871f75700c10cae82f3e4faaf67bcc469c3d0e3b4a29
       workloadDigest: sha256:5c7861ce8ffce7b205188bd420544b2abe8078acd955e8ff6db47497c877cd47
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:14:45.318Z'
+      observedAt: '2026-12-31T02:22:38.518Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 9.18001029667106e-07
@@ -1538,21 +1549,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 1457780190
-          minimum: 1426339665
-          maximum: 1488360543
+          mean: 1325040422
+          minimum: 1286134511
+          maximum: 1368979983
           confidence95:
-          - 1429119740
-          - 1486440640
+          - 1286556412
+          - 1363524432
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 25327222
+        value: 34008296
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 727913003
+        value: 725260032
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -1569,6 +1580,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -1576,9 +1588,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment
@@ -1609,7 +1621,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-80-convfuse-2f72866f
+      name: level1-80-convfuse-f1101fb0
       title: "level1/80 \xB7 convfuse"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1617,12 +1629,12 @@ runs:
         implementation: convfuse
         project: convfuse
     spec:
-      implementationDigest: sha256:41cf21e1af7557ac2cb3b5b8fef61bb409bced8e7aba636eef4d99b59903103d
+      implementationDigest: sha256:c4a312d2ff42df270df52f0b4bf7c3ff6ceaa2ef9ad8090aa232439767fdee0c
       workloadDigest: sha256:31fac1cf857bfb3dd8a6530f424b00141b23a5178b448a7eb3ce378482fd2195
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:15:28.863Z'
+      observedAt: '2026-12-31T02:23:18.473Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 5.609886957710832e-06
@@ -1630,21 +1642,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 356811048
-          minimum: 322824288
-          maximum: 407209181
+          mean: 385399047
+          minimum: 353810396
+          maximum: 446443706
           confidence95:
-          - 322824288
-          - 397947214
+          - 353810396
+          - 434254882
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 36352005
+        value: 43173872
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 1967784227
+        value: 1960612390
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -1661,6 +1673,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -1668,9 +1681,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment
@@ -1701,7 +1714,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-80-pytorch-eager-df722278
+      name: level1-80-pytorch-eager-8d29a598
       title: "level1/80 \xB7 PyTorch eager"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1711,10 +1724,10 @@ runs:
     spec:
       implementationDigest: sha256:eda266f0961c7060d4e212ddc6c4387f74ee3a41ed9eebc8e1fb45183541cec4
       workloadDigest: sha256:31fac1cf857bfb3dd8a6530f424b00141b23a5178b448a7eb3ce378482fd2195
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:15:28.863Z'
+      observedAt: '2026-12-31T02:23:18.473Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 0.0
@@ -1722,21 +1735,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 3291120763
-          minimum: 3096342592
-          maximum: 3506992114
+          mean: 3201631340
+          minimum: 3078423407
+          maximum: 3306832890
           confidence95:
-          - 3100661044
-          - 3481580482
+          - 3095132414
+          - 3308130266
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 168309138
+        value: 94113036
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 1967784227
+        value: 1960612390
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -1753,6 +1766,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -1760,9 +1774,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment
@@ -1793,7 +1807,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-80-channels-last-bd375c98
+      name: level1-80-channels-last-4ca00756
       title: "level1/80 \xB7 channels_last"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1803,10 +1817,10 @@ runs:
     spec:
       implementationDigest: sha256:cc4d41ad883ba8242011cd1f7868b4c875816206b6e39e2b2eeb473a768549e2
       workloadDigest: sha256:31fac1cf857bfb3dd8a6530f424b00141b23a5178b448a7eb3ce378482fd2195
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:15:28.863Z'
+      observedAt: '2026-12-31T02:23:18.473Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 4.99485945617938e-06
@@ -1814,21 +1828,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 2084332623
-          minimum: 1988242548
-          maximum: 2204061607
+          mean: 2009920499
+          minimum: 1984892347
+          maximum: 2024503204
           confidence95:
-          - 1988242548
-          - 2185814303
+          - 1989802807
+          - 2030038191
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 89679299
+        value: 17777992
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 1967784227
+        value: 1960612390
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -1845,6 +1859,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -1852,9 +1867,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment
@@ -1885,7 +1900,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level1-80-torch-compile-90073a3e
+      name: level1-80-torch-compile-5b6fa363
       title: "level1/80 \xB7 torch.compile"
       description: 'Reference: PyTorch''s fp32; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1895,10 +1910,10 @@ runs:
     spec:
       implementationDigest: sha256:6ba3291049768beb9e946a97a23947841cff9bccfa0bef3eba3d3cc2e5ba8650
       workloadDigest: sha256:31fac1cf857bfb3dd8a6530f424b00141b23a5178b448a7eb3ce378482fd2195
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:15:28.863Z'
+      observedAt: '2026-12-31T02:23:18.473Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 4.99485945617938e-06
@@ -1906,21 +1921,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 2226620408
-          minimum: 2204353895
-          maximum: 2245916831
+          mean: 2238803406
+          minimum: 2161671013
+          maximum: 2353140430
           confidence95:
-          - 2207272794
-          - 2245968022
+          - 2161671013
+          - 2332133040
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 17097475
+        value: 82475341
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 1967784227
+        value: 1960612390
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -1937,6 +1952,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -1944,9 +1960,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment
@@ -1977,7 +1993,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level2-23-convfuse-b4ed7758
+      name: level2-23-convfuse-b91b7b76
       title: "level2/23 \xB7 convfuse"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1985,34 +2001,34 @@ runs:
         implementation: convfuse
         project: convfuse
     spec:
-      implementationDigest: sha256:2436f1a343dcd821ad117389f965cdd88eeaae7639f8e5c3145238f4f4a6072b
+      implementationDigest: sha256:628baa8c5b005dc2c94314ae4b8e804ce44171a528be92b90bcb85664b4d081f
       workloadDigest: sha256:4480b7798b95b7b623af38544af889c033f3e1876f4bdc04d7cc8b4617aa633c
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:16:04.779Z'
+      observedAt: '2026-12-31T02:23:56.228Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
-        maximumRelativeError: 9.24091432450223e-08
+        maximumRelativeError: 6.547271799549699e-08
       timing:
         primaryStatistic: mean
-        samples: 7
+        samples: 3
         latencyNs:
-          mean: 54896847
-          minimum: 50178852
-          maximum: 73057041
+          mean: 44546664
+          minimum: 40927694
+          maximum: 46864892
           confidence95:
-          - 50178852
-          - 60540957
+          - 41612982
+          - 47480346
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 7618833
+        value: 2592493
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 52188048
+        value: 51997842
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -2029,6 +2045,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -2036,9 +2053,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment
@@ -2069,7 +2086,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level2-23-pytorch-eager-f75eaf51
+      name: level2-23-pytorch-eager-a146b436
       title: "level2/23 \xB7 PyTorch eager"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -2079,32 +2096,32 @@ runs:
     spec:
       implementationDigest: sha256:32adc213a16c0a2cbf5b689efa21b85346fb8f7ce8c5c66e2f02472d18433511
       workloadDigest: sha256:4480b7798b95b7b623af38544af889c033f3e1876f4bdc04d7cc8b4617aa633c
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:16:04.779Z'
+      observedAt: '2026-12-31T02:23:56.228Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 3.717209021395725e-07
       timing:
         primaryStatistic: mean
-        samples: 7
+        samples: 3
         latencyNs:
-          mean: 125256849
-          minimum: 111333365
-          maximum: 178834138
+          mean: 132934895
+          minimum: 121228951
+          maximum: 141664379
           confidence95:
-          - 111333365
-          - 141671846
+          - 123198423
+          - 142671367
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 22158163
+        value: 8604114
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 52188048
+        value: 51997842
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -2121,6 +2138,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -2128,9 +2146,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment
@@ -2161,7 +2179,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level2-23-channels-last-3006a5b1
+      name: level2-23-channels-last-7ce5a28a
       title: "level2/23 \xB7 channels_last"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -2171,32 +2189,32 @@ runs:
     spec:
       implementationDigest: sha256:10e3fee03ceadce7c664c89408a123a53a615c3624aab581a0f285ab24539bdc
       workloadDigest: sha256:4480b7798b95b7b623af38544af889c033f3e1876f4bdc04d7cc8b4617aa633c
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:16:04.779Z'
+      observedAt: '2026-12-31T02:23:56.228Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 7.994638894210348e-06
       timing:
         primaryStatistic: mean
-        samples: 7
+        samples: 3
         latencyNs:
-          mean: 107722656
-          minimum: 104164102
-          maximum: 113207308
+          mean: 125076569
+          minimum: 111401667
+          maximum: 146153255
           confidence95:
-          - 105455472
-          - 109989840
+          - 111401667
+          - 142188615
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 3060411
+        value: 15121905
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 52188048
+        value: 51997842
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -2213,6 +2231,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -2220,9 +2239,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment
@@ -2253,7 +2272,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: level2-23-torch-compile-e66d739e
+      name: level2-23-torch-compile-fd947144
       title: "level2/23 \xB7 torch.compile"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -2263,32 +2282,32 @@ runs:
     spec:
       implementationDigest: sha256:7983e931f461d6343f0963894eda4620e73a4a615234445a41f3a65da8537fcd
       workloadDigest: sha256:4480b7798b95b7b623af38544af889c033f3e1876f4bdc04d7cc8b4617aa633c
-      protocolDigest: sha256:5927a53cfd365b1e6160e172b30d170e9cae9d4e880a05b05c88099405a131e8
+      protocolDigest: sha256:ea3a523179b3e9222e3877fec2225855380bcf01338741ad3a402af64cdb599c
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T10:16:04.779Z'
+      observedAt: '2026-12-31T02:23:56.228Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 2.049406850047078e-06
       timing:
         primaryStatistic: mean
-        samples: 7
+        samples: 3
         latencyNs:
-          mean: 120986672
-          minimum: 118083712
-          maximum: 125085051
+          mean: 146772194
+          minimum: 132736330
+          maximum: 160643922
           confidence95:
-          - 119305963
-          - 122667381
+          - 133878875
+          - 159665513
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 2268744
+        value: 11393818
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 52188048
+        value: 51997842
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -2305,6 +2324,7 @@ runs:
         primaryStatistic: mean
         timer: wall_clock
         warmupIterations: 2
+        samples: 3
       correctness:
         reference: The stock model in float64, or in fp32 without TF32 if it is large or draws random numbers. Every element
           is compared before timing. Each run's description names its reference and bound.
@@ -2312,9 +2332,9 @@ runs:
       comparability:
         family: convfuse_cpu_fp32
         notes: 'All implementations run turn by turn in one process. fp32, gradients off. malloc keeps freed memory in the
-          process, for everyone. As many samples as fit in 5 s, from 3 to 100. The data differ from KernelBench''s: inputs
-          are normal around a mean of their own for each sample, normalisation layers have random parameters instead of ones
-          and zeros, and a case''s weights are normal (seed 42). channels_last is not charged for conversions.'
+          process, for everyone. The data differ from KernelBench''s: inputs are normal around a mean of their own for each
+          sample, normalisation layers have random parameters instead of ones and zeros, and a case''s weights are normal
+          (seed 42). channels_last is not charged for conversions.'
   environment:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ExecutionEnvironment

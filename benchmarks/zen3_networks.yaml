@@ -632,13 +632,13 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-frozen-resnet18-8de4d80b
+      name: convfuse-frozen-resnet18-3ebf5404
       title: convfuse (frozen)
     spec:
       projectRevision:
         version: 0.1.0
-        commit: eba36f9c98555a88b7eb462811f31794e48593a5
-        treeDigest: sha256:f96db2ae2d6d8bbe7d3cc85f342790f7cdae6c253d2ff80f7f5eafcd04b08f1e
+        commit: 4a35134b2faf49c5109f1f466460ce4b7e5c7abe
+        treeDigest: sha256:15c141bc3aaa607f6c1ef2199bf3ec6a3cbace51cce1fae35f9ba445351c7dd3
       operation:
         specDigest: sha256:008969ace622ca0f9ed6b163f1fd029f74920bd730625a2396cadfbab34a7776
       callable:
@@ -750,13 +750,13 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-frozen-resnet50-aa84b7f9
+      name: convfuse-frozen-resnet50-4bc640f3
       title: convfuse (frozen)
     spec:
       projectRevision:
         version: 0.1.0
-        commit: eba36f9c98555a88b7eb462811f31794e48593a5
-        treeDigest: sha256:f96db2ae2d6d8bbe7d3cc85f342790f7cdae6c253d2ff80f7f5eafcd04b08f1e
+        commit: 4a35134b2faf49c5109f1f466460ce4b7e5c7abe
+        treeDigest: sha256:15c141bc3aaa607f6c1ef2199bf3ec6a3cbace51cce1fae35f9ba445351c7dd3
       operation:
         specDigest: sha256:e999f214bb8b3a767229ff08386486bb85281955d7e78aea23360e929e28b269
       callable:
@@ -868,13 +868,13 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-frozen-mobilenet-v2-2d9d6cd3
+      name: convfuse-frozen-mobilenet-v2-2daee93f
       title: convfuse (frozen)
     spec:
       projectRevision:
         version: 0.1.0
-        commit: eba36f9c98555a88b7eb462811f31794e48593a5
-        treeDigest: sha256:f96db2ae2d6d8bbe7d3cc85f342790f7cdae6c253d2ff80f7f5eafcd04b08f1e
+        commit: 4a35134b2faf49c5109f1f466460ce4b7e5c7abe
+        treeDigest: sha256:15c141bc3aaa607f6c1ef2199bf3ec6a3cbace51cce1fae35f9ba445351c7dd3
       operation:
         specDigest: sha256:60012a27c52f117cdede8d860931f89482b0004de24e4a58b962a9ef4593463e
       callable:
@@ -986,13 +986,13 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-frozen-efficientnet-b0-5de9f76b
+      name: convfuse-frozen-efficientnet-b0-a30f4b7b
       title: convfuse (frozen)
     spec:
       projectRevision:
         version: 0.1.0
-        commit: eba36f9c98555a88b7eb462811f31794e48593a5
-        treeDigest: sha256:f96db2ae2d6d8bbe7d3cc85f342790f7cdae6c253d2ff80f7f5eafcd04b08f1e
+        commit: 4a35134b2faf49c5109f1f466460ce4b7e5c7abe
+        treeDigest: sha256:15c141bc3aaa607f6c1ef2199bf3ec6a3cbace51cce1fae35f9ba445351c7dd3
       operation:
         specDigest: sha256:f965e6934d4f827fa6a511597f2b5f1a2fe92605836ece0a7adf574cb887e7ed
       callable:
@@ -1104,13 +1104,13 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-frozen-densenet121-13d6d6b2
+      name: convfuse-frozen-densenet121-3c84e192
       title: convfuse (frozen)
     spec:
       projectRevision:
         version: 0.1.0
-        commit: eba36f9c98555a88b7eb462811f31794e48593a5
-        treeDigest: sha256:f96db2ae2d6d8bbe7d3cc85f342790f7cdae6c253d2ff80f7f5eafcd04b08f1e
+        commit: 4a35134b2faf49c5109f1f466460ce4b7e5c7abe
+        treeDigest: sha256:15c141bc3aaa607f6c1ef2199bf3ec6a3cbace51cce1fae35f9ba445351c7dd3
       operation:
         specDigest: sha256:546976b2af979c0ad13202eb04a781fca0e79aaaf43d554388232ba39441f0d1
       callable:
@@ -1222,13 +1222,13 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-frozen-unet-c5046cdd
+      name: convfuse-frozen-unet-9dbf35f9
       title: convfuse (frozen)
     spec:
       projectRevision:
         version: 0.1.0
-        commit: eba36f9c98555a88b7eb462811f31794e48593a5
-        treeDigest: sha256:f96db2ae2d6d8bbe7d3cc85f342790f7cdae6c253d2ff80f7f5eafcd04b08f1e
+        commit: 4a35134b2faf49c5109f1f466460ce4b7e5c7abe
+        treeDigest: sha256:15c141bc3aaa607f6c1ef2199bf3ec6a3cbace51cce1fae35f9ba445351c7dd3
       operation:
         specDigest: sha256:8d05c8719750af7eeddbdb0b161a1ff2e119cc61eba7e76d6ac186dc15b928e7
       callable:
@@ -1340,13 +1340,13 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-frozen-unet3d-dc75c7b9
+      name: convfuse-frozen-unet3d-0874a3a3
       title: convfuse (frozen)
     spec:
       projectRevision:
         version: 0.1.0
-        commit: eba36f9c98555a88b7eb462811f31794e48593a5
-        treeDigest: sha256:f96db2ae2d6d8bbe7d3cc85f342790f7cdae6c253d2ff80f7f5eafcd04b08f1e
+        commit: 4a35134b2faf49c5109f1f466460ce4b7e5c7abe
+        treeDigest: sha256:15c141bc3aaa607f6c1ef2199bf3ec6a3cbace51cce1fae35f9ba445351c7dd3
       operation:
         specDigest: sha256:70e3598a15c4cf6f39c0e325c2ec62cbf0b922bc72a10f7cd162af5be9cae6eb
       callable:
@@ -1458,13 +1458,13 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-frozen-vae-decoder-8773a73b
+      name: convfuse-frozen-vae-decoder-9ad22288
       title: convfuse (frozen)
     spec:
       projectRevision:
         version: 0.1.0
-        commit: eba36f9c98555a88b7eb462811f31794e48593a5
-        treeDigest: sha256:f96db2ae2d6d8bbe7d3cc85f342790f7cdae6c253d2ff80f7f5eafcd04b08f1e
+        commit: 4a35134b2faf49c5109f1f466460ce4b7e5c7abe
+        treeDigest: sha256:15c141bc3aaa607f6c1ef2199bf3ec6a3cbace51cce1fae35f9ba445351c7dd3
       operation:
         specDigest: sha256:71462931afd9545aef39bc7bea38ab32482bb1f2ef3191e4bab7592e1f5ff133
       callable:
@@ -1576,13 +1576,13 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-frozen-hifigan-a2e8a0c3
+      name: convfuse-frozen-hifigan-6316a6bc
       title: convfuse (frozen)
     spec:
       projectRevision:
         version: 0.1.0
-        commit: eba36f9c98555a88b7eb462811f31794e48593a5
-        treeDigest: sha256:f96db2ae2d6d8bbe7d3cc85f342790f7cdae6c253d2ff80f7f5eafcd04b08f1e
+        commit: 4a35134b2faf49c5109f1f466460ce4b7e5c7abe
+        treeDigest: sha256:15c141bc3aaa607f6c1ef2199bf3ec6a3cbace51cce1fae35f9ba445351c7dd3
       operation:
         specDigest: sha256:578397c5bf9b7d8927926e9353aca9fc9172bdbd28938648f54945371fb1376e
       callable:
@@ -1670,13 +1670,13 @@ implementations:
     apiVersion: kernelindex.dev/v1alpha1
     kind: ImplementationRevision
     metadata:
-      name: convfuse-frozen-dcgan-generator-fb060579
+      name: convfuse-frozen-dcgan-generator-9ca507da
       title: convfuse (frozen)
     spec:
       projectRevision:
         version: 0.1.0
-        commit: eba36f9c98555a88b7eb462811f31794e48593a5
-        treeDigest: sha256:f96db2ae2d6d8bbe7d3cc85f342790f7cdae6c253d2ff80f7f5eafcd04b08f1e
+        commit: 4a35134b2faf49c5109f1f466460ce4b7e5c7abe
+        treeDigest: sha256:15c141bc3aaa607f6c1ef2199bf3ec6a3cbace51cce1fae35f9ba445351c7dd3
       operation:
         specDigest: sha256:8b7dd6838dea5cf1c69e41c2e8bdf1fc1e1eed766da430025af1f8bed042570a
       callable:
@@ -1788,7 +1788,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: resnet18-convfuse-frozen-f6c077bb
+      name: resnet18-convfuse-frozen-10bada12
       title: "resnet18 \xB7 convfuse (frozen)"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1796,34 +1796,34 @@ runs:
         implementation: convfuse (frozen)
         project: convfuse
     spec:
-      implementationDigest: sha256:8de4d80b29ebe83b126b763996968395232313b4d88cf40116c844863b1e0616
+      implementationDigest: sha256:3ebf5404df29461f1cee7dff094800244236bd2939d091bc31c1e67b76911c68
       workloadDigest: sha256:674c507af4926ac64f1ac6badb77cd14b3275cfada677ffb6443ab86c875e06d
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:39:53.478Z'
+      observedAt: '2026-12-31T02:24:21.953Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.5684635487259886e-06
       timing:
         primaryStatistic: mean
-        samples: 13
+        samples: 14
         latencyNs:
-          mean: 15588638
-          minimum: 12586301
-          maximum: 24140557
+          mean: 13513094
+          minimum: 12022244
+          maximum: 21706058
           confidence95:
-          - 13955170
-          - 17222106
+          - 12297064
+          - 14729124
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 3004873
+        value: 2321412
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 18989211
+        value: 17706437
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -1880,7 +1880,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: resnet18-pytorch-eager-6181f350
+      name: resnet18-pytorch-eager-eb137ea6
       title: "resnet18 \xB7 PyTorch eager"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1893,29 +1893,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:39:53.478Z'
+      observedAt: '2026-12-31T02:24:21.953Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.2173252089455066e-06
       timing:
         primaryStatistic: mean
-        samples: 13
+        samples: 14
         latencyNs:
-          mean: 49737618
-          minimum: 40100534
-          maximum: 72291256
+          mean: 38410161
+          minimum: 35589667
+          maximum: 41044753
           confidence95:
-          - 44428843
-          - 55046393
+          - 37602644
+          - 39217678
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 9765847
+        value: 1541557
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 18989211
+        value: 17706437
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -1972,7 +1972,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: resnet18-channels-last-5f8e43dd
+      name: resnet18-channels-last-87e4af6f
       title: "resnet18 \xB7 channels_last"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -1985,29 +1985,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:39:53.478Z'
+      observedAt: '2026-12-31T02:24:21.953Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.1973858151160288e-06
       timing:
         primaryStatistic: mean
-        samples: 13
+        samples: 14
         latencyNs:
-          mean: 41823608
-          minimum: 33647714
-          maximum: 59670951
+          mean: 32619684
+          minimum: 30115506
+          maximum: 35904106
           confidence95:
-          - 37081127
-          - 46566089
+          - 31843053
+          - 33396315
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 8724111
+        value: 1482595
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 18989211
+        value: 17706437
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -2064,7 +2064,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: resnet18-onnx-runtime-9659636d
+      name: resnet18-onnx-runtime-8306e6e5
       title: "resnet18 \xB7 ONNX Runtime"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -2077,29 +2077,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:39:53.478Z'
+      observedAt: '2026-12-31T02:24:21.953Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.0831628591546345e-06
       timing:
         primaryStatistic: mean
-        samples: 13
+        samples: 14
         latencyNs:
-          mean: 32382444
-          minimum: 28076157
-          maximum: 41695114
+          mean: 28099804
+          minimum: 26100297
+          maximum: 30362037
           confidence95:
-          - 30451565
-          - 34313323
+          - 27454544
+          - 28745064
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 3551982
+        value: 1231807
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 18989211
+        value: 17706437
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -2156,7 +2156,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: resnet18-openvino-c5e4d3c4
+      name: resnet18-openvino-a38f771e
       title: "resnet18 \xB7 OpenVINO"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -2169,29 +2169,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:39:53.478Z'
+      observedAt: '2026-12-31T02:24:21.953Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.0543376919151092e-06
       timing:
         primaryStatistic: mean
-        samples: 13
+        samples: 14
         latencyNs:
-          mean: 28365332
-          minimum: 22339079
-          maximum: 37345067
+          mean: 22797126
+          minimum: 21535198
+          maximum: 26431487
           confidence95:
-          - 25865761
-          - 30864903
+          - 22071720
+          - 23522532
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 4598128
+        value: 1384807
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 18989211
+        value: 17706437
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -2248,7 +2248,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: resnet50-convfuse-frozen-8d996591
+      name: resnet50-convfuse-frozen-6719221b
       title: "resnet50 \xB7 convfuse (frozen)"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -2256,12 +2256,12 @@ runs:
         implementation: convfuse (frozen)
         project: convfuse
     spec:
-      implementationDigest: sha256:aa84b7f9f2a61e627ef7e1e9c26e7da054658366b0ddf8d764d45bd754db785b
+      implementationDigest: sha256:4bc640f3cdcdbbc48b68a90f45bd3ac622537f122f9b52b020bc00fa70622659
       workloadDigest: sha256:88a0b4b8023de4cd821f560c4df7130b49ac2b01dd16279d06a092a4643ab2ad
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:03.715Z'
+      observedAt: '2026-12-31T02:24:30.316Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.926551927529853e-06
@@ -2269,21 +2269,21 @@ runs:
         primaryStatistic: mean
         samples: 5
         latencyNs:
-          mean: 41083697
-          minimum: 38765400
-          maximum: 48193049
+          mean: 44603217
+          minimum: 37828289
+          maximum: 52287156
           confidence95:
-          - 38765400
-          - 44224476
+          - 39168210
+          - 50038224
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 3583161
+        value: 6200533
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 42795074
+        value: 39904147
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -2340,7 +2340,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: resnet50-pytorch-eager-08f3f551
+      name: resnet50-pytorch-eager-be8873c4
       title: "resnet50 \xB7 PyTorch eager"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -2353,7 +2353,7 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:03.715Z'
+      observedAt: '2026-12-31T02:24:30.316Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.958984537991165e-06
@@ -2361,21 +2361,21 @@ runs:
         primaryStatistic: mean
         samples: 5
         latencyNs:
-          mean: 93914382
-          minimum: 87282045
-          maximum: 115795142
+          mean: 90522754
+          minimum: 86985144
+          maximum: 96590351
           confidence95:
-          - 87282045
-          - 103544711
+          - 86985144
+          - 94306133
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 10986771
+        value: 4316272
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 42795074
+        value: 39904147
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -2432,7 +2432,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: resnet50-channels-last-1a4d5810
+      name: resnet50-channels-last-f1a7aeb6
       title: "resnet50 \xB7 channels_last"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -2445,7 +2445,7 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:03.715Z'
+      observedAt: '2026-12-31T02:24:30.316Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 2.114053196283916e-06
@@ -2453,21 +2453,21 @@ runs:
         primaryStatistic: mean
         samples: 5
         latencyNs:
-          mean: 85412491
-          minimum: 78465473
-          maximum: 105743132
+          mean: 84566518
+          minimum: 78091378
+          maximum: 100724944
           confidence95:
-          - 78465473
-          - 94377641
+          - 78091378
+          - 91888360
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 10227900
+        value: 8353131
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 42795074
+        value: 39904147
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -2524,7 +2524,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: resnet50-onnx-runtime-4fcc514b
+      name: resnet50-onnx-runtime-b19437ba
       title: "resnet50 \xB7 ONNX Runtime"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -2537,7 +2537,7 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:03.715Z'
+      observedAt: '2026-12-31T02:24:30.316Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.254196430908493e-06
@@ -2545,21 +2545,21 @@ runs:
         primaryStatistic: mean
         samples: 5
         latencyNs:
-          mean: 55170286
-          minimum: 54321260
-          maximum: 56368708
+          mean: 57798237
+          minimum: 54077809
+          maximum: 59941079
           confidence95:
-          - 54572267
-          - 55768305
+          - 56076838
+          - 59519636
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 682251
+        value: 1963860
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 42795074
+        value: 39904147
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -2616,7 +2616,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: resnet50-openvino-0632d527
+      name: resnet50-openvino-3939ec93
       title: "resnet50 \xB7 OpenVINO"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -2629,7 +2629,7 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:03.715Z'
+      observedAt: '2026-12-31T02:24:30.316Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.550083167750806e-06
@@ -2637,21 +2637,21 @@ runs:
         primaryStatistic: mean
         samples: 5
         latencyNs:
-          mean: 58629899
-          minimum: 49840818
-          maximum: 89661256
+          mean: 52286052
+          minimum: 49756637
+          maximum: 60646340
           confidence95:
-          - 49840818
-          - 72269597
+          - 49756637
+          - 55965106
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 15560863
+        value: 4197252
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 42795074
+        value: 39904147
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -2708,7 +2708,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: mobilenet-v2-convfuse-frozen-335545ee
+      name: mobilenet-v2-convfuse-frozen-114178c6
       title: "mobilenet_v2 \xB7 convfuse (frozen)"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -2716,34 +2716,34 @@ runs:
         implementation: convfuse (frozen)
         project: convfuse
     spec:
-      implementationDigest: sha256:2d9d6cd370ddc9b80d0e0e19dbc34fca1411f8e19e6651d1203e1884a99d7483
+      implementationDigest: sha256:2daee93f6474bb274509a88848fb8874f8830cdcad3cebe826926835aa81f40f
       workloadDigest: sha256:41769d450d9dc7e67777eb446e44e84cc5eda67b6f68af06d84fdb2db14f9f87
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:08.496Z'
+      observedAt: '2026-12-31T02:24:34.876Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.0642023903763398e-06
       timing:
         primaryStatistic: mean
-        samples: 26
+        samples: 30
         latencyNs:
-          mean: 7774405
-          minimum: 6050806
-          maximum: 17603279
+          mean: 6204259
+          minimum: 5561946
+          maximum: 16525186
           confidence95:
-          - 6719357
-          - 8829453
+          - 5561946
+          - 6893757
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 2744751
+        value: 1926804
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 3135907
+        value: 2924068
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -2800,7 +2800,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: mobilenet-v2-pytorch-eager-5a6847a3
+      name: mobilenet-v2-pytorch-eager-15ab6324
       title: "mobilenet_v2 \xB7 PyTorch eager"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -2813,29 +2813,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:08.496Z'
+      observedAt: '2026-12-31T02:24:34.876Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 9.09170012965418e-07
       timing:
         primaryStatistic: mean
-        samples: 26
+        samples: 30
         latencyNs:
-          mean: 24256993
-          minimum: 20714994
-          maximum: 32150186
+          mean: 21748851
+          minimum: 19356508
+          maximum: 25791769
           confidence95:
-          - 22939630
-          - 25574356
+          - 21163505
+          - 22334197
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 3427174
+        value: 1635750
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 3135907
+        value: 2924068
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -2892,7 +2892,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: mobilenet-v2-channels-last-25933db3
+      name: mobilenet-v2-channels-last-84220d11
       title: "mobilenet_v2 \xB7 channels_last"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -2905,29 +2905,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:08.496Z'
+      observedAt: '2026-12-31T02:24:34.876Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 9.617676133479721e-07
       timing:
         primaryStatistic: mean
-        samples: 26
+        samples: 30
         latencyNs:
-          mean: 21183054
-          minimum: 18552359
-          maximum: 26851701
+          mean: 19420387
+          minimum: 17325204
+          maximum: 23872805
           confidence95:
-          - 20153414
-          - 22212694
+          - 18867595
+          - 19973179
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 2678650
+        value: 1544778
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 3135907
+        value: 2924068
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -2984,7 +2984,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: mobilenet-v2-onnx-runtime-3486ba78
+      name: mobilenet-v2-onnx-runtime-cf3231c2
       title: "mobilenet_v2 \xB7 ONNX Runtime"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -2997,29 +2997,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:08.496Z'
+      observedAt: '2026-12-31T02:24:34.876Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 8.365966865636353e-07
       timing:
         primaryStatistic: mean
-        samples: 26
+        samples: 30
         latencyNs:
-          mean: 13058782
-          minimum: 8114957
-          maximum: 18017866
+          mean: 10664310
+          minimum: 6853895
+          maximum: 15120265
           confidence95:
-          - 12175731
-          - 13941833
+          - 9983253
+          - 11345367
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 2297292
+        value: 1903216
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 3135907
+        value: 2924068
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -3076,7 +3076,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: mobilenet-v2-openvino-390cafc6
+      name: mobilenet-v2-openvino-7bd6c55d
       title: "mobilenet_v2 \xB7 OpenVINO"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -3089,29 +3089,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:08.496Z'
+      observedAt: '2026-12-31T02:24:34.876Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.238820350245774e-06
       timing:
         primaryStatistic: mean
-        samples: 26
+        samples: 30
         latencyNs:
-          mean: 8244411
-          minimum: 6576001
-          maximum: 10881505
+          mean: 6704851
+          minimum: 5768152
+          maximum: 8204955
           confidence95:
-          - 7769058
-          - 8719764
+          - 6491388
+          - 6918314
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 1236651
+        value: 596524
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 3135907
+        value: 2924068
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -3168,7 +3168,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: efficientnet-b0-convfuse-frozen-7d51529d
+      name: efficientnet-b0-convfuse-frozen-7c988b9f
       title: "efficientnet_b0 \xB7 convfuse (frozen)"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -3176,34 +3176,34 @@ runs:
         implementation: convfuse (frozen)
         project: convfuse
     spec:
-      implementationDigest: sha256:5de9f76bd5bc25460f22f3c052a4441ea25d54c96cf0af0e1a8abcb08166383d
+      implementationDigest: sha256:a30f4b7b814f2db80bacf7a4f189b91a1578001e3085df4b15b5f6ed922248f1
       workloadDigest: sha256:fe00207a8a4adc004c6d8daee979491d1db2127cf7b79bb98be7c46294a6597d
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:13.837Z'
+      observedAt: '2026-12-31T02:24:40.423Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.317159098966334e-06
       timing:
         primaryStatistic: mean
-        samples: 17
+        samples: 16
         latencyNs:
-          mean: 11614114
-          minimum: 8949862
-          maximum: 22295888
+          mean: 9788224
+          minimum: 8310042
+          maximum: 17907715
           confidence95:
-          - 9868648
-          - 13359580
+          - 8380468
+          - 11195980
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 3671806
+        value: 2872972
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 4026338
+        value: 3754348
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -3260,7 +3260,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: efficientnet-b0-pytorch-eager-3cf4680c
+      name: efficientnet-b0-pytorch-eager-d249aa66
       title: "efficientnet_b0 \xB7 PyTorch eager"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -3273,29 +3273,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:13.837Z'
+      observedAt: '2026-12-31T02:24:40.423Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 8.969510760863704e-07
       timing:
         primaryStatistic: mean
-        samples: 17
+        samples: 16
         latencyNs:
-          mean: 34093486
-          minimum: 28781839
-          maximum: 41588404
+          mean: 28718346
+          minimum: 26868385
+          maximum: 30982920
           confidence95:
-          - 32114578
-          - 36072394
+          - 28076554
+          - 29360138
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 4162880
+        value: 1309779
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 4026338
+        value: 3754348
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -3352,7 +3352,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: efficientnet-b0-channels-last-ff26577f
+      name: efficientnet-b0-channels-last-c2098eaa
       title: "efficientnet_b0 \xB7 channels_last"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -3365,29 +3365,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:13.837Z'
+      observedAt: '2026-12-31T02:24:40.423Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 8.969510760863704e-07
       timing:
         primaryStatistic: mean
-        samples: 17
+        samples: 16
         latencyNs:
-          mean: 30612730
-          minimum: 26348977
-          maximum: 36025343
+          mean: 26851219
+          minimum: 24332317
+          maximum: 30047849
           confidence95:
-          - 28932851
-          - 32292609
+          - 25969355
+          - 27733083
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 3533835
+        value: 1799722
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 4026338
+        value: 3754348
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -3444,7 +3444,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: efficientnet-b0-onnx-runtime-cebbe685
+      name: efficientnet-b0-onnx-runtime-50141b67
       title: "efficientnet_b0 \xB7 ONNX Runtime"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -3457,29 +3457,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:13.837Z'
+      observedAt: '2026-12-31T02:24:40.423Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 7.14819420868129e-07
       timing:
         primaryStatistic: mean
-        samples: 17
+        samples: 16
         latencyNs:
-          mean: 17909395
-          minimum: 14835929
-          maximum: 20903277
+          mean: 15779986
+          minimum: 12949059
+          maximum: 20057240
           confidence95:
-          - 17001157
-          - 18817633
+          - 14926647
+          - 16633325
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 1910592
+        value: 1741508
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 4026338
+        value: 3754348
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -3536,7 +3536,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: efficientnet-b0-openvino-c25a6443
+      name: efficientnet-b0-openvino-96efde37
       title: "efficientnet_b0 \xB7 OpenVINO"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -3549,29 +3549,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:13.837Z'
+      observedAt: '2026-12-31T02:24:40.423Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.0717024130750738e-06
       timing:
         primaryStatistic: mean
-        samples: 17
+        samples: 16
         latencyNs:
-          mean: 13145746
-          minimum: 10685788
-          maximum: 15493803
+          mean: 11389332
+          minimum: 10083102
+          maximum: 14869245
           confidence95:
-          - 12417852
-          - 13873640
+          - 10640689
+          - 12137975
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 1531217
+        value: 1527843
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 4026338
+        value: 3754348
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -3628,7 +3628,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: densenet121-convfuse-frozen-6c0236e1
+      name: densenet121-convfuse-frozen-3ce8411e
       title: "densenet121 \xB7 convfuse (frozen)"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -3636,34 +3636,34 @@ runs:
         implementation: convfuse (frozen)
         project: convfuse
     spec:
-      implementationDigest: sha256:13d6d6b2e54383e89426ca60c3a4bd40f77eb4029cfcaf27c2de8cfd74e275f6
+      implementationDigest: sha256:3c84e19231aa120514fb5385bbd83a9fd5ff2189c245f82401f96f5a311e7df8
       workloadDigest: sha256:8c481d62bb6f90c77f9964a5fa86d42648ef8b0778188d77f366eebc39603afa
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:21.945Z'
+      observedAt: '2026-12-31T02:24:47.213Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
-        maximumRelativeError: 1.8227152923625006e-06
+        maximumRelativeError: 1.421225495475138e-06
       timing:
         primaryStatistic: mean
-        samples: 4
+        samples: 7
         latencyNs:
-          mean: 52740298
-          minimum: 51872518
-          maximum: 53600658
+          mean: 26875924
+          minimum: 26116999
+          maximum: 28633932
           confidence95:
-          - 51974458
-          - 53506138
+          - 26296507
+          - 27455341
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 781469
+        value: 782140
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 29664863
+        value: 27660918
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -3720,7 +3720,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: densenet121-pytorch-eager-e5f93a70
+      name: densenet121-pytorch-eager-ff4d63df
       title: "densenet121 \xB7 PyTorch eager"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -3733,29 +3733,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:21.945Z'
+      observedAt: '2026-12-31T02:24:47.213Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.117586197162365e-06
       timing:
         primaryStatistic: mean
-        samples: 4
+        samples: 7
         latencyNs:
-          mean: 130963968
-          minimum: 129666212
-          maximum: 133143923
+          mean: 82074619
+          minimum: 78378466
+          maximum: 85775348
           confidence95:
-          - 129683123
-          - 132244813
+          - 79958219
+          - 84191019
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 1306985
+        value: 2856871
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 29664863
+        value: 27660918
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -3812,7 +3812,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: densenet121-channels-last-8e8f8d96
+      name: densenet121-channels-last-a98fe057
       title: "densenet121 \xB7 channels_last"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -3825,29 +3825,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:21.945Z'
+      observedAt: '2026-12-31T02:24:47.213Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.226067596423924e-06
       timing:
         primaryStatistic: mean
-        samples: 4
+        samples: 7
         latencyNs:
-          mean: 116070612
-          minimum: 114833057
-          maximum: 118339843
+          mean: 71720518
+          minimum: 65740890
+          maximum: 94804707
           confidence95:
-          - 114833057
-          - 117398476
+          - 65740890
+          - 78835522
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 1354963
+        value: 9604353
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 29664863
+        value: 27660918
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -3904,7 +3904,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: densenet121-onnx-runtime-53afe01e
+      name: densenet121-onnx-runtime-6cc3189e
       title: "densenet121 \xB7 ONNX Runtime"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -3917,29 +3917,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:21.945Z'
+      observedAt: '2026-12-31T02:24:47.213Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.3151676561055464e-06
       timing:
         primaryStatistic: mean
-        samples: 4
+        samples: 7
         latencyNs:
-          mean: 77294448
-          minimum: 75486247
-          maximum: 81265073
+          mean: 46399134
+          minimum: 43387931
+          maximum: 58612902
           confidence95:
-          - 75486247
-          - 79585179
+          - 43387931
+          - 50185697
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 2337481
+        value: 5111380
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 29664863
+        value: 27660918
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -3996,7 +3996,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: densenet121-openvino-cfabadd3
+      name: densenet121-openvino-f96a9144
       title: "densenet121 \xB7 OpenVINO"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -4009,29 +4009,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:21.945Z'
+      observedAt: '2026-12-31T02:24:47.213Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.3638501319335798e-06
       timing:
         primaryStatistic: mean
-        samples: 4
+        samples: 7
         latencyNs:
-          mean: 72413951
-          minimum: 70646312
-          maximum: 73487369
+          mean: 38005503
+          minimum: 35883738
+          maximum: 42067838
           confidence95:
-          - 71367184
-          - 73460718
+          - 36509219
+          - 39501787
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 1068130
+        value: 2019793
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 29664863
+        value: 27660918
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -4088,7 +4088,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: unet-convfuse-frozen-8a2a8e3c
+      name: unet-convfuse-frozen-01877982
       title: "unet \xB7 convfuse (frozen)"
       description: 'Reference: float64; convfuse''s bound: 1.1e-04.'
       labels:
@@ -4096,34 +4096,34 @@ runs:
         implementation: convfuse (frozen)
         project: convfuse
     spec:
-      implementationDigest: sha256:c5046cdd386ab51ef057c1aee3da78593705b3787121739a6d71e6ab98ff5156
+      implementationDigest: sha256:9dbf35f90cae1ebce8c396d5f4961e7c8d56c1e90e071f78f7b994290aa12b6d
       workloadDigest: sha256:57df41770407a178afbc6749812fd54cb8ab71494e79224bfaf875cab62824c7
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:33.270Z'
+      observedAt: '2026-12-31T02:24:56.198Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
-        maximumRelativeError: 2.2703438923351552e-05
+        maximumRelativeError: 2.0898636897173823e-05
       timing:
         primaryStatistic: mean
-        samples: 3
+        samples: 4
         latencyNs:
-          mean: 63959793
-          minimum: 59505791
-          maximum: 70797315
+          mean: 40446365
+          minimum: 37424113
+          maximum: 46305064
           confidence95:
-          - 59505791
-          - 69513934
+          - 37424113
+          - 43887871
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 4908191
+        value: 3511741
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 81916544
+        value: 76382852
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -4180,7 +4180,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: unet-pytorch-eager-4da373d6
+      name: unet-pytorch-eager-829acc6f
       title: "unet \xB7 PyTorch eager"
       description: 'Reference: float64; convfuse''s bound: 1.1e-04.'
       labels:
@@ -4193,29 +4193,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:33.270Z'
+      observedAt: '2026-12-31T02:24:56.198Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.314805134224401e-05
       timing:
         primaryStatistic: mean
-        samples: 3
+        samples: 4
         latencyNs:
-          mean: 215218573
-          minimum: 207510700
-          maximum: 221476448
+          mean: 141167544
+          minimum: 125392137
+          maximum: 156583508
           confidence95:
-          - 208663233
-          - 221773913
+          - 129288085
+          - 153047003
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 5792950
+        value: 12121897
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 81916544
+        value: 76382852
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -4272,7 +4272,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: unet-channels-last-f860cb0c
+      name: unet-channels-last-6be4f5f3
       title: "unet \xB7 channels_last"
       description: 'Reference: float64; convfuse''s bound: 1.1e-04.'
       labels:
@@ -4285,29 +4285,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:33.270Z'
+      observedAt: '2026-12-31T02:24:56.198Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.2256944256568846e-05
       timing:
         primaryStatistic: mean
-        samples: 3
+        samples: 4
         latencyNs:
-          mean: 177954154
-          minimum: 164165642
-          maximum: 202715568
+          mean: 113203835
+          minimum: 107704343
+          maximum: 120685813
           confidence95:
-          - 164165642
-          - 197810063
+          - 108141188
+          - 118266482
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 17546655
+        value: 5165966
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 81916544
+        value: 76382852
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -4364,7 +4364,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: unet-onnx-runtime-da31a32f
+      name: unet-onnx-runtime-143a6437
       title: "unet \xB7 ONNX Runtime"
       description: 'Reference: float64; convfuse''s bound: 1.1e-04.'
       labels:
@@ -4377,29 +4377,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:33.270Z'
+      observedAt: '2026-12-31T02:24:56.198Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 6.094590112639044e-06
       timing:
         primaryStatistic: mean
-        samples: 3
+        samples: 4
         latencyNs:
-          mean: 132465303
-          minimum: 128035874
-          maximum: 137541729
+          mean: 96949957
+          minimum: 95011284
+          maximum: 98073168
           confidence95:
-          - 128043411
-          - 136887195
+          - 95726727
+          - 98173187
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 3907623
+        value: 1248194
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 81916544
+        value: 76382852
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -4456,7 +4456,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: unet-openvino-f0c042c6
+      name: unet-openvino-13721d44
       title: "unet \xB7 OpenVINO"
       description: 'Reference: float64; convfuse''s bound: 1.1e-04.'
       labels:
@@ -4469,29 +4469,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:33.270Z'
+      observedAt: '2026-12-31T02:24:56.198Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.2925691584042139e-05
       timing:
         primaryStatistic: mean
-        samples: 3
+        samples: 4
         latencyNs:
-          mean: 132254238
-          minimum: 129842352
-          maximum: 135764356
+          mean: 91785202
+          minimum: 91195558
+          maximum: 92510881
           confidence95:
-          - 129842352
-          - 135127734
+          - 91299577
+          - 92270827
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 2539307
+        value: 495536
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 81916544
+        value: 76382852
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -4548,7 +4548,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: unet3d-convfuse-frozen-d0a067ae
+      name: unet3d-convfuse-frozen-472579e5
       title: "unet3d \xB7 convfuse (frozen)"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -4556,34 +4556,34 @@ runs:
         implementation: convfuse (frozen)
         project: convfuse
     spec:
-      implementationDigest: sha256:dc75c7b95fd2631cc51db98c9c7a3cfb3f72e49c4c355c3c5eced28fd752d6e5
+      implementationDigest: sha256:0874a3a37c3e855d0f3c7563d9360f4f0881b033da1b8d66368fca6b099c8161
       workloadDigest: sha256:802220d25117b06632ee136f18af06202455ec0005cb2830c7e02371a1e9b464
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:40.283Z'
+      observedAt: '2026-12-31T02:25:01.964Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.6727804481625018e-05
       timing:
         primaryStatistic: mean
-        samples: 3
+        samples: 4
         latencyNs:
-          mean: 37011719
-          minimum: 34438738
-          maximum: 39379702
+          mean: 33133931
+          minimum: 29977197
+          maximum: 39074463
           confidence95:
-          - 34723224
-          - 39300214
+          - 29977197
+          - 36569509
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 2022342
+        value: 3505692
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 54471043
+        value: 50791372
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -4640,7 +4640,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: unet3d-pytorch-eager-ef9e1d49
+      name: unet3d-pytorch-eager-93aaa8bb
       title: "unet3d \xB7 PyTorch eager"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -4653,29 +4653,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:40.283Z'
+      observedAt: '2026-12-31T02:25:01.964Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 5.373318210672019e-06
       timing:
         primaryStatistic: mean
-        samples: 3
+        samples: 4
         latencyNs:
-          mean: 164253845
-          minimum: 139080886
-          maximum: 188043226
+          mean: 131263098
+          minimum: 126823166
+          maximum: 135648663
           confidence95:
-          - 141607322
-          - 186900368
+          - 128097495
+          - 134428701
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 20012719
+        value: 3230207
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 54471043
+        value: 50791372
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -4732,7 +4732,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: unet3d-channels-last-0affe0a7
+      name: unet3d-channels-last-0b61352d
       title: "unet3d \xB7 channels_last"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -4745,29 +4745,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:40.283Z'
+      observedAt: '2026-12-31T02:25:01.964Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 5.535124476329792e-06
       timing:
         primaryStatistic: mean
-        samples: 3
+        samples: 4
         latencyNs:
-          mean: 175061541
-          minimum: 153504131
-          maximum: 190320206
+          mean: 138331906
+          minimum: 136210536
+          maximum: 140168718
           confidence95:
-          - 157322332
-          - 192800750
+          - 136733844
+          - 139929968
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 15676128
+        value: 1630676
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 54471043
+        value: 50791372
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -4824,7 +4824,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: unet3d-onnx-runtime-40ed5a2b
+      name: unet3d-onnx-runtime-9fa3193b
       title: "unet3d \xB7 ONNX Runtime"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -4837,29 +4837,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:40.283Z'
+      observedAt: '2026-12-31T02:25:01.964Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 6.286733827968421e-06
       timing:
         primaryStatistic: mean
-        samples: 3
+        samples: 4
         latencyNs:
-          mean: 153387642
-          minimum: 128416218
-          maximum: 173342620
+          mean: 137459720
+          minimum: 119998486
+          maximum: 156041382
           confidence95:
-          - 132248114
-          - 174527170
+          - 120505428
+          - 154414012
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 18680988
+        value: 17300298
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 54471043
+        value: 50791372
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -4916,7 +4916,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: unet3d-openvino-47e57b7e
+      name: unet3d-openvino-8dd07064
       title: "unet3d \xB7 OpenVINO"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -4929,29 +4929,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:40.283Z'
+      observedAt: '2026-12-31T02:25:01.964Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 2.1438347192565452e-05
       timing:
         primaryStatistic: mean
-        samples: 3
+        samples: 4
         latencyNs:
-          mean: 81577171
-          minimum: 64664224
-          maximum: 104761421
+          mean: 63083096
+          minimum: 61036180
+          maximum: 64571821
           confidence95:
-          - 64664224
-          - 100768791
+          - 61741515
+          - 64424677
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 16959623
+        value: 1368960
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 54471043
+        value: 50791372
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -5008,7 +5008,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: vae-decoder-convfuse-frozen-3d2b2f00
+      name: vae-decoder-convfuse-frozen-51a1ba96
       title: "vae_decoder \xB7 convfuse (frozen)"
       description: 'Reference: float64; convfuse''s bound: 2.0e-04.'
       labels:
@@ -5016,12 +5016,12 @@ runs:
         implementation: convfuse (frozen)
         project: convfuse
     spec:
-      implementationDigest: sha256:8773a73b6a8e550f3faa59bc4fe7d9d242f9b8818ead45f52f3302e8d6776152
+      implementationDigest: sha256:9ad2228817ec7999f84ebeb100764d2bd667f4de2fae83b33708a88258d4662a
       workloadDigest: sha256:badbff104580d0b7b50b41dfaebccd5f58d0cb5bee576c6582512170663dc274
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:56.453Z'
+      observedAt: '2026-12-31T02:25:13.951Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.8885471621452926e-05
@@ -5029,21 +5029,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 84488050
-          minimum: 82540265
-          maximum: 85727841
+          mean: 67641800
+          minimum: 66773133
+          maximum: 69350200
           confidence95:
-          - 82910252
-          - 86065848
+          - 66773133
+          - 69008870
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 1394299
+        value: 1208079
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 161233781
+        value: 150341989
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -5100,7 +5100,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: vae-decoder-pytorch-eager-8b027d2f
+      name: vae-decoder-pytorch-eager-15fb4daa
       title: "vae_decoder \xB7 PyTorch eager"
       description: 'Reference: float64; convfuse''s bound: 2.0e-04.'
       labels:
@@ -5113,7 +5113,7 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:56.453Z'
+      observedAt: '2026-12-31T02:25:13.951Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 2.455198373286675e-05
@@ -5121,21 +5121,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 269839765
-          minimum: 263444343
-          maximum: 276584232
+          mean: 226654564
+          minimum: 215415350
+          maximum: 234729749
           confidence95:
-          - 263763024
-          - 275916506
+          - 217379540
+          - 235929588
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 5370012
+        value: 8196333
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 161233781
+        value: 150341989
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -5192,7 +5192,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: vae-decoder-channels-last-7dd0b470
+      name: vae-decoder-channels-last-edd5ddae
       title: "vae_decoder \xB7 channels_last"
       description: 'Reference: float64; convfuse''s bound: 2.0e-04.'
       labels:
@@ -5205,7 +5205,7 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:56.453Z'
+      observedAt: '2026-12-31T02:25:13.951Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 2.5239787466449456e-05
@@ -5213,21 +5213,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 249372673
-          minimum: 239248873
-          maximum: 256000314
+          mean: 218751517
+          minimum: 200984445
+          maximum: 246281250
           confidence95:
-          - 241143783
-          - 257601563
+          - 200984445
+          - 241088109
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 7271865
+        value: 19738833
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 161233781
+        value: 150341989
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -5284,7 +5284,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: vae-decoder-onnx-runtime-efc2cf34
+      name: vae-decoder-onnx-runtime-65d0e4c8
       title: "vae_decoder \xB7 ONNX Runtime"
       description: 'Reference: float64; convfuse''s bound: 2.0e-04.'
       labels:
@@ -5297,7 +5297,7 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:56.453Z'
+      observedAt: '2026-12-31T02:25:13.951Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 6.839244627301513e-06
@@ -5305,21 +5305,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 223201443
-          minimum: 199844475
-          maximum: 235199040
+          mean: 205702153
+          minimum: 196091793
+          maximum: 223301848
           confidence95:
-          - 204509651
-          - 241893235
+          - 196091793
+          - 219804739
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 16517925
+        value: 12462447
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 161233781
+        value: 150341989
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -5376,7 +5376,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: vae-decoder-openvino-63b8fc46
+      name: vae-decoder-openvino-e03c7f8f
       title: "vae_decoder \xB7 OpenVINO"
       description: 'Reference: float64; convfuse''s bound: 2.0e-04.'
       labels:
@@ -5389,7 +5389,7 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:40:56.453Z'
+      observedAt: '2026-12-31T02:25:13.951Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 2.2107753724448394e-05
@@ -5397,21 +5397,21 @@ runs:
         primaryStatistic: mean
         samples: 3
         latencyNs:
-          mean: 235353813
-          minimum: 204989763
-          maximum: 251536555
+          mean: 215442598
+          minimum: 198772213
+          maximum: 243757485
           confidence95:
-          - 211039926
-          - 259667700
+          - 198772213
+          - 238217886
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 21486167
+        value: 20126508
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 161233781
+        value: 150341989
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -5468,7 +5468,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: hifigan-convfuse-frozen-47db806b
+      name: hifigan-convfuse-frozen-1511861c
       title: "hifigan \xB7 convfuse (frozen)"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -5476,34 +5476,34 @@ runs:
         implementation: convfuse (frozen)
         project: convfuse
     spec:
-      implementationDigest: sha256:a2e8a0c3769b493c7dad7565f9370e9e25d0111d2d4476476f09193cb95e7212
+      implementationDigest: sha256:6316a6bca4e84e4bca1fabab4e6056175603f17a25743f0092c806087234d7ea
       workloadDigest: sha256:3b17c66557778189a597a9677ed9ecca66c50f75f9748ee2a41c4be695569e3e
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:41:05.353Z'
+      observedAt: '2026-12-31T02:25:22.494Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 4.0499498107042385e-07
       timing:
         primaryStatistic: mean
-        samples: 4
+        samples: 5
         latencyNs:
-          mean: 44225150
-          minimum: 40197045
-          maximum: 53900100
+          mean: 39060884
+          minimum: 35717677
+          maximum: 44826725
           confidence95:
-          - 40197045
-          - 49770435
+          - 35959212
+          - 42162556
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 5658454
+        value: 3538546
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 68683745
+        value: 64043966
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -5560,7 +5560,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: hifigan-pytorch-eager-ac8b6c8d
+      name: hifigan-pytorch-eager-94994650
       title: "hifigan \xB7 PyTorch eager"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -5573,29 +5573,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:41:05.353Z'
+      observedAt: '2026-12-31T02:25:22.494Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 3.5066429635162456e-07
       timing:
         primaryStatistic: mean
-        samples: 4
+        samples: 5
         latencyNs:
-          mean: 152381320
-          minimum: 147638252
-          maximum: 156015971
+          mean: 137371993
+          minimum: 124748100
+          maximum: 159916409
           confidence95:
-          - 149123932
-          - 155638708
+          - 126191683
+          - 148552303
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 3323865
+        value: 12755068
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 68683745
+        value: 64043966
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -5652,7 +5652,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: hifigan-onnx-runtime-12418825
+      name: hifigan-onnx-runtime-1d0b7e70
       title: "hifigan \xB7 ONNX Runtime"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -5665,29 +5665,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:41:05.353Z'
+      observedAt: '2026-12-31T02:25:22.494Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 2.2668367177358205e-07
       timing:
         primaryStatistic: mean
-        samples: 4
+        samples: 5
         latencyNs:
-          mean: 121060156
-          minimum: 118529278
-          maximum: 122657790
+          mean: 111642789
+          minimum: 105651409
+          maximum: 125289054
           confidence95:
-          - 119507026
-          - 122613286
+          - 105651409
+          - 117986001
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 1584827
+        value: 7236660
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 68683745
+        value: 64043966
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -5744,7 +5744,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: hifigan-openvino-d577f8db
+      name: hifigan-openvino-da512746
       title: "hifigan \xB7 OpenVINO"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -5757,29 +5757,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:41:05.353Z'
+      observedAt: '2026-12-31T02:25:22.494Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 3.413805859763069e-07
       timing:
         primaryStatistic: mean
-        samples: 4
+        samples: 5
         latencyNs:
-          mean: 97997508
-          minimum: 96348306
-          maximum: 99701283
+          mean: 94956070
+          minimum: 88138744
+          maximum: 113023905
           confidence95:
-          - 96821879
-          - 99173137
+          - 88138744
+          - 103080034
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 1199621
+        value: 9268232
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 68683745
+        value: 64043966
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -5836,7 +5836,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: dcgan-generator-convfuse-frozen-684205d2
+      name: dcgan-generator-convfuse-frozen-248a3926
       title: "dcgan_generator \xB7 convfuse (frozen)"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -5844,34 +5844,34 @@ runs:
         implementation: convfuse (frozen)
         project: convfuse
     spec:
-      implementationDigest: sha256:fb060579b520b2887de982af94c8e680cd4d343efc3bc6090619740e2bd80219
+      implementationDigest: sha256:9ca507daf7e3f1d0a22928b7ee2a269de3646311b617abf6f946baa1f968c44e
       workloadDigest: sha256:2457b3c68ced001d6baafbbb3413d1b9d8baef3a52fe7350d510a1d5a314e440
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:41:09.341Z'
+      observedAt: '2026-12-31T02:25:26.248Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 4.956151986616321e-06
       timing:
         primaryStatistic: mean
-        samples: 11
+        samples: 14
         latencyNs:
-          mean: 17033675
-          minimum: 15709838
-          maximum: 25281015
+          mean: 15531874
+          minimum: 14923667
+          maximum: 17165886
           confidence95:
-          - 15709838
-          - 18581920
+          - 15221512
+          - 15842236
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 2619872
+        value: 592483
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 17528450
+        value: 16344354
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -5928,7 +5928,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: dcgan-generator-pytorch-eager-94baddc8
+      name: dcgan-generator-pytorch-eager-4da927a7
       title: "dcgan_generator \xB7 PyTorch eager"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -5941,29 +5941,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:41:09.341Z'
+      observedAt: '2026-12-31T02:25:26.248Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 2.281247180200071e-06
       timing:
         primaryStatistic: mean
-        samples: 11
+        samples: 14
         latencyNs:
-          mean: 38412680
-          minimum: 35767780
-          maximum: 41203973
+          mean: 35255230
+          minimum: 32303694
+          maximum: 41212968
           confidence95:
-          - 37394805
-          - 39430555
+          - 34023078
+          - 36487382
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 1722403
+        value: 2352190
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 17528450
+        value: 16344354
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -6020,7 +6020,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: dcgan-generator-channels-last-e03a827b
+      name: dcgan-generator-channels-last-68b3fd97
       title: "dcgan_generator \xB7 channels_last"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -6033,29 +6033,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:41:09.341Z'
+      observedAt: '2026-12-31T02:25:26.248Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 2.2871963734020698e-06
       timing:
         primaryStatistic: mean
-        samples: 11
+        samples: 14
         latencyNs:
-          mean: 31958493
-          minimum: 30018860
-          maximum: 37259787
+          mean: 29616035
+          minimum: 27298171
+          maximum: 39172818
           confidence95:
-          - 30792773
-          - 33124213
+          - 28108541
+          - 31123529
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 1972580
+        value: 2877820
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 17528450
+        value: 16344354
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -6112,7 +6112,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: dcgan-generator-onnx-runtime-bb224a7d
+      name: dcgan-generator-onnx-runtime-c53cbeff
       title: "dcgan_generator \xB7 ONNX Runtime"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -6125,29 +6125,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:41:09.341Z'
+      observedAt: '2026-12-31T02:25:26.248Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 1.655135890693903e-06
       timing:
         primaryStatistic: mean
-        samples: 11
+        samples: 14
         latencyNs:
-          mean: 35664793
-          minimum: 33109064
-          maximum: 38869105
+          mean: 33806834
+          minimum: 30228017
+          maximum: 38024738
           confidence95:
-          - 34593945
-          - 36735641
+          - 32841747
+          - 34771921
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 1812042
+        value: 1842360
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 17528450
+        value: 16344354
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
@@ -6204,7 +6204,7 @@ runs:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkRun
     metadata:
-      name: dcgan-generator-openvino-e086ec9d
+      name: dcgan-generator-openvino-25bcdc8a
       title: "dcgan_generator \xB7 OpenVINO"
       description: 'Reference: float64; convfuse''s bound: 1.0e-04.'
       labels:
@@ -6217,29 +6217,29 @@ runs:
       protocolDigest: sha256:075d02acb2a8a7cc05574c3cd3e74a16cc0154db9bda0d7e6ee05bcf68bfd626
       environmentDigest: sha256:3462600ff60b858bb55a8be06c918ae7b47f32360c33d764fd7c4374b336ac3f
       status: passed
-      observedAt: '2026-12-25T18:41:09.341Z'
+      observedAt: '2026-12-31T02:25:26.248Z'
       correctness:
         comparator: error_over_magnitude_plus_rms
         maximumRelativeError: 2.198912604471874e-06
       timing:
         primaryStatistic: mean
-        samples: 11
+        samples: 14
         latencyNs:
-          mean: 27950751
-          minimum: 26406155
-          maximum: 30956959
+          mean: 26504234
+          minimum: 24492626
+          maximum: 33664994
           confidence95:
-          - 27051712
-          - 28849790
+          - 25156580
+          - 27851888
       measurements:
       - metric: latency
         unit: ns
         statistic: std
-        value: 1521314
+        value: 2572683
       - metric: direct_floor
         unit: ns
         statistic: estimate
-        value: 17528450
+        value: 16344354
   protocol:
     apiVersion: kernelindex.dev/v1alpha1
     kind: BenchmarkProtocol
